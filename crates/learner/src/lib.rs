@@ -1,0 +1,1 @@
+//! Premise selection for large theories: features, rankers and their metrics.

@@ -1,0 +1,1 @@
+//! Checks provers' derivations against a problem, and gives the verdict.

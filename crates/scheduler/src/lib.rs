@@ -1,0 +1,1 @@
+//! The learn-select-prove loop of premisa, its policies and its tuning.

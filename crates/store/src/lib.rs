@@ -1,0 +1,1 @@
+//! Keeps premisa's verdicts and attempts in SQLite.

@@ -1,0 +1,1 @@
+//! Reads, normalises and prints TPTP problems and libraries.
