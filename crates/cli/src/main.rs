@@ -1,5 +1,8 @@
 //! The `premisa` command.
 
+mod normalize;
+
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -13,10 +16,22 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Normalize(normalize::Args),
+}
 
 fn main() -> ExitCode {
-    match Cli::try_parse().map(|cli| cli.command) {
-        Err(error) => error.exit(),
-    }
+    let result = match Cli::parse().command {
+        Command::Normalize(args) => normalize::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        // A reader that has seen enough, such as `head`, needs no message.
+        if error
+            .downcast_ref::<std::io::Error>()
+            .is_none_or(|error| error.kind() != ErrorKind::BrokenPipe)
+        {
+            eprintln!("error: {error:#}");
+        }
+        ExitCode::FAILURE
+    })
 }

@@ -1,1 +1,46 @@
-//! Reads, normalises and prints TPTP problems and libraries.
+//! Reads, normalises and prints TPTP problems and libraries: CNF, FOF, TFF (with TF1 and TXF) and THF.
+//!
+//! A [`Corpus`] stores each formula once, whatever it is named and however its variables are spelled.
+//!
+//! ```
+//! use premisa_tptp::{Corpus, Naming};
+//!
+//! let mut corpus = Corpus::new();
+//! let text = "fof(mortal, axiom, ![Man]: (man(Man) => mortal(Man))).
+//!             fof(again, axiom, ![X]: ('man'(X) => mortal(X))).
+//!             fof(goal, conjecture, man(socrates) => mortal(socrates)).";
+//! let problem = corpus.load_query("example.p".as_ref(), text.as_bytes())?;
+//! assert_eq!(corpus.premises(problem).count(), 2);
+//! assert_eq!(corpus.allowed(problem).count_ones(..), 1);
+//!
+//! let mut goal = String::new();
+//! corpus.write_formula(&mut goal, corpus.unit(corpus.goals(problem)[0]).formula, Naming::User);
+//! assert_eq!(goal, "man(socrates) => mortal(socrates)");
+//! # Ok::<(), premisa_tptp::Error>(())
+//! ```
+
+mod arity;
+mod corpus;
+mod error;
+mod formula;
+pub mod lexer;
+pub mod limits;
+mod order;
+mod parser;
+mod print;
+mod problem;
+mod sources;
+mod symbol;
+mod term;
+mod unit;
+
+pub use corpus::Corpus;
+pub use error::Error;
+pub use fixedbitset::FixedBitSet;
+pub use formula::{ContentHash, FormulaId, Language, Traits};
+pub use print::{Naming, write_term};
+pub use problem::ProblemId;
+pub use sources::read_file;
+pub use symbol::{Symbol, SymbolKind, Symbols, quote, quote_name, unquote};
+pub use term::{Binder, Head, Node, Operator, Term, with_stack};
+pub use unit::{Role, Unit, UnitId};

@@ -1,0 +1,163 @@
+//! The corpus: every formula, unit and problem that has been read.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use fixedbitset::FixedBitSet;
+
+use crate::arity::Arities;
+use crate::error::Error;
+use crate::formula::{ContentHash, Formula, FormulaId, Language, Traits};
+use crate::print::{Naming, write_term};
+use crate::problem::Problem;
+use crate::sources::{Expansion, Sources};
+use crate::symbol::{Symbols, quote_name};
+use crate::term::Term;
+use crate::unit::{Unit, UnitId};
+
+/// Formulas shared by content, the units that name them, and the problems that they make up. It only ever grows.
+#[derive(Default)]
+pub struct Corpus {
+    pub(crate) sources: Sources,
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) library: Expansion,
+    /// The library's conjectures that have been proved.
+    pub(crate) admitted: FixedBitSet,
+    arities: Arities,
+    derived: Vec<Derived>,
+}
+
+/// What is worked out for a formula only when someone asks.
+#[derive(Default)]
+struct Derived {
+    hash: OnceLock<ContentHash>,
+    traits: OnceLock<Traits>,
+}
+
+impl Corpus {
+    /// An empty corpus.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Looks for includes in `root` too: after the including file's folder, and before `$TPTP`.
+    pub fn add_include_root(&mut self, root: PathBuf) {
+        self.sources.include_roots.push(root);
+    }
+
+    /// Reads the units of a file and of its includes, without making a problem of them.
+    pub fn load_units(&mut self, path: &Path) -> Result<Vec<UnitId>, Error> {
+        let expansion = self.expand(path, None)?;
+        self.check_arities(&expansion)?;
+        Ok(units_of(&expansion).collect())
+    }
+
+    /// Reads `text`, or else the file at `path`.
+    pub(crate) fn expand(&mut self, path: &Path, text: Option<&[u8]>) -> Result<Expansion, Error> {
+        let expansion = match text {
+            Some(text) => self.sources.expand_text(path, text),
+            None => self.sources.expand_file(path),
+        };
+        self.derived.resize_with(self.formula_count(), Derived::default);
+        expansion
+    }
+
+    pub(crate) fn check_arities(&mut self, expansion: &Expansion) -> Result<(), Error> {
+        let mut arities = std::mem::take(&mut self.arities);
+        let checked = arities.check(self, units_of(expansion));
+        self.arities = arities;
+        checked
+    }
+
+    /// The symbol table.
+    pub fn symbols(&self) -> &Symbols {
+        &self.sources.tables.symbols
+    }
+
+    /// The number of different formulas.
+    pub fn formula_count(&self) -> usize {
+        self.sources.tables.formulas.len()
+    }
+
+    /// Every formula.
+    pub fn formulas(&self) -> impl ExactSizeIterator<Item = FormulaId> + use<> {
+        (0..self.formula_count() as u32).map(FormulaId)
+    }
+
+    fn formula(&self, formula: FormulaId) -> &Formula {
+        &self.sources.tables.formulas[formula.index()]
+    }
+
+    /// The formula's structure.
+    pub fn term(&self, formula: FormulaId) -> Term<'_> {
+        self.formula(formula).term()
+    }
+
+    /// The language that the formula was written in.
+    pub fn language(&self, formula: FormulaId) -> Language {
+        self.formula(formula).language
+    }
+
+    /// The formula's identity across runs.
+    pub fn content_hash(&self, formula: FormulaId) -> ContentHash {
+        *self.derived[formula.index()]
+            .hash
+            .get_or_init(|| self.formula(formula).content_hash(self.symbols()))
+    }
+
+    /// What the formula asks of a prover.
+    pub fn traits(&self, formula: FormulaId) -> Traits {
+        *self.derived[formula.index()]
+            .traits
+            .get_or_init(|| self.formula(formula).traits(self.symbols()))
+    }
+
+    /// Appends the formula's text, in its own language.
+    pub fn write_formula(&self, out: &mut String, formula: FormulaId, naming: Naming) {
+        write_term(out, self.symbols(), self.term(formula), self.language(formula), naming);
+    }
+
+    /// Every unit, in the order of reading.
+    pub fn units(&self) -> impl ExactSizeIterator<Item = UnitId> + use<> {
+        (0..self.sources.units.len() as u32).map(UnitId)
+    }
+
+    /// A unit's formula, role and line.
+    #[inline]
+    pub fn unit(&self, unit: UnitId) -> Unit {
+        self.sources.units[unit.0 as usize]
+    }
+
+    /// A unit's name, without TPTP's quotes.
+    pub fn name(&self, unit: UnitId) -> &str {
+        &self.sources.tables.names[self.unit(unit).name as usize]
+    }
+
+    /// The file in which a unit stands.
+    pub fn path(&self, unit: UnitId) -> &Path {
+        &self.sources.paths[self.unit(unit).source as usize]
+    }
+
+    /// Appends a unit as one line, with the user's names and the given role.
+    pub fn write_unit(&self, out: &mut String, unit: UnitId, role: crate::Role) {
+        let formula = self.unit(unit).formula;
+        out.extend([
+            self.language(formula).keyword(),
+            "(",
+            &quote_name(self.name(unit)),
+            ", ",
+            role.name(),
+            ", ",
+        ]);
+        self.write_formula(out, formula, Naming::User);
+        out.push_str(").\n");
+    }
+
+    pub(crate) fn error_at(&self, unit: UnitId, message: String) -> Error {
+        Error::on_line(self.path(unit), self.unit(unit).line as usize, message)
+    }
+}
+
+pub(crate) fn units_of(expansion: &Expansion) -> impl Iterator<Item = UnitId> + Clone {
+    expansion.iter().cloned().flatten().map(UnitId)
+}

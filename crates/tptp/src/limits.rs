@@ -1,0 +1,10 @@
+//! Limits on input. Each is far above what real libraries need, and input past one is refused at once.
+
+/// How deep brackets, arguments and bound variables may be nested. A flat chain of `&` or `|` counts once.
+pub const MAX_NESTING: usize = 20_000;
+
+/// The size of one file.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// How deep includes may be nested. A file counts once however often it is included, so expansion needs no limit.
+pub const MAX_INCLUDE_DEPTH: usize = 200;

@@ -1,0 +1,199 @@
+//! Parses the statements of a file: units and includes.
+//!
+//! Sets of problem files repeat the same units thousands of times, so the text of each unit is remembered by its
+//! hash, and a repeat costs a look-up.
+
+mod cursor;
+mod formula;
+
+use std::ops::Range;
+
+use indexmap::IndexSet;
+use memchr::memmem::Finder;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use self::cursor::{Cursor, Fault, Parsed};
+use self::formula::FormulaParser;
+use crate::formula::{ContentHash, Formula, FormulaId, Language};
+use crate::lexer::Token;
+use crate::symbol::{Symbols, intern, unquote};
+use crate::term::{Head, Node, Operator};
+use crate::unit::{Role, Unit};
+
+/// All that parsing has interned.
+#[derive(Default)]
+pub(crate) struct Tables {
+    pub symbols: Symbols,
+    pub formulas: IndexSet<Formula, FxBuildHasher>,
+    pub names: IndexSet<Box<str>, FxBuildHasher>,
+    units_by_text: FxHashMap<ContentHash, Unit>,
+}
+
+pub(crate) struct Include {
+    pub file: String,
+    pub selection: Option<Vec<String>>,
+    pub span: Range<usize>,
+    /// How many of the file's own units come before it.
+    pub position: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Statements {
+    pub units: Vec<Unit>,
+    pub includes: Vec<Include>,
+}
+
+pub(crate) fn parse(text: &[u8], source: u32, tables: &mut Tables) -> Parsed<Statements> {
+    let mut parser =
+        Parser { cursor: Cursor::new(text)?, tables, nodes: Vec::new(), unguessed_until: 0 };
+    let terminator = Finder::new(").");
+    let mut statements = Statements::default();
+    let (mut line, mut counted) = (1, 0);
+    while parser.cursor.token != Token::End {
+        let start = parser.cursor.span().start;
+        if parser.cursor.bytes() == b"include" {
+            statements.includes.push(parser.include(statements.units.len())?);
+        } else {
+            line += memchr::memchr_iter(b'\n', &text[counted..start]).count() as u32;
+            counted = start;
+            statements.units.push(Unit {
+                line,
+                source,
+                ..parser.remembered_unit(text, &terminator)?
+            });
+        }
+        parser.cursor.advance()?;
+    }
+    Ok(statements)
+}
+
+/// Each statement's method stops on its full stop.
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    tables: &'a mut Tables,
+    nodes: Vec<Node>,
+    /// Where the last wrong guess ended. Guessing again before it would take quadratic time.
+    unguessed_until: usize,
+}
+
+impl Parser<'_> {
+    /// Guesses where the unit ends. Only text that once parsed as a whole unit is remembered, so a hit is right.
+    fn remembered_unit(&mut self, text: &[u8], terminator: &Finder<'_>) -> Parsed<Unit> {
+        let start = self.cursor.span().start;
+        if start < self.unguessed_until {
+            return self.unit();
+        }
+        let end = terminator.find(&text[start..]).map_or(text.len(), |length| start + length + 2);
+        let key = ContentHash::of(&text[start..end]);
+        if let Some(&unit) = self.tables.units_by_text.get(&key) {
+            self.cursor.skip_to(end);
+            return Ok(unit);
+        }
+        let unit = self.unit()?;
+        if self.cursor.span().end == end {
+            self.tables.units_by_text.insert(key, unit);
+        }
+        self.unguessed_until = end;
+        Ok(unit)
+    }
+
+    fn unit(&mut self) -> Parsed<Unit> {
+        let language =
+            Language::parse(self.cursor.bytes()).ok_or_else(|| match self.cursor.bytes() {
+                b"tpi" => self.cursor.fault("`tpi` commands are not supported"),
+                b"#" => self.cursor.fault("`#` does not start a comment in TPTP: use `%`"),
+                _ => self.cursor.expected("`fof`, `cnf`, `tff`, `tcf`, `thf` or `include`"),
+            })?;
+        self.cursor.advance()?;
+        self.cursor.expect(Token::Open, "`(`")?;
+        let name = self.name()?;
+        let name = intern(&mut self.tables.names, &name);
+        self.cursor.expect(Token::Comma, "`,`")?;
+        let role_span = self.cursor.span();
+        let role = self.role()?;
+        self.cursor.expect(Token::Comma, "`,`")?;
+        let nodes = FormulaParser::new(
+            &mut self.cursor,
+            &mut self.tables.symbols,
+            &mut self.nodes,
+            language,
+        )
+        .parse()?;
+        let declares =
+            matches!(nodes[0].head(), Head::Operator(Operator::Typing | Operator::Subtype));
+        if declares != (role == Role::Type) {
+            return Err(Fault::new(
+                role_span,
+                "type declarations, and nothing else, have the role `type`",
+            ));
+        }
+        if self.cursor.eat(Token::Comma)? {
+            self.cursor.skip_balanced(&[Token::Close])?;
+        }
+        self.close_statement()?;
+        let formula =
+            FormulaId(self.tables.formulas.insert_full(Formula { language, nodes }).0 as u32);
+        Ok(Unit { formula, role, name, line: 0, source: 0 })
+    }
+
+    fn role(&mut self) -> Parsed<Role> {
+        let role = Role::parse(self.cursor.bytes()).ok_or_else(|| match self.cursor.bytes() {
+            b"logic" => self.cursor.fault("non-classical logics are not supported"),
+            _ => self.cursor.expected("a role, such as `axiom` or `conjecture`"),
+        })?;
+        self.cursor.advance()?;
+        if self.cursor.token == Token::Minus || self.cursor.bytes().starts_with(b"-") {
+            self.cursor.skip_balanced(&[Token::Comma])?;
+        }
+        Ok(role)
+    }
+
+    fn name(&mut self) -> Parsed<String> {
+        if !matches!(self.cursor.token, Token::LowerWord | Token::QuotedWord | Token::Number) {
+            return Err(self
+                .cursor
+                .expected("a name: a lower-case word, an integer, or text in single quotes"));
+        }
+        let name = unquote(self.cursor.text()?).into_owned();
+        self.cursor.advance()?;
+        Ok(name)
+    }
+
+    fn include(&mut self, position: usize) -> Parsed<Include> {
+        self.cursor.advance()?;
+        self.cursor.expect(Token::Open, "`(`")?;
+        let span = self.cursor.span();
+        let file = self.name()?;
+        let selection = if self.cursor.eat(Token::Comma)? { self.selection()? } else { None };
+        if self.cursor.token == Token::Comma {
+            return Err(self.cursor.fault("name spaces of includes are not supported"));
+        }
+        self.close_statement()?;
+        Ok(Include { file, selection, span, position })
+    }
+
+    fn selection(&mut self) -> Parsed<Option<Vec<String>>> {
+        if self.cursor.eat(Token::Star)? {
+            return Ok(None);
+        }
+        self.cursor.expect(Token::OpenList, "a list of names")?;
+        let mut names = Vec::new();
+        while !self.cursor.eat(Token::CloseList)? {
+            if !names.is_empty() {
+                self.cursor.expect(Token::Comma, "`,` or `]`")?;
+            }
+            names.push(self.name()?);
+        }
+        Ok(Some(names))
+    }
+
+    fn close_statement(&mut self) -> Parsed<()> {
+        let bracket = self.cursor.span();
+        self.cursor.expect(Token::Close, "`)`")?;
+        match self.cursor.token {
+            Token::Dot => Ok(()),
+            Token::Close => Err(self.cursor.fault("this bracket closes nothing")),
+            _ => Err(Fault::new(bracket, "expected `.` after this bracket")),
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Reads files and expands their includes. Each file is read once, and expands to ranges of units.
+
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::error::Error;
+use crate::limits::{MAX_FILE_BYTES, MAX_INCLUDE_DEPTH};
+use crate::parser::{self, Include, Tables};
+use crate::unit::Unit;
+
+/// The units of a file and of what it includes, in order.
+pub(crate) type Expansion = Arc<[Range<u32>]>;
+
+#[derive(Default)]
+pub(crate) struct Sources {
+    pub tables: Tables,
+    pub units: Vec<Unit>,
+    pub paths: Vec<PathBuf>,
+    /// Where includes are looked for after the including file's folder, and before `$TPTP`.
+    pub include_roots: Vec<PathBuf>,
+    by_real_path: FxHashMap<PathBuf, Result<Expansion, Error>>,
+    /// Spares the file system when thousands of problems name the same includes.
+    by_include: FxHashMap<PathBuf, Expansion>,
+    /// The files being expanded, outermost first.
+    open: Vec<PathBuf>,
+}
+
+/// The bytes of a file that is within [`MAX_FILE_BYTES`].
+pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
+    let read = || {
+        let file = File::open(path)?;
+        let mut text = Vec::new();
+        let size = file.metadata()?.len();
+        if size <= MAX_FILE_BYTES {
+            text.reserve_exact(size as usize + 1);
+            file.take(MAX_FILE_BYTES + 1).read_to_end(&mut text)?;
+        }
+        if size.max(text.len() as u64) > MAX_FILE_BYTES {
+            return Err(std::io::Error::other(format!(
+                "a file may have at most {MAX_FILE_BYTES} bytes"
+            )));
+        }
+        Ok(text)
+    };
+    read().map_err(|error| Error::in_file(path, error))
+}
+
+impl Sources {
+    pub fn expand_file(&mut self, path: &Path) -> Result<Expansion, Error> {
+        let real_path = real_path(path);
+        if let Some(known) = self.by_real_path.get(&real_path) {
+            return known.clone();
+        }
+        self.open.push(real_path.clone());
+        let expansion = read_file(path).and_then(|text| self.expand_text(path, &text));
+        self.open.pop();
+        self.by_real_path.insert(real_path, expansion.clone());
+        expansion
+    }
+
+    pub fn expand_text(&mut self, path: &Path, text: &[u8]) -> Result<Expansion, Error> {
+        let statements = parser::parse(text, self.paths.len() as u32, &mut self.tables)
+            .map_err(|fault| Error::at(path, text, fault.span, fault.message))?;
+        self.paths.push(path.to_owned());
+        let first = self.units.len() as u32;
+        self.units.extend(statements.units);
+        let (mut next, end) = (first, self.units.len() as u32);
+        let mut ranges = Vec::new();
+        for include in &statements.includes {
+            let position = first + include.position as u32;
+            ranges.push(std::mem::replace(&mut next, position)..position);
+            let fault = |message: String| Error::at(path, text, include.span.clone(), message);
+            let included = self.expand_include(path, include, &fault)?;
+            match &include.selection {
+                Some(names) => ranges.extend(self.select(&included, names).map_err(fault)?),
+                None => ranges.extend(included.iter().cloned()),
+            }
+        }
+        ranges.push(next..end);
+        let mut seen = FxHashSet::default();
+        Ok(ranges
+            .into_iter()
+            .filter(|range| !range.is_empty() && seen.insert(range.clone()))
+            .collect())
+    }
+
+    fn expand_include(
+        &mut self,
+        includer: &Path,
+        include: &Include,
+        fault: &impl Fn(String) -> Error,
+    ) -> Result<Expansion, Error> {
+        let beside = includer.with_file_name("").join(&include.file);
+        if let Some(known) = self.by_include.get(&beside) {
+            return Ok(known.clone());
+        }
+        let roots =
+            self.include_roots.iter().cloned().chain(std::env::var_os("TPTP").map(PathBuf::from));
+        let candidates: Vec<_> = [beside.clone()]
+            .into_iter()
+            .chain(roots.map(|root| root.join(&include.file)))
+            .collect();
+        let path = candidates.iter().find(|path| path.is_file()).ok_or_else(|| {
+            let tried: Vec<_> = candidates.iter().map(|path| path.display().to_string()).collect();
+            fault(format!(
+                "the included file is not at {} ($TPTP can name its root)",
+                tried.join(" or ")
+            ))
+        })?;
+        if self.open.contains(&real_path(path)) {
+            return Err(fault(format!(
+                "include cycle: {} includes itself through this line",
+                path.display()
+            )));
+        }
+        if self.open.len() >= MAX_INCLUDE_DEPTH {
+            return Err(fault(format!("includes may be nested at most {MAX_INCLUDE_DEPTH} deep")));
+        }
+        let expansion = self.expand_file(path)?;
+        self.by_include.insert(beside, expansion.clone());
+        Ok(expansion)
+    }
+
+    /// The named units, with the type declarations: without those, typed formulas would change their meaning.
+    fn select(&self, included: &Expansion, names: &[String]) -> Result<Vec<Range<u32>>, String> {
+        let mut found: FxHashMap<&str, Option<_>> =
+            names.iter().map(|name| (name.as_str(), None)).collect();
+        let mut selected = Vec::new();
+        for index in included.iter().cloned().flatten() {
+            let unit = self.units[index as usize];
+            let name = &*self.tables.names[unit.name as usize];
+            if let Some(meaning) = found.get_mut(name) {
+                if meaning.replace(unit.formula).is_some_and(|earlier| earlier != unit.formula) {
+                    return Err(format!("the included file has different formulas named `{name}`"));
+                }
+            } else if unit.role != crate::Role::Type {
+                continue;
+            }
+            selected.push(index..index + 1);
+        }
+        match names.iter().find(|name| found[name.as_str()].is_none()) {
+            Some(missing) => Err(format!("the included file has no formula named `{missing}`")),
+            None => Ok(selected),
+        }
+    }
+}
+
+/// Pipes have no real path, and a missing file is reported when it is read.
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,110 @@
+//! Symbols, shared by spelling.
+
+use std::borrow::Cow;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+/// A symbol of a corpus. Numbers are dense, in order of first occurrence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Symbol(pub u32);
+
+impl Symbol {
+    /// The symbol's number, for indexing.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a symbol's spelling says about its meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    /// An uninterpreted function, predicate or type.
+    Plain,
+    /// An integer, rational or real.
+    Number,
+    /// A `"distinct object"`.
+    DistinctObject,
+    /// A `$word`, a `$$word`, or a connective used as a term.
+    Defined,
+}
+
+/// The symbol table. Spellings are canonical: they keep only the quotes that they need.
+#[derive(Default)]
+pub struct Symbols(IndexSet<Box<str>, FxBuildHasher>);
+
+impl Symbols {
+    pub(crate) fn intern(&mut self, spelling: &str) -> Symbol {
+        Symbol(intern(&mut self.0, spelling))
+    }
+
+    /// The number of symbols.
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The symbol as TPTP text.
+    pub fn spelling(&self, symbol: Symbol) -> &str {
+        &self.0[symbol.index()]
+    }
+
+    /// The symbol with this canonical spelling.
+    pub fn find(&self, spelling: &str) -> Option<Symbol> {
+        self.0.get_index_of(spelling).map(|index| Symbol(index as u32))
+    }
+
+    /// Whether and how the symbol is interpreted.
+    pub fn kind(&self, symbol: Symbol) -> SymbolKind {
+        match self.spelling(symbol).as_bytes()[0] {
+            b'a'..=b'z' | b'\'' => SymbolKind::Plain,
+            b'0'..=b'9' | b'+' | b'-' => SymbolKind::Number,
+            b'"' => SymbolKind::DistinctObject,
+            _ => SymbolKind::Defined,
+        }
+    }
+
+    /// The symbol behind a word in a prover's output, if it is one that [`crate::Naming::Generated`] prints.
+    pub fn from_generated(&self, word: &str) -> Option<Symbol> {
+        let number = word.trim_matches('"').strip_prefix('s')?.parse().ok()?;
+        ((number as usize) < self.count()).then_some(Symbol(number))
+    }
+}
+
+pub(crate) fn intern(table: &mut IndexSet<Box<str>, FxBuildHasher>, text: &str) -> u32 {
+    table.get_index_of(text).unwrap_or_else(|| table.insert_full(text.into()).0) as u32
+}
+
+pub(crate) fn is_lower_word(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_lowercase())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// `text` between single quotes, with TPTP's escapes.
+pub fn quote(text: &str) -> String {
+    format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'"))
+}
+
+/// A unit's name as TPTP text: in quotes, unless it is a lower-case word or an integer.
+pub fn quote_name(name: &str) -> Cow<'_, str> {
+    let is_integer = name == "0" || name.starts_with(['1', '2', '3', '4', '5', '6', '7', '8', '9']);
+    if is_lower_word(name) || is_integer && name.bytes().all(|byte| byte.is_ascii_digit()) {
+        name.into()
+    } else {
+        quote(name).into()
+    }
+}
+
+/// The text that a word token stands for, without its quotes and escapes.
+pub fn unquote(token: &str) -> Cow<'_, str> {
+    let Some(inner) = token.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) else {
+        return token.strip_prefix('`').unwrap_or(token).into();
+    };
+    if !inner.contains('\\') {
+        return inner.into();
+    }
+    let mut characters = inner.chars();
+    std::iter::from_fn(|| {
+        characters.next().and_then(|next| if next == '\\' { characters.next() } else { Some(next) })
+    })
+    .collect()
+}
