@@ -1,1 +1,25 @@
 //! Premise selection for large theories: features, rankers and their metrics.
+
+mod combination;
+mod config;
+mod encoding;
+mod features;
+mod goal;
+mod index;
+mod knowledge;
+mod learner;
+mod name;
+mod outline;
+mod proofs;
+mod rankers;
+
+pub use config::Config;
+pub use features::FeatureKind;
+pub use goal::{Goal, Query, Ranking, best_of};
+pub use index::FeatureIndex;
+pub use knowledge::Knowledge;
+pub use learner::Learner;
+pub use name::{NameError, RankerName};
+pub use outline::{Literal, Outline, Polarity, is_existential};
+pub use proofs::{ProofChoice, Proofs};
+pub use rankers::Ranker;

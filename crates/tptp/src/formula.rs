@@ -12,6 +12,12 @@ use crate::term::{Binder, Head, Node, Operator, Term};
 pub struct FormulaId(pub u32);
 
 impl FormulaId {
+    /// The formula with this number.
+    #[inline]
+    pub fn from_index(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     /// The formula's number, for indexing.
     pub fn index(self) -> usize {
         self.0 as usize

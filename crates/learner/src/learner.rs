@@ -1,0 +1,120 @@
+//! The facade: takes in formulas and proofs, and answers queries with any ranker.
+
+use std::sync::RwLock;
+
+use premisa_tptp::{Corpus, FormulaId};
+
+use crate::combination::LEAST_DEPTH;
+use crate::config::Config;
+use crate::goal::{Goal, Query, Ranking};
+use crate::knowledge::Knowledge;
+use crate::name::{Meaning, RankerName};
+use crate::proofs::Proofs;
+use crate::rankers::{RANKERS, Ranker};
+
+/// A ranker's model, which is made and updated only when the ranker is used.
+#[derive(Default)]
+struct Model {
+    ranker: Option<Box<dyn Ranker>>,
+    /// The numbers of formulas and of changes to proofs that the ranker has seen.
+    seen: Option<(usize, usize)>,
+}
+
+/// Learns from proofs and ranks premises. Ranking takes `&self`, so several threads can rank at once.
+pub struct Learner {
+    knowledge: Knowledge,
+    /// One for each of [`RANKERS`].
+    models: Vec<RwLock<Model>>,
+}
+
+const UNPOISONED: &str = "no ranker has panicked";
+
+impl Learner {
+    /// A learner that knows no formulas yet.
+    pub fn new(config: Config, seed: u64) -> Self {
+        Self {
+            knowledge: Knowledge::new(config, seed),
+            models: RANKERS.iter().map(|_| RwLock::default()).collect(),
+        }
+    }
+
+    /// Takes in the formulas that the corpus has gained. Call it before using their ids, always with the same corpus.
+    pub fn sync(&mut self, corpus: &Corpus) {
+        if self.knowledge.sync(corpus) {
+            self.models.fill_with(RwLock::default);
+        }
+    }
+
+    /// Learns that `premises` prove `goal`. Returns whether that is news.
+    ///
+    /// A proof of a goal from its own twin teaches nothing, and is ignored.
+    pub fn learn(&mut self, goal: FormulaId, premises: &[FormulaId]) -> bool {
+        let mut premises = premises.to_vec();
+        premises.retain(|premise| self.knowledge.rankable().contains(premise.index()));
+        premises.sort_unstable();
+        premises.dedup();
+        let choice = self.knowledge.config().several_proofs;
+        !premises.contains(&goal) && self.knowledge.proofs.add(goal, premises, choice)
+    }
+
+    /// Forgets every proof, and keeps what was computed from the formulas alone.
+    pub fn forget_proofs(&mut self) {
+        self.knowledge.proofs = Proofs::default();
+        self.knowledge.proofs.grow(self.knowledge.formula_count());
+        for model in &mut self.models {
+            let model = model.get_mut().expect(UNPOISONED);
+            model.ranker.take_if(|ranker| ranker.remembers_proofs());
+            model.seen = None;
+        }
+    }
+
+    /// The features, order and proofs that all rankers share.
+    pub fn knowledge(&self) -> &Knowledge {
+        &self.knowledge
+    }
+
+    /// The best `top` allowed premises, or all if there are fewer. `$true` and type declarations are never ranked.
+    ///
+    /// The default ranker's score is the probability that a proof uses the premise. Other scores only give an order.
+    pub fn rank(&self, ranker: &RankerName, query: Query, top: usize) -> Ranking {
+        self.rank_goal(ranker, &Goal::new(&self.knowledge, query), top)
+    }
+
+    /// As [`Self::rank`] for each of several rankers, which share their neighbour searches.
+    pub fn rank_all(&self, rankers: &[RankerName], query: Query, top: usize) -> Vec<Ranking> {
+        let goal = Goal::new(&self.knowledge, query);
+        rankers.iter().map(|ranker| self.rank_goal(ranker, &goal, top)).collect()
+    }
+
+    fn rank_goal(&self, ranker: &RankerName, goal: &Goal, top: usize) -> Ranking {
+        match &ranker.meaning {
+            Meaning::Default => self.rank_goal(&"fusion".parse().expect("a valid name"), goal, top),
+            Meaning::Registered(index) => self.rank_with_model(*index, goal, top),
+            Meaning::Knn(member) => member.rank(goal, top),
+            Meaning::Combination(mean, parts) => {
+                let ranked = parts.iter().map(|(weight, part)| {
+                    (*weight, self.rank_goal(part, goal, top.max(LEAST_DEPTH)))
+                });
+                mean.combine(&ranked.collect::<Vec<_>>(), top)
+            }
+        }
+    }
+
+    fn rank_with_model(&self, index: usize, goal: &Goal, top: usize) -> Ranking {
+        let current =
+            Some((self.knowledge.formula_count(), self.knowledge.proofs().changed_goals().len()));
+        loop {
+            if let Model { ranker: Some(ranker), seen } =
+                &*self.models[index].read().expect(UNPOISONED)
+                && *seen == current
+            {
+                return ranker.rank(goal, top);
+            }
+            let mut model = self.models[index].write().expect(UNPOISONED);
+            if model.seen != current {
+                model.ranker.get_or_insert_with(RANKERS[index].1).update(&self.knowledge);
+                model.seen = current;
+            }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The names of rankers, as users write them: `knn`, `knn-idf-40`, `harmonic(2*knn,sine)`.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::combination::Mean;
+use crate::rankers::RANKERS;
+use crate::rankers::knn::Knn;
+
+const FUSION: &str = "geometric(2*knn,similarity,bayes)";
+const LONGEST_NAME: usize = 2000;
+
+/// A valid name of a ranker or of a combination of rankers. It parses from, and prints as, a string.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct RankerName {
+    text: String,
+    pub(crate) meaning: Meaning,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Meaning {
+    Default,
+    /// An index into [`RANKERS`].
+    Registered(usize),
+    Knn(Knn),
+    Combination(Mean, Vec<(f32, RankerName)>),
+}
+
+/// Why a string names no ranker.
+#[derive(Debug, thiserror::Error, PartialEq, Eq)]
+pub enum NameError {
+    /// No ranker has this name.
+    #[error(
+        "unknown ranker `{0}`: use default, fusion, {names}, {family}, or a linear, geometric or harmonic mean such \
+         as harmonic(2*knn,sine)",
+        names = RANKERS.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", "),
+        family = Knn::name_pattern()
+    )]
+    Unknown(String),
+    /// A weight in a combination is not a positive number.
+    #[error("the weight `{0}` of a ranker is not a positive number")]
+    Weight(String),
+    /// The name is past the limit.
+    #[error("a ranker's name may have at most {LONGEST_NAME} characters")]
+    TooLong,
+}
+
+impl RankerName {
+    /// The 32 members of the k-NN family. [`Learner::rank_all`](crate::Learner::rank_all) shares their searches.
+    pub fn knn_family() -> Vec<Self> {
+        Knn::family()
+            .map(|member| Self { text: member.name(), meaning: Meaning::Knn(member) })
+            .collect()
+    }
+}
+
+impl Default for RankerName {
+    fn default() -> Self {
+        Self { text: "default".into(), meaning: Meaning::Default }
+    }
+}
+
+impl FromStr for RankerName {
+    type Err = NameError;
+
+    fn from_str(text: &str) -> Result<Self, NameError> {
+        if text.len() > LONGEST_NAME {
+            return Err(NameError::TooLong);
+        }
+        let text: String = text.split_whitespace().collect();
+        let parts_of = |mean: Mean| {
+            Some((mean, text.strip_prefix(mean.name())?.strip_prefix('(')?.strip_suffix(')')?))
+        };
+        let meaning = if text == "default" {
+            Meaning::Default
+        } else if text == "fusion" {
+            FUSION.parse::<Self>()?.meaning
+        } else if let Some(index) = RANKERS.iter().position(|&(name, _)| name == text) {
+            Meaning::Registered(index)
+        } else if let Some(member) = Knn::family().find(|member| member.name() == text) {
+            Meaning::Knn(member)
+        } else if let Some((mean, parts)) = Mean::ALL.into_iter().find_map(parts_of) {
+            Meaning::Combination(
+                mean,
+                split_parts(parts).map(parse_part).collect::<Result<_, _>>()?,
+            )
+        } else {
+            return Err(NameError::Unknown(text));
+        };
+        Ok(Self { text, meaning })
+    }
+}
+
+/// Splits at the commas outside brackets.
+fn split_parts(parts: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    parts.split(move |character| {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        character == ',' && depth == 0
+    })
+}
+
+fn parse_part(part: &str) -> Result<(f32, RankerName), NameError> {
+    let (weight, name) =
+        part.split_once('*').filter(|(weight, _)| !weight.contains('(')).unwrap_or(("1", part));
+    let number = weight.parse::<f32>().ok().filter(|&number| number.is_finite() && number > 0.0);
+    Ok((number.ok_or_else(|| NameError::Weight(weight.into()))?, name.parse()?))
+}
+
+impl fmt::Display for RankerName {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(&self.text)
+    }
+}
+
+impl PartialEq for RankerName {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for RankerName {}
+
+impl Hash for RankerName {
+    fn hash<State: Hasher>(&self, state: &mut State) {
+        self.text.hash(state);
+    }
+}
+
+impl TryFrom<String> for RankerName {
+    type Error = NameError;
+
+    fn try_from(text: String) -> Result<Self, NameError> {
+        text.parse()
+    }
+}
+
+impl From<RankerName> for String {
+    fn from(name: RankerName) -> Self {
+        name.text
+    }
+}

@@ -1,0 +1,71 @@
+//! SInE as a ranking.
+//!
+//! The generality of a symbol is the number of candidates that have it. At tolerance t, a symbol triggers a premise if
+//! it is at most t times as general as the premise's rarest symbol. Level 1 is what the goal's symbols trigger, and
+//! level d + 1 what the symbols of level d trigger. Premises are sorted by the lowest tolerance that reaches them,
+//! then by level, then by similarity to the goal.
+
+use fixedbitset::FixedBitSet;
+use premisa_tptp::FormulaId;
+
+use crate::goal::{Goal, Ranking};
+use crate::rankers::Ranker;
+
+const TOLERANCES: [f32; 3] = [1.2, 2.0, 5.0];
+
+pub(crate) struct Sine;
+
+impl Ranker for Sine {
+    fn rank(&self, goal: &Goal, top: usize) -> Ranking {
+        let symbols = goal.knowledge.symbols();
+        let candidates = || goal.candidates.ones().map(FormulaId::from_index);
+        let mut generality = vec![0u32; symbols.feature_count()];
+        for &symbol in candidates().flat_map(|premise| symbols.features(premise)) {
+            generality[symbol as usize] += 1;
+        }
+        let mut least_generality = vec![0; goal.knowledge.formula_count()];
+        for premise in candidates() {
+            let generalities =
+                symbols.features(premise).iter().map(|&symbol| generality[symbol as usize]);
+            least_generality[premise.index()] = generalities.min().unwrap_or(0);
+        }
+
+        // A similarity is at most 1, so a step of 2 keeps the levels apart.
+        let mut scores = vec![f32::NAN; least_generality.len()];
+        let (mut floor, mut scored) = (0.0, 0);
+        for tolerance in TOLERANCES {
+            let mut frontier: Vec<u32> = goal.symbols.iter().map(|&(symbol, _)| symbol).collect();
+            let mut seen = FixedBitSet::with_capacity(symbols.feature_count());
+            seen.extend(frontier.iter().map(|&symbol| symbol as usize));
+            while !frontier.is_empty() && scored < top {
+                for trigger in std::mem::take(&mut frontier) {
+                    for &premise in symbols.formulas(trigger) {
+                        let least = least_generality[premise.index()];
+                        if least == 0
+                            || generality[trigger as usize] as f32 > tolerance * least as f32
+                        {
+                            continue;
+                        }
+                        frontier.extend(
+                            symbols
+                                .features(premise)
+                                .iter()
+                                .filter(|&&symbol| !seen.put(symbol as usize)),
+                        );
+                        if scores[premise.index()].is_nan() {
+                            scores[premise.index()] = floor + goal.similarities()[premise.index()];
+                            scored += 1;
+                        }
+                    }
+                }
+                floor -= 2.0;
+            }
+        }
+        for (score, similarity) in
+            scores.iter_mut().zip(goal.similarities()).filter(|(score, _)| score.is_nan())
+        {
+            *score = floor + similarity;
+        }
+        goal.best(&scores, top)
+    }
+}
