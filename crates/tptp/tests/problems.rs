@@ -1,0 +1,130 @@
+//! Includes, libraries, and which premises a problem may use.
+
+use premisa_tptp::{Corpus, ProblemId, UnitId};
+use tempfile::TempDir;
+
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+fn names(corpus: &Corpus, units: impl IntoIterator<Item = UnitId>) -> String {
+    units.into_iter().map(|unit| corpus.name(unit)).collect::<Vec<_>>().join(" ")
+}
+
+fn premises(corpus: &Corpus, problem: ProblemId) -> String {
+    names(corpus, corpus.premises(problem))
+}
+
+#[test]
+fn includes_are_found_beside_their_includer_and_selections_filter_nested_ones() {
+    let folder = folder(&[
+        (
+            "top.p",
+            "fof(first,axiom,a). include('sub/middle.ax', [m, 'deep two']). fof(goal,conjecture,g).",
+        ),
+        ("twice.p", "include('sub/middle.ax', *). include('sub/deep.ax')."),
+        ("sub/middle.ax", "include('deep.ax'). fof(m,axiom,m). fof(dropped,axiom,d)."),
+        ("sub/deep.ax", "fof(1,axiom,d1). fof('deep two',axiom,d2)."),
+    ]);
+    let mut corpus = Corpus::new();
+    let top = corpus.load_problem(&folder.path().join("top.p")).unwrap();
+    let twice = corpus.load_problem(&folder.path().join("twice.p")).unwrap();
+    assert_eq!(premises(&corpus, top), "first deep two m");
+    assert_eq!(premises(&corpus, twice), "1 deep two m dropped");
+    assert_eq!(corpus.units().len(), 6, "each file is read once");
+}
+
+#[test]
+fn bad_includes_are_shown_with_their_line() {
+    let folder = folder(&[
+        ("missing.p", "\ninclude('nowhere.ax')."),
+        ("cycle.p", "include('back.ax')."),
+        ("back.ax", "\ninclude('./cycle.p')."),
+        ("absent.p", "\ninclude('two.ax', [b])."),
+        ("ambiguous.p", "\ninclude('two.ax', [a])."),
+        ("two.ax", "fof(a,axiom,p). fof(a,axiom,q)."),
+    ]);
+    for (file, place, cause) in [
+        ("missing.p", "missing.p:2", "nowhere.ax"),
+        ("cycle.p", "back.ax:2", "include cycle"),
+        ("absent.p", "absent.p:2", "no formula named `b`"),
+        ("ambiguous.p", "ambiguous.p:2", "different formulas named `a`"),
+    ] {
+        let message =
+            Corpus::new().load_problem(&folder.path().join(file)).unwrap_err().to_string();
+        assert!(
+            message.contains(place) && message.contains(cause) && message.contains("| include("),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn two_arities_clash_only_within_one_problem() {
+    let folder = folder(&[
+        ("one.p", "fof(a,axiom,p(c))."),
+        ("two.p", "fof(b,axiom,p(c,c))."),
+        ("both.p", "include('one.p'). include('two.p')."),
+    ]);
+    let mut corpus = Corpus::new();
+    let loads = ["one.p", "two.p", "both.p", "one.p"]
+        .map(|file| corpus.load_problem(&folder.path().join(file)).is_ok());
+    assert_eq!(loads, [true, true, false, true]);
+}
+
+#[test]
+fn a_library_goal_sees_what_precedes_it_and_conjectures_only_once_proved() {
+    let text = "fof(ax,axiom,a). fof(open,conjecture,b). fof(thm,theorem,c). fof(picked,axiom,d). fof(late,axiom,e).";
+    let folder = folder(&[("library.p", text), ("negated.p", "cnf(n,negated_conjecture,p).")]);
+    let mut corpus = Corpus::new();
+    let problems =
+        corpus.load_library(&folder.path().join("library.p"), |name| name == "picked").unwrap();
+    let all = |corpus: &Corpus| {
+        problems.iter().map(|&problem| premises(corpus, problem)).collect::<Vec<_>>()
+    };
+    assert_eq!(all(&corpus), ["ax", "ax", "ax thm"]);
+    assert!(corpus.admit(problems[0]) && !corpus.admit(problems[1]));
+    assert_eq!(all(&corpus), ["ax", "ax open", "ax open thm"]);
+
+    let query = corpus
+        .load_query("query".as_ref(), b"fof(local,hypothesis,h). fof(new,conjecture,n).")
+        .unwrap();
+    assert_eq!(premises(&corpus, query), "ax open thm picked late local");
+    assert_eq!(names(&corpus, corpus.goals(query).to_vec()), "new");
+    assert!(Corpus::new().load_library(&folder.path().join("negated.p"), |_| false).is_err());
+}
+
+#[test]
+fn order_among_problem_files_follows_their_contents() {
+    let folder = folder(&[
+        ("a.p", "fof(second,axiom,s). fof(third,conjecture,t)."),
+        ("b.p", "fof(x,axiom,x). fof(y,axiom,y). fof(first,axiom,f). fof(second,conjecture,s)."),
+        ("c.p", "fof(x,axiom,x). fof(y,axiom,y). fof(first,conjecture,f)."),
+    ]);
+    let mut corpus = Corpus::new();
+    let [third, second, first] =
+        ["a.p", "b.p", "c.p"].map(|file| corpus.load_problem(&folder.path().join(file)).unwrap());
+    assert_eq!(corpus.problem_order(), [first, second, third]);
+    let symbols =
+        corpus.library_order().into_iter().flat_map(|formula| corpus.term(formula).symbols());
+    assert_eq!(
+        symbols.map(|symbol| corpus.symbols().spelling(symbol)).collect::<String>(),
+        "xyfst"
+    );
+}
+
+#[test]
+fn a_slice_needs_only_the_declarations_behind_its_symbols() {
+    let text = "tff(s,type,s: $tType). tff(t,type,t: $tType). tff(p,type,p: s > $o). tff(q,type,q: t > $o).
+                tff(c,type,c: s). tff(again,type,c: s). tff(goal,conjecture,p(c)).";
+    let mut corpus = Corpus::new();
+    let problem = corpus.load_query("typed.p".as_ref(), text.as_bytes()).unwrap();
+    let goal = corpus.unit(corpus.goals(problem)[0]).formula;
+    assert_eq!(names(&corpus, corpus.declarations(problem, [goal])), "s p c");
+}
