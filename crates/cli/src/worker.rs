@@ -1,0 +1,18 @@
+//! `premisa worker`: runs provers for another premisa process.
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+
+/// Runs provers for another premisa, which starts it and talks to it on its standard streams.
+#[derive(clap::Args)]
+#[command(after_help = "Example, to see which version a cluster node has:\n  \
+                        srun -N1 premisa worker </dev/null")]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    ensure!(!std::io::stdin().is_terminal(), "a worker is started by `premisa prove`, not by hand");
+    premisa_provers::serve().context("the worker failed")?;
+    Ok(ExitCode::SUCCESS)
+}

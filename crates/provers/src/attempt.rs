@@ -1,0 +1,176 @@
+//! The plain data that goes to a worker and comes back.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// One run of a prover on one problem.
+#[derive(Clone, Debug)]
+pub struct Attempt {
+    /// Comes back in the [`Outcome`]. No two unfinished attempts may share it.
+    pub id: u64,
+    /// The prover, which reads the problem from its standard input.
+    pub command: Command,
+    /// The problem is these texts, joined with nothing in between.
+    pub pieces: Vec<Piece>,
+    /// When the prover is stopped.
+    pub limits: Limits,
+}
+
+/// A part of a problem's text.
+#[derive(Clone, Debug)]
+pub enum Piece {
+    /// Text that many attempts use. Each worker is sent it once.
+    Shared {
+        /// Must stand for the same text for as long as the pool lives.
+        id: u32,
+        /// The text.
+        text: Arc<str>,
+    },
+    /// Text for this attempt alone.
+    Inline(String),
+}
+
+/// How a prover is started, without a shell, and how its output is read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Command {
+    /// The path of the executable. `PATH` is not searched.
+    pub program: String,
+    /// Its arguments.
+    pub arguments: Vec<String>,
+    /// Variables that are added to the worker's own.
+    pub environment: BTreeMap<String, String>,
+    /// What its proofs look like.
+    pub proofs: ProofFormat,
+}
+
+impl fmt::Display for Command {
+    /// Prints the command so that it can be pasted into a shell.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = std::iter::once(&self.program).chain(&self.arguments);
+        let line = shlex::try_join(words.map(String::as_str));
+        formatter.write_str(line.as_deref().unwrap_or(&self.program))
+    }
+}
+
+/// What a prover prints when it has found a proof.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ProofFormat {
+    /// An SZS status, and a TSTP derivation between SZS output lines.
+    #[default]
+    Tstp,
+    /// An SZS status, and anything else or nothing.
+    Other,
+    /// SPASS's own verdict, proof and list of formulas used.
+    Spass,
+}
+
+/// What an attempt may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    /// CPU time of the prover and its descendants.
+    pub cpu: Duration,
+    /// Time from the prover's start, against provers that hang. Queueing does not count.
+    pub wall: Duration,
+    /// Bytes of writable memory, for each process.
+    pub memory: u64,
+    /// Bytes of output, for each stream.
+    pub output: u64,
+}
+
+impl Limits {
+    /// Limits for this much CPU time: 2 GiB of memory, 64 MiB of output, and enough wall-clock
+    /// time for a heavily loaded machine.
+    pub fn for_cpu(cpu: Duration) -> Self {
+        let wall = cpu.saturating_mul(10).saturating_add(Duration::from_secs(2));
+        Self { cpu, wall, memory: 2 << 30, output: 64 << 20 }
+    }
+}
+
+/// What became of an attempt. Each attempt has exactly one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The attempt's id.
+    pub id: u64,
+    /// User and system time of the prover and its descendants, as the kernel counted it.
+    pub cpu: Duration,
+    /// Time from the prover's start to its end.
+    pub wall: Duration,
+    /// Peak resident bytes of the largest process. Never less than the worker's own.
+    pub max_rss: u64,
+    /// How it ended.
+    pub ending: Ending,
+}
+
+impl Outcome {
+    /// The outcome of an attempt whose prover never started.
+    pub(crate) fn unstarted(id: u64, ending: Ending) -> Self {
+        Self { id, cpu: Duration::ZERO, wall: Duration::ZERO, max_rss: 0, ending }
+    }
+}
+
+/// How an attempt ended. This is the prover's word: nothing here has been checked.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    /// A whole TSTP derivation.
+    Proof {
+        /// The lines between `SZS output start` and `SZS output end`.
+        text: String,
+        /// What follows `SZS answers` on each such line, such as `Tuple [[a]|_]`.
+        answers: Vec<String>,
+    },
+    /// A proof by a prover that prints no TSTP.
+    ForeignProof {
+        /// The names of the formulas that it used, if it tells them.
+        used: Option<Vec<String>>,
+        /// The proof in its own words.
+        text: String,
+    },
+    /// `Satisfiable` or `CounterSatisfiable`, for the given formulas and strategy only.
+    Saturated {
+        /// The lines of a whole model block, if one was printed.
+        model: Option<String>,
+    },
+    /// The prover stopped by itself with no answer.
+    GaveUp,
+    /// The CPU or wall-clock limit was reached.
+    Timeout,
+    /// The memory limit was reached.
+    MemoryOut,
+    /// The output limit was reached.
+    OutputLimit,
+    /// The attempt was cancelled, or the pool shut down.
+    Cancelled,
+    /// The prover did not start, crashed, refused its input or cut its proof short.
+    Failed(Failure),
+}
+
+/// What a user needs to find out why a prover failed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{cause} ({status})\n  command: {command}\n  {stderr}")]
+pub struct Failure {
+    /// What went wrong, in a few words.
+    pub cause: String,
+    /// The command line.
+    pub command: String,
+    /// Its exit status or signal.
+    pub status: String,
+    /// The end of its standard error, or of its standard output if it wrote only there.
+    pub stderr: String,
+}
+
+impl Failure {
+    /// The failure of a command that could not be started or watched.
+    pub(crate) fn of_system(command: &Command, error: &std::io::Error) -> Self {
+        Self {
+            cause: "the prover could not be run".into(),
+            command: command.to_string(),
+            status: error.to_string(),
+            stderr: String::new(),
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! Spreads attempts over workers, and gives those of a lost worker out again.
+
+mod link;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+use tokio::time::{Instant, timeout_at};
+
+use self::link::{Event, Link};
+use crate::wire::{Report, Request};
+use crate::{Attempt, Ending, Outcome};
+
+/// A worker starts its provers one after another, so a large machine gets several.
+const SLOTS_PER_LOCAL_WORKER: usize = 8;
+/// How long workers may take to answer at first. A cluster can be slow to start them.
+const START_PATIENCE: Duration = Duration::from_secs(120);
+/// How long workers may take to exit before they are killed.
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
+
+/// A command whose standard input and output lead to a worker, on this machine or another.
+#[derive(Clone, Debug)]
+pub struct WorkerCommand {
+    /// What messages call this worker.
+    pub name: String,
+    /// The program to run.
+    pub program: PathBuf,
+    /// Its arguments.
+    pub arguments: Vec<OsString>,
+    /// How many provers the worker runs at once.
+    pub slots: usize,
+}
+
+impl WorkerCommand {
+    /// The workers for `slots` provers on this machine, each run as `premisa worker`.
+    pub fn local(premisa: &Path, slots: usize) -> Vec<Self> {
+        let count = slots.div_ceil(SLOTS_PER_LOCAL_WORKER);
+        let worker = |number: usize| Self {
+            name: format!("local worker {}", number + 1),
+            program: premisa.into(),
+            arguments: vec!["worker".into()],
+            slots: (slots + number) / count,
+        };
+        (0..count).map(worker).collect()
+    }
+}
+
+/// Why a pool cannot work.
+#[derive(Debug, thiserror::Error)]
+pub enum PoolError {
+    /// A worker did not start, is of another version, or lacks a prover.
+    #[error("{worker} cannot be used: {cause}")]
+    Refused {
+        /// The worker's name.
+        worker: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// All workers are gone.
+    #[error("no worker is left to run provers")]
+    NoWorkers,
+}
+
+/// What is left when a pool has shut down.
+#[derive(Debug)]
+pub struct Remains {
+    /// The outcomes that were not yet taken. Most are cancelled, but some may be proofs.
+    pub outcomes: Vec<Outcome>,
+    /// The final value of [`Pool::worker_cpu`].
+    pub worker_cpu: Duration,
+}
+
+/// Workers that run attempts. If it is dropped they still end their provers, but no one waits.
+pub struct Pool {
+    links: Vec<Link>,
+    events: UnboundedReceiver<Event>,
+    unfinished: BTreeMap<u64, Assignment>,
+    finished: VecDeque<Outcome>,
+}
+
+struct Assignment {
+    attempt: Attempt,
+    worker: usize,
+    is_cancelled: bool,
+}
+
+impl Pool {
+    /// Starts `slots` slots on this machine, with the running executable as the worker.
+    pub async fn local(slots: usize, niceness: i32) -> Result<Self, PoolError> {
+        let premisa = std::env::current_exe().map_err(|error| refused("the local worker", error))?;
+        Self::start(&WorkerCommand::local(&premisa, slots), niceness, &[]).await
+    }
+
+    /// Starts workers, and waits until each has shown that it is of this version and can run
+    /// `programs`. `niceness` is added to that of the workers and their provers.
+    pub async fn start(
+        workers: &[WorkerCommand],
+        niceness: i32,
+        programs: &[String],
+    ) -> Result<Self, PoolError> {
+        let (sender, events) = mpsc::unbounded_channel();
+        let mut pool =
+            Self { links: Vec::new(), events, unfinished: BTreeMap::new(), finished: VecDeque::new() };
+        let opened = workers.iter().enumerate().try_for_each(|(number, worker)| {
+            let link = Link::open(worker, number, sender.clone()).map_err(|error| {
+                refused(&worker.name, format!("{}: {error}", worker.program.display()))
+            })?;
+            link.send(&[Request::Setup { slots: worker.slots, niceness, programs: programs.into() }]);
+            pool.links.push(link);
+            Ok(())
+        });
+        drop(sender);
+        let greeted = if opened.is_ok() { pool.await_ready().await } else { opened };
+        match greeted {
+            Ok(()) => Ok(pool),
+            Err(error) => {
+                pool.shutdown().await;
+                Err(error)
+            }
+        }
+    }
+
+    async fn await_ready(&mut self) -> Result<(), PoolError> {
+        let deadline = Instant::now() + START_PATIENCE;
+        let mut silent: Vec<usize> = (0..self.links.len()).collect();
+        while let Some(&first) = silent.first() {
+            let Ok(Some((number, report))) = timeout_at(deadline, self.events.recv()).await else {
+                return Err(refused(&self.links[first].name, "it does not answer"));
+            };
+            let name = &self.links[number].name;
+            match report.map_err(|error| refused(name, error))? {
+                Report::Ready { missing_programs } if !missing_programs.is_empty() => {
+                    return Err(refused(name, format!("it lacks {}", missing_programs.join(", "))));
+                }
+                _ => silent.retain(|&other| other != number),
+            }
+        }
+        if self.slots() == 0 { Err(PoolError::NoWorkers) } else { Ok(()) }
+    }
+
+    /// How many provers run at once. It falls when a worker is lost.
+    pub fn slots(&self) -> usize {
+        self.links.iter().filter(|link| link.is_open()).map(|link| link.slots).sum()
+    }
+
+    /// How many attempts have been submitted whose outcome has not been taken.
+    pub fn outstanding(&self) -> usize {
+        self.unfinished.len() + self.finished.len()
+    }
+
+    /// The CPU time of the workers themselves, without their provers, as of their last outcomes.
+    pub fn worker_cpu(&self) -> Duration {
+        self.links.iter().map(|link| link.cpu).sum()
+    }
+
+    /// Queues an attempt with the least loaded worker, which runs its attempts in order. This
+    /// never blocks, and the attempt goes ahead whether or not the pool is polled.
+    pub fn submit(&mut self, attempt: Attempt) {
+        let open = self.links.iter_mut().enumerate().filter(|(_, link)| link.is_open());
+        let emptiest = open.min_by(|(_, left), (_, right)| {
+            ((left.load + 1) * right.slots).cmp(&((right.load + 1) * left.slots))
+        });
+        // With no worker left, `next_outcome` reports the error.
+        let Some((worker, link)) = emptiest else {
+            return self.finished.push_back(Outcome::unstarted(attempt.id, Ending::Cancelled));
+        };
+        link.submit(&attempt);
+        let assignment = Assignment { attempt, worker, is_cancelled: false };
+        let earlier = self.unfinished.insert(assignment.attempt.id, assignment);
+        assert!(earlier.is_none(), "two unfinished attempts have one id");
+    }
+
+    /// Stops an attempt, if it is unfinished. Its outcome still comes, and may be an answer.
+    pub fn cancel(&mut self, id: u64) {
+        if let Some(assignment) = self.unfinished.get_mut(&id) {
+            assignment.is_cancelled = true;
+            self.links[assignment.worker].send(&[Request::Cancel(id)]);
+        }
+    }
+
+    /// Waits for the next outcome, for ever if nothing is outstanding. It is cancel-safe.
+    pub async fn next_outcome(&mut self) -> Result<Outcome, PoolError> {
+        loop {
+            if let Some(outcome) = self.try_next_outcome()? {
+                return Ok(outcome);
+            }
+            let event = self.events.recv().await.ok_or(PoolError::NoWorkers)?;
+            self.handle(event);
+        }
+    }
+
+    /// The next outcome, if one has already arrived.
+    pub fn try_next_outcome(&mut self) -> Result<Option<Outcome>, PoolError> {
+        while self.finished.is_empty()
+            && let Ok(event) = self.events.try_recv()
+        {
+            self.handle(event);
+        }
+        if self.slots() == 0 { Err(PoolError::NoWorkers) } else { Ok(self.finished.pop_front()) }
+    }
+
+    fn handle(&mut self, (number, report): Event) {
+        let link = &mut self.links[number];
+        match report {
+            Ok(Report::Finished { outcome, worker_cpu }) => {
+                link.cpu = worker_cpu;
+                if self.unfinished.remove(&outcome.id).is_some() {
+                    link.load -= 1;
+                    self.finished.push_back(outcome);
+                }
+            }
+            Ok(Report::Ready { .. }) => {}
+            Err(error) => {
+                if link.is_open() {
+                    tracing::warn!("{} is lost: {error}", link.name);
+                }
+                link.close();
+                self.reassign(number);
+            }
+        }
+    }
+
+    fn reassign(&mut self, lost: usize) {
+        let orphans = self.unfinished.extract_if(.., |_, assignment| assignment.worker == lost);
+        for (id, assignment) in orphans.collect::<Vec<_>>() {
+            if assignment.is_cancelled {
+                self.finished.push_back(Outcome::unstarted(id, Ending::Cancelled));
+            } else {
+                self.submit(assignment.attempt);
+            }
+        }
+    }
+
+    /// Ends all attempts at once, and waits until every prover and worker is gone.
+    pub async fn shutdown(mut self) -> Remains {
+        self.links.iter_mut().for_each(Link::close);
+        let deadline = Instant::now() + SHUTDOWN_PATIENCE;
+        while let Ok(Some(event)) = timeout_at(deadline, self.events.recv()).await {
+            self.handle(event);
+        }
+        for number in 0..self.links.len() {
+            // A worker that has closed its output has no provers left, and any other is stuck.
+            let process = &mut self.links[number].process;
+            _ = process.kill().and_then(|()| process.wait());
+            self.reassign(number);
+        }
+        Remains { worker_cpu: self.worker_cpu(), outcomes: self.finished.into() }
+    }
+}
+
+fn refused(worker: &str, cause: impl ToString) -> PoolError {
+    PoolError::Refused { worker: worker.into(), cause: cause.to_string() }
+}

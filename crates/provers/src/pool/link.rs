@@ -1,0 +1,128 @@
+//! The channel to one worker process.
+//!
+//! Two plain threads write and read it. Tasks would stand still while the coordinator computes,
+//! and the workers would run dry.
+
+use std::collections::HashSet;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, ChildStdout, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::WorkerCommand;
+use crate::wire::{self, Decoder, Job, Part, Report, Request};
+use crate::{Attempt, Piece};
+
+/// A worker's number, and its next report or the reason why no more will come.
+pub type Event = (usize, io::Result<Report>);
+
+pub struct Link {
+    pub name: String,
+    pub slots: usize,
+    /// How many attempts it has been given and not yet finished.
+    pub load: usize,
+    /// The CPU time of the worker itself, at its last report.
+    pub cpu: Duration,
+    pub process: Child,
+    /// Dropping this closes the worker's input.
+    requests: Option<mpsc::Sender<Vec<u8>>>,
+    shared: HashSet<u32>,
+}
+
+impl Link {
+    pub fn open(
+        command: &WorkerCommand,
+        number: usize,
+        events: UnboundedSender<Event>,
+    ) -> io::Result<Self> {
+        // In a group of its own, the worker gets no Ctrl-C from the terminal, and it survives to
+        // end its provers when our whole group is killed.
+        let mut process = std::process::Command::new(&command.program)
+            .args(&command.arguments)
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let mut input = process.stdin.take().expect("it is piped");
+        let output = process.stdout.take().expect("it is piped");
+        let (requests, unsent) = mpsc::channel::<Vec<u8>>();
+        // If a write fails the worker is gone, which the other thread reports.
+        thread::Builder::new()
+            .spawn(move || unsent.iter().try_for_each(|bytes| input.write_all(&bytes)))?;
+        thread::Builder::new().spawn(move || {
+            let Err(error) = read_reports(output, |report| _ = events.send((number, Ok(report))));
+            _ = events.send((number, Err(error)));
+        })?;
+        Ok(Self {
+            name: command.name.clone(),
+            slots: command.slots,
+            load: 0,
+            cpu: Duration::ZERO,
+            process,
+            requests: Some(requests),
+            shared: HashSet::new(),
+        })
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.requests.is_some()
+    }
+
+    /// Tells the worker to end its provers and exit.
+    pub fn close(&mut self) {
+        self.requests = None;
+    }
+
+    pub fn send(&self, requests: &[Request]) {
+        let mut bytes = Vec::new();
+        requests.iter().for_each(|request| wire::encode(request, &mut bytes));
+        if let Some(requests) = &self.requests {
+            _ = requests.send(bytes);
+        }
+    }
+
+    /// Sends an attempt, after those of its shared pieces that the worker has not seen.
+    pub fn submit(&mut self, attempt: &Attempt) {
+        let mut requests = Vec::new();
+        let parts = attempt.pieces.iter().map(|piece| match piece {
+            Piece::Inline(text) => Part::Inline(text.clone()),
+            Piece::Shared { id, text } => {
+                if self.shared.insert(*id) {
+                    requests.push(Request::Share { id: *id, text: text.clone() });
+                }
+                Part::Shared(*id)
+            }
+        });
+        let parts = parts.collect();
+        let command = attempt.command.clone();
+        requests.push(Request::Attempt(Job { id: attempt.id, command, parts, limits: attempt.limits }));
+        self.send(&requests);
+        self.load += 1;
+    }
+}
+
+fn read_reports(
+    output: ChildStdout,
+    mut deliver: impl FnMut(Report),
+) -> io::Result<std::convert::Infallible> {
+    let mut output = BufReader::new(output);
+    let mut greeting = Vec::new();
+    output.by_ref().take(200).read_until(b'\n', &mut greeting)?;
+    let greeting = String::from_utf8_lossy(&greeting);
+    if !greeting.is_empty() && greeting.trim_end() != wire::GREETING {
+        return Err(io::Error::other(format!(
+            "it says {:?}, but this is {:?}: install the same version everywhere",
+            greeting.trim_end(),
+            wire::GREETING
+        )));
+    }
+    let mut decoder = Decoder::new();
+    while let Some(reports) = decoder.read(&mut output)? {
+        reports.into_iter().for_each(&mut deliver);
+    }
+    Err(io::Error::other("it has exited"))
+}

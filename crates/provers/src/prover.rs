@@ -1,0 +1,205 @@
+//! A prover that was found on this machine, and what it can do.
+//!
+//! Finding one runs nothing. Its version, options and languages are each probed once, when first
+//! needed, by running it. A probe blocks for a few milliseconds.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use crate::run::Run;
+use crate::{Command, Definition, Ending, Failure, Language, Limits, Outcome, Strategy};
+
+/// Ample for any toy problem, even for a prover that starts a virtual machine.
+const PROBE_CPU: Duration = Duration::from_secs(3);
+
+/// Why a prover cannot be used.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ProverError {
+    /// There is no such executable.
+    #[error("the prover {name} was not found: no executable `{program}`. {install}")]
+    NotFound {
+        /// The prover's name.
+        name: String,
+        /// What was looked for.
+        program: String,
+        /// How to install it.
+        install: String,
+    },
+    /// It does not prove a toy problem.
+    #[error("the prover {name} does not work: {failure}")]
+    Broken {
+        /// The prover's name.
+        name: String,
+        /// What happened.
+        failure: Failure,
+    },
+}
+
+/// An installed prover.
+#[derive(Clone, Debug)]
+pub struct Prover {
+    name: String,
+    program: String,
+    definition: Definition,
+    version: OnceLock<String>,
+    optional_arguments: OnceLock<Vec<String>>,
+    languages: [OnceLock<bool>; Language::ALL.len()],
+}
+
+impl Prover {
+    /// Looks for a prover's executable.
+    pub fn find(name: &str, definition: &Definition) -> Result<Self, ProverError> {
+        let program = definition.program.as_deref().unwrap_or(name);
+        let candidates: Vec<PathBuf> = if program.contains('/') {
+            vec![program.into()]
+        } else {
+            let folders = std::env::var_os("PATH").unwrap_or_default();
+            std::env::split_paths(&folders).map(|folder| folder.join(program)).collect()
+        };
+        let found = candidates.into_iter().find(|path| is_executable(path));
+        let found = found.and_then(|path| std::path::absolute(path).ok()?.to_str().map(String::from));
+        Ok(Self {
+            name: name.into(),
+            program: found.ok_or_else(|| ProverError::NotFound {
+                name: name.into(),
+                program: program.into(),
+                install: definition.install.clone().unwrap_or_default(),
+            })?,
+            definition: definition.clone(),
+            version: OnceLock::new(),
+            optional_arguments: OnceLock::new(),
+            languages: Default::default(),
+        })
+    }
+
+    /// The name of its definition.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The absolute path of its executable.
+    pub fn program(&self) -> &str {
+        &self.program
+    }
+
+    /// The first line with a digit that it prints when asked for its version, or `unknown`.
+    pub fn version(&self) -> &str {
+        self.version.get_or_init(|| {
+            let asked = self.definition.version_arguments.clone();
+            let arguments = asked.unwrap_or_else(|| vec!["--version".into()]);
+            let command = Command { program: self.program.clone(), arguments, ..Command::default() };
+            let (_, output) = Run::alone(command, "", Limits::for_cpu(PROBE_CPU));
+            let line = output.lines().find(|line| line.contains(|symbol: char| symbol.is_ascii_digit()));
+            line.map_or("unknown", str::trim).into()
+        })
+    }
+
+    /// Whether it proves problems in a language. Beyond CNF and FOF, this is tried out.
+    pub fn reads(&self, language: Language) -> bool {
+        let untyped = matches!(language, Language::Cnf | Language::Fof);
+        let listed = self.definition.languages.as_ref().map_or(untyped, |all| all.contains(&language));
+        let tried = || self.prove_toy(language).is_ok();
+        listed && (untyped || *self.languages[language as usize].get_or_init(tried))
+    }
+
+    /// All the languages that it [reads](Self::reads).
+    pub fn languages(&self) -> Vec<Language> {
+        Language::ALL.into_iter().filter(|&language| self.reads(language)).collect()
+    }
+
+    /// Whether a strategy is written for this prover or its family.
+    pub fn runs(&self, strategy: &Strategy) -> bool {
+        strategy.prover == self.name || self.definition.family.as_ref() == Some(&strategy.prover)
+    }
+
+    /// The strategy in which the prover chooses for itself. Every prover has one.
+    pub fn automatic_strategy(&self) -> Strategy {
+        self.strategy("automatic", self.definition.automatic.clone().unwrap_or_default())
+    }
+
+    /// The fixed strategy whose saturation shows satisfiability, for first-order problems without
+    /// numbers or distinct objects.
+    pub fn complete_strategy(&self) -> Option<Strategy> {
+        Some(self.strategy("complete", self.definition.complete.clone()?))
+    }
+
+    fn strategy(&self, kind: &str, arguments: Vec<String>) -> Strategy {
+        let name = format!("{}-{kind}", self.name);
+        Strategy { name, prover: self.name.clone(), arguments, point: None }
+    }
+
+    /// The command for one attempt. Seed 0 leaves the prover's own order; others shuffle, if it can.
+    pub fn command(&self, strategy: &Strategy, limits: &Limits, seed: u32) -> Command {
+        let optional = self.optional_arguments.get_or_init(|| {
+            let groups = self.definition.optional_arguments.iter().flatten();
+            let works = |group: &&Vec<String>| self.try_toy(Language::Fof, group).is_ok();
+            groups.filter(works).flatten().cloned().collect()
+        });
+        self.command_with(optional, strategy, limits, seed)
+    }
+
+    fn command_with(
+        &self,
+        optional: &[String],
+        strategy: &Strategy,
+        limits: &Limits,
+        seed: u32,
+    ) -> Command {
+        let definition = &self.definition;
+        let arguments = (definition.arguments.iter().flatten())
+            .chain(optional)
+            .chain(&strategy.arguments)
+            .chain(definition.seed_arguments.iter().flatten().filter(|_| seed != 0))
+            .chain(definition.last_arguments.iter().flatten());
+        Command {
+            program: self.program.clone(),
+            arguments: arguments.map(|argument| fill_in(argument, limits, seed)).collect(),
+            environment: definition.environment.clone().unwrap_or_default(),
+            proofs: definition.proofs.unwrap_or_default(),
+        }
+    }
+
+    /// Proves the [toy problem](Language::toy_problem) of a language, with no worker.
+    pub fn prove_toy(&self, language: Language) -> Result<Outcome, ProverError> {
+        self.try_toy(language, &[])
+    }
+
+    fn try_toy(&self, language: Language, optional: &[String]) -> Result<Outcome, ProverError> {
+        let limits = Limits::for_cpu(PROBE_CPU);
+        let command = self.command_with(optional, &self.automatic_strategy(), &limits, 0);
+        let (outcome, _) = Run::alone(command.clone(), language.toy_problem(), limits);
+        let failure = match outcome.ending {
+            Ending::Proof { .. } | Ending::ForeignProof { .. } => return Ok(outcome),
+            Ending::Failed(failure) => failure,
+            other => Failure {
+                cause: "it did not prove a toy problem".into(),
+                command: command.to_string(),
+                status: format!("{other:?}"),
+                stderr: String::new(),
+            },
+        };
+        Err(ProverError::Broken { name: self.name.clone(), failure })
+    }
+}
+
+/// Replaces the placeholders of [`Definition`] in an argument.
+fn fill_in(argument: &str, limits: &Limits, seed: u32) -> String {
+    if !argument.contains('{') {
+        return argument.into();
+    }
+    // Provers read a limit of 0 as no limit.
+    let cpu_in = |unit_micros: u128| limits.cpu.as_micros().div_ceil(unit_micros).max(1);
+    let values = [
+        ("{seconds}", cpu_in(1_000_000)),
+        ("{deciseconds}", cpu_in(100_000)),
+        ("{milliseconds}", cpu_in(1_000)),
+        ("{megabytes}", u128::from(limits.memory >> 20)),
+        ("{seed}", u128::from(seed)),
+    ];
+    values.iter().fold(argument.into(), |text, (name, value)| text.replace(name, &value.to_string()))
+}
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
+}

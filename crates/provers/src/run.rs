@@ -1,0 +1,171 @@
+//! One running prover: its start, its limits and its end.
+//!
+//! All three of its streams are files in memory. So the prover never waits for us, its writes wake
+//! no one, the kernel keeps the output limit, and no stray child can hold a pipe open.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::process::ExitStatus;
+use std::time::{Duration, Instant};
+
+use rustix::process::Pid;
+
+use crate::linux::{self, Usage};
+use crate::output::{self, Reading};
+use crate::{Command, Ending, Failure, Limits, Outcome};
+
+/// The shortest pause between two looks at a prover's CPU clock.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
+/// The longest pause, since a prover with many threads or children outruns the wall clock.
+const LONGEST_PAUSE: Duration = Duration::from_millis(250);
+/// The CPU time that a prover gets, beyond a tenth of its limit, to finish printing a proof.
+const PRINTING_GRACE: Duration = Duration::from_millis(200);
+/// How much of a failed prover's output is shown.
+const EXCERPT_BYTES: u64 = 2000;
+
+pub struct Run {
+    pub id: u64,
+    pub leader: Pid,
+    /// The earliest time at which a limit can have been reached.
+    pub next_check: Instant,
+    command: Command,
+    limits: Limits,
+    started: Instant,
+    stdout: File,
+    stderr: File,
+    has_grace: bool,
+    /// Why we killed the prover, if we did.
+    stopped: Option<Ending>,
+}
+
+impl Run {
+    pub fn start(id: u64, command: Command, problem: &str, limits: Limits) -> Result<Self, Failure> {
+        let spawn = || {
+            let [stdin, stdout, stderr] =
+                [linux::memory_file()?, linux::memory_file()?, linux::memory_file()?];
+            stdin.write_all_at(problem.as_bytes(), 0)?;
+            Ok((linux::spawn(&command, [&stdin, &stdout, &stderr], &limits)?, stdout, stderr))
+        };
+        let started = Instant::now();
+        let (leader, stdout, stderr) =
+            spawn().map_err(|error| Failure::of_system(&command, &error))?;
+        Ok(Self {
+            id,
+            leader,
+            next_check: started + limits.cpu.min(limits.wall).min(LONGEST_PAUSE),
+            command,
+            limits,
+            started,
+            stdout,
+            stderr,
+            has_grace: false,
+            stopped: None,
+        })
+    }
+
+    /// Stops the prover if it has reached a time limit.
+    pub fn check_limits(&mut self, now: Instant) {
+        if now < self.next_check {
+            return;
+        }
+        let mut cpu = linux::process_cpu(self.leader);
+        if cpu < self.limits.cpu {
+            cpu += linux::descendants_cpu(self.leader);
+        }
+        if cpu >= self.limits.cpu && !self.has_grace && self.is_printing_proof() {
+            self.has_grace = true;
+            self.limits.cpu = cpu + self.limits.cpu / 10 + PRINTING_GRACE;
+        }
+        let wall_left = self.limits.wall.saturating_sub(now - self.started);
+        let left = self.limits.cpu.saturating_sub(cpu).min(wall_left);
+        self.next_check = now + left.clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+        if left.is_zero() {
+            self.stop(Ending::Timeout);
+            self.next_check = now + LONGEST_PAUSE;
+        }
+    }
+
+    fn is_printing_proof(&self) -> bool {
+        read_end(&self.stdout, self.limits.output).is_ok_and(|text| {
+            matches!(output::read(&text, self.command.proofs), Reading::UnfinishedProof)
+        })
+    }
+
+    /// Kills the prover, without waiting for it.
+    pub fn stop(&mut self, reason: Ending) {
+        self.stopped.get_or_insert(reason);
+        linux::kill_group(self.leader);
+    }
+
+    /// Ends and reaps the prover's group, and reads what it printed.
+    pub fn finish(self) -> Outcome {
+        let mut usage = Usage::default();
+        let status = linux::end_group(self.leader, &mut usage);
+        let wall = self.started.elapsed();
+        let ending = self
+            .ending(status, &usage)
+            .unwrap_or_else(|error| Ending::Failed(Failure::of_system(&self.command, &error)));
+        Outcome { id: self.id, cpu: usage.cpu, wall, max_rss: usage.max_rss, ending }
+    }
+
+    /// Runs a command with no worker, blocking, and returns its ending and standard output.
+    pub fn alone(command: Command, problem: &str, limits: Limits) -> (Outcome, String) {
+        let mut run = match Self::start(0, command, problem, limits) {
+            Ok(run) => run,
+            Err(failure) => return (Outcome::unstarted(0, Ending::Failed(failure)), String::new()),
+        };
+        while !linux::has_exited(run.leader) {
+            std::thread::sleep(SHORTEST_PAUSE / 4);
+            run.check_limits(Instant::now());
+        }
+        let stdout = read_end(&run.stdout, limits.output).unwrap_or_default();
+        (run.finish(), stdout)
+    }
+
+    /// A whole answer counts however the prover ended. Otherwise our own reason comes first.
+    fn ending(&self, status: ExitStatus, usage: &Usage) -> io::Result<Ending> {
+        let stdout = read_end(&self.stdout, self.limits.output)?;
+        let reading = output::read(&stdout, self.command.proofs);
+        if let Reading::Answer(answer) = reading {
+            return Ok(answer);
+        }
+        let longest = self.stdout.metadata()?.len().max(self.stderr.metadata()?.len());
+        if longest >= self.limits.output {
+            return Ok(Ending::OutputLimit);
+        }
+        if let Some(reason) = &self.stopped {
+            return Ok(reason.clone());
+        }
+        let mut message = read_end(&self.stderr, EXCERPT_BYTES)?;
+        if output::tells_of_memory_out(&stdout) || output::tells_of_memory_out(&message) {
+            return Ok(Ending::MemoryOut);
+        }
+        let cause = match reading {
+            Reading::Answer(ending) | Reading::NoAnswer(ending) => return Ok(ending),
+            Reading::Nothing if usage.cpu >= self.limits.cpu => return Ok(Ending::Timeout),
+            Reading::Nothing => "the prover ended without a status".into(),
+            Reading::UnfinishedProof => "the prover claimed a proof but printed no whole one".into(),
+            Reading::Error(cause) => cause,
+        };
+        if message.trim().is_empty() {
+            message = read_end(&self.stdout, EXCERPT_BYTES)?;
+        }
+        Ok(Ending::Failed(Failure {
+            cause,
+            command: self.command.to_string(),
+            status: status.to_string(),
+            stderr: message.trim().into(),
+        }))
+    }
+}
+
+/// At most the last `bytes` of a file, without moving the position that the prover shares.
+fn read_end(file: &File, bytes: u64) -> io::Result<String> {
+    let length = file.metadata()?.len();
+    let start = length.saturating_sub(bytes);
+    let mut buffer = vec![0; (length - start) as usize];
+    file.read_exact_at(&mut buffer, start)?;
+    Ok(String::from_utf8(buffer)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+}

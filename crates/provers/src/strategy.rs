@@ -1,0 +1,42 @@
+//! Strategies: named arguments for a prover, kept in TOML files of `[[strategy]]` tables.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// A value for each parameter of a prover's space that matters for a strategy.
+pub type Point = BTreeMap<String, String>;
+
+/// A way to run a prover.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Strategy {
+    /// What reports and ensembles call it.
+    pub name: String,
+    /// The prover that it is written for.
+    pub prover: String,
+    /// The arguments that steer the search. Those for input, output and limits are the prover's.
+    pub arguments: Vec<String>,
+    /// Where in the prover's space the arguments come from, so that tuning can go on from there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub point: Option<Point>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StrategyFile {
+    strategy: Vec<Strategy>,
+}
+
+impl Strategy {
+    /// The built-in strategies for all provers.
+    pub fn builtin() -> Vec<Self> {
+        let files = [
+            include_str!("../strategies/e.toml"),
+            include_str!("../strategies/vampire.toml"),
+            include_str!("../strategies/spass.toml"),
+        ];
+        let read = |text| toml::from_str::<StrategyFile>(text).expect("built-in strategies are valid");
+        files.into_iter().flat_map(|text| read(text).strategy).collect()
+    }
+}

@@ -1,0 +1,90 @@
+//! The messages between a pool and a worker.
+//!
+//! The worker first prints [`GREETING`], as a line of text that any version can read. After that
+//! each message is a 32-bit length and a `postcard` encoding.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Command, Limits, Outcome};
+
+pub const GREETING: &str = concat!("premisa worker ", env!("CARGO_PKG_VERSION"));
+
+/// From the pool to a worker.
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Comes first, and is answered by [`Report::Ready`].
+    Setup { slots: usize, niceness: i32, programs: Vec<String> },
+    Share { id: u32, text: Arc<str> },
+    Attempt(Job),
+    Cancel(u64),
+}
+
+/// An attempt that names its shared pieces by id.
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub id: u64,
+    pub command: Command,
+    pub parts: Vec<Part>,
+    pub limits: Limits,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Part {
+    Shared(u32),
+    Inline(String),
+}
+
+/// From a worker to the pool.
+#[derive(Serialize, Deserialize)]
+pub enum Report {
+    Ready { missing_programs: Vec<String> },
+    Finished { outcome: Outcome, worker_cpu: Duration },
+}
+
+/// Appends a message to a buffer.
+pub fn encode(message: &impl Serialize, buffer: &mut Vec<u8>) {
+    let body = postcard::to_stdvec(message).expect("messages are plain data");
+    let length = u32::try_from(body.len()).expect("a message is smaller than 4 GiB");
+    buffer.extend(length.to_le_bytes());
+    buffer.extend(body);
+}
+
+/// Cuts a stream of bytes into messages.
+pub struct Decoder {
+    chunk: Vec<u8>,
+    pending: Vec<u8>,
+}
+
+impl Decoder {
+    pub fn new() -> Self {
+        Self { chunk: vec![0; 1 << 16], pending: Vec::new() }
+    }
+
+    /// Reads once, and returns the messages that are now whole, or `None` at the stream's end.
+    pub fn read<M: DeserializeOwned>(
+        &mut self,
+        stream: &mut impl io::Read,
+    ) -> io::Result<Option<Vec<M>>> {
+        match stream.read(&mut self.chunk) {
+            Ok(0) => return Ok(None),
+            Ok(count) => self.pending.extend(&self.chunk[..count]),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+        let mut messages = Vec::new();
+        let mut rest = self.pending.as_slice();
+        while let Some((length, tail)) = rest.split_first_chunk()
+            && let Some((body, tail)) = tail.split_at_checked(u32::from_le_bytes(*length) as usize)
+        {
+            messages.push(postcard::from_bytes(body).map_err(io::Error::other)?);
+            rest = tail;
+        }
+        self.pending.drain(..self.pending.len() - rest.len());
+        Ok(Some(messages))
+    }
+}

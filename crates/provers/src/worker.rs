@@ -1,0 +1,179 @@
+//! The worker: one thread that starts provers, keeps their limits and reports how they ended.
+//!
+//! It blocks only in `poll`. So limits are kept while the coordinator is busy or suspended.
+
+use std::collections::{HashMap, VecDeque};
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use rustix::event::{PollFd, PollFlags};
+
+use crate::linux::{self, Signals, Usage};
+use crate::prover::is_executable;
+use crate::run::Run;
+use crate::wire::{self, Decoder, Job, Part, Report, Request};
+use crate::{Ending, Outcome};
+
+/// Serves a [`Pool`](crate::Pool) on standard input and output, until the input closes or the
+/// process is told to terminate. No prover is left when it returns.
+///
+/// This takes over the signals and children of the process, which must have no other thread.
+pub fn serve() -> io::Result<()> {
+    linux::adopt_orphans()?;
+    let mut signals = Signals::take_over()?;
+    // The standard handles buffer, which would hide bytes from `poll`.
+    let mut input = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let mut output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    writeln!(output, "{}", wire::GREETING)?;
+
+    let mut worker = Worker::default();
+    rustix::io::ioctl_fionbio(&output, true)?;
+    let served = worker.serve(&mut input, &mut output, &mut signals);
+    worker.stop_all();
+    rustix::io::ioctl_fionbio(&output, false)?;
+    match served.and_then(|()| output.write_all(worker.outbox.make_contiguous())) {
+        // The coordinator is gone, and no one is left to tell.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+#[derive(Default)]
+struct Worker {
+    slots: usize,
+    shared: HashMap<u32, Arc<str>>,
+    queue: VecDeque<Job>,
+    runs: Vec<Run>,
+    /// Reports that the pool has not taken yet.
+    outbox: VecDeque<u8>,
+}
+
+impl Worker {
+    fn serve(&mut self, input: &mut File, output: &mut File, signals: &mut Signals) -> io::Result<()> {
+        let mut decoder = Decoder::new();
+        loop {
+            let [has_input, has_signal] = self.wait(input, output, signals)?;
+            if has_signal {
+                if signals.next_is_stop()? {
+                    return Ok(());
+                }
+                self.finish_exited();
+            }
+            if has_input {
+                let Some(requests) = decoder.read(input)? else { return Ok(()) };
+                requests.into_iter().try_for_each(|request| self.obey(request))?;
+            }
+            let now = Instant::now();
+            self.runs.iter_mut().for_each(|run| run.check_limits(now));
+            self.fill_slots()?;
+            self.send(output)?;
+        }
+    }
+
+    /// Sleeps until there is something to do, and says whether input and signals are among it.
+    fn wait(&self, input: &File, output: &File, signals: &Signals) -> io::Result<[bool; 2]> {
+        let mut files = [
+            PollFd::new(input, PollFlags::IN),
+            PollFd::new(signals, PollFlags::IN),
+            PollFd::new(output, PollFlags::OUT),
+        ];
+        let watched = if self.outbox.is_empty() { 2 } else { 3 };
+        let next_check = self.runs.iter().map(|run| run.next_check).min();
+        let pause = next_check.map(|time| time.saturating_duration_since(Instant::now()));
+        let pause = pause.and_then(|pause| pause.try_into().ok());
+        rustix::io::retry_on_intr(|| rustix::event::poll(&mut files[..watched], pause.as_ref()))?;
+        Ok([&files[0], &files[1]].map(|file| !file.revents().is_empty()))
+    }
+
+    fn obey(&mut self, request: Request) -> io::Result<()> {
+        match request {
+            Request::Setup { slots, niceness, mut programs } => {
+                self.slots = slots;
+                rustix::process::nice(niceness)?;
+                programs.retain(|program| !is_executable(Path::new(program)));
+                self.post(&Report::Ready { missing_programs: programs });
+            }
+            Request::Share { id, text } => _ = self.shared.insert(id, text),
+            Request::Attempt(job) => self.queue.push_back(job),
+            Request::Cancel(id) => {
+                if let Some(run) = self.runs.iter_mut().find(|run| run.id == id) {
+                    run.stop(Ending::Cancelled);
+                } else if let Some(place) = self.queue.iter().position(|job| job.id == id) {
+                    self.queue.remove(place);
+                    self.report(Outcome::unstarted(id, Ending::Cancelled));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn fill_slots(&mut self) -> io::Result<()> {
+        while self.runs.len() < self.slots
+            && let Some(job) = self.queue.pop_front()
+        {
+            let texts = job.parts.iter().map(|part| match part {
+                Part::Shared(id) => self.shared.get(id).map(AsRef::as_ref),
+                Part::Inline(text) => Some(text.as_str()),
+            });
+            let problem: Option<String> = texts.collect();
+            let problem = problem.ok_or_else(|| io::Error::other("a shared piece was never sent"))?;
+            match Run::start(job.id, job.command, &problem, job.limits) {
+                Ok(run) => self.runs.push(run),
+                Err(failure) => self.report(Outcome::unstarted(job.id, Ending::Failed(failure))),
+            }
+        }
+        Ok(())
+    }
+
+    fn finish_exited(&mut self) {
+        while let Some(place) = self.runs.iter().position(|run| linux::has_exited(run.leader)) {
+            self.finish(place);
+        }
+    }
+
+    fn finish(&mut self, place: usize) {
+        let mut outcome = self.runs.swap_remove(place).finish();
+        let groups: Vec<_> = self.runs.iter().map(|run| run.leader).collect();
+        let mut strays = Usage::default();
+        linux::end_strays(&groups, &mut strays);
+        outcome.cpu += strays.cpu;
+        self.report(outcome);
+    }
+
+    fn stop_all(&mut self) {
+        self.runs.iter_mut().for_each(|run| run.stop(Ending::Cancelled));
+        while !self.runs.is_empty() {
+            self.finish(0);
+        }
+        while let Some(job) = self.queue.pop_front() {
+            self.report(Outcome::unstarted(job.id, Ending::Cancelled));
+        }
+    }
+
+    fn report(&mut self, outcome: Outcome) {
+        let worker_cpu = linux::process_cpu(rustix::process::getpid());
+        self.post(&Report::Finished { outcome, worker_cpu });
+    }
+
+    fn post(&mut self, report: &Report) {
+        let mut bytes = Vec::new();
+        wire::encode(report, &mut bytes);
+        self.outbox.extend(bytes);
+    }
+
+    /// Writes as much of the outbox as fits without waiting.
+    fn send(&mut self, output: &mut File) -> io::Result<()> {
+        while !self.outbox.is_empty() {
+            match output.write(self.outbox.as_slices().0) {
+                Ok(count) => _ = self.outbox.drain(..count),
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+}
