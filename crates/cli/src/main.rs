@@ -1,6 +1,8 @@
 //! The `premisa` command.
 
+mod doctor;
 mod normalize;
+mod worker;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -18,11 +20,15 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Normalize(normalize::Args),
+    Doctor(doctor::Args),
+    Worker(worker::Args),
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Normalize(args) => normalize::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Worker(args) => worker::run(args),
     };
     result.unwrap_or_else(|error| {
         // A reader that has seen enough, such as `head`, needs no message.

@@ -83,8 +83,16 @@ pub enum Language {
 
 impl Language {
     /// Every language.
-    pub const ALL: [Self; 8] =
-        [Self::Cnf, Self::Fof, Self::Tf0, Self::Arithmetic, Self::Tf1, Self::Txf, Self::Th0, Self::Th1];
+    pub const ALL: [Self; 8] = [
+        Self::Cnf,
+        Self::Fof,
+        Self::Tf0,
+        Self::Arithmetic,
+        Self::Tf1,
+        Self::Txf,
+        Self::Th0,
+        Self::Th1,
+    ];
 
     /// A problem that any prover for this language solves at once.
     pub fn toy_problem(self) -> &'static str {

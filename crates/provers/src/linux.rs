@@ -37,8 +37,9 @@ pub fn spawn(command: &Command, streams: [&File; 3], limits: &Limits) -> io::Res
     let words = words.map(|word| CString::new(word.as_str())).collect::<Result<Vec<_>, _>>()?;
     let added = command.environment.iter().map(|(name, value)| format!("{name}={value}"));
     let added = added.map(CString::new).collect::<Result<Vec<_>, _>>()?;
-    let kept =
-        INHERITED.iter().filter(|(name, _)| command.environment.keys().all(|added| name != &**added));
+    let kept = INHERITED
+        .iter()
+        .filter(|(name, _)| command.environment.keys().all(|added| name != &**added));
 
     let mut launch = Launch {
         arguments: pointers(words.iter()),
@@ -210,7 +211,8 @@ pub fn descendants_cpu(process: Pid) -> Duration {
         // The fields `cutime` and `cstime` of proc_pid_stat(5), counted from the end of the name.
         let line = std::fs::read_to_string(format!("/proc/{parent}/stat")).unwrap_or_default();
         let fields = line.rsplit(')').next().unwrap_or_default().split_whitespace();
-        let ticks: u32 = fields.skip(13).take(2).filter_map(|field| field.parse::<u32>().ok()).sum();
+        let ticks: u32 =
+            fields.skip(13).take(2).filter_map(|field| field.parse::<u32>().ok()).sum();
         total += Duration::from_secs(ticks.into()) / rustix::param::clock_ticks_per_second() as u32;
         for child in children(parent) {
             total += process_cpu(child);

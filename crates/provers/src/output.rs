@@ -131,9 +131,13 @@ fn read_szs(output: &str, format: ProofFormat) -> Reading {
 
 fn read_spass(output: &str) -> Reading {
     match output.lines().find_map(|line| line.strip_prefix("SPASS beiseite:")).map(str::trim) {
-        Some("Proof found.") => spass_proof(output).map_or(Reading::UnfinishedProof, Reading::Answer),
+        Some("Proof found.") => {
+            spass_proof(output).map_or(Reading::UnfinishedProof, Reading::Answer)
+        }
         Some("Completion found.") => Reading::Answer(Ending::Saturated { model: None }),
-        Some(verdict) if verdict.starts_with("Ran out of time") => Reading::NoAnswer(Ending::Timeout),
+        Some(verdict) if verdict.starts_with("Ran out of time") => {
+            Reading::NoAnswer(Ending::Timeout)
+        }
         Some(_) => Reading::NoAnswer(Ending::GaveUp),
         None => Reading::Nothing,
     }

@@ -90,7 +90,8 @@ struct Assignment {
 impl Pool {
     /// Starts `slots` slots on this machine, with the running executable as the worker.
     pub async fn local(slots: usize, niceness: i32) -> Result<Self, PoolError> {
-        let premisa = std::env::current_exe().map_err(|error| refused("the local worker", error))?;
+        let premisa =
+            std::env::current_exe().map_err(|error| refused("the local worker", error))?;
         Self::start(&WorkerCommand::local(&premisa, slots), niceness, &[]).await
     }
 
@@ -102,13 +103,21 @@ impl Pool {
         programs: &[String],
     ) -> Result<Self, PoolError> {
         let (sender, events) = mpsc::unbounded_channel();
-        let mut pool =
-            Self { links: Vec::new(), events, unfinished: BTreeMap::new(), finished: VecDeque::new() };
+        let mut pool = Self {
+            links: Vec::new(),
+            events,
+            unfinished: BTreeMap::new(),
+            finished: VecDeque::new(),
+        };
         let opened = workers.iter().enumerate().try_for_each(|(number, worker)| {
             let link = Link::open(worker, number, sender.clone()).map_err(|error| {
                 refused(&worker.name, format!("{}: {error}", worker.program.display()))
             })?;
-            link.send(&[Request::Setup { slots: worker.slots, niceness, programs: programs.into() }]);
+            link.send(&[Request::Setup {
+                slots: worker.slots,
+                niceness,
+                programs: programs.into(),
+            }]);
             pool.links.push(link);
             Ok(())
         });
@@ -207,7 +216,15 @@ impl Pool {
         match report {
             Ok(Report::Finished { outcome, worker_cpu }) => {
                 link.cpu = worker_cpu;
-                if self.unfinished.remove(&outcome.id).is_some() {
+                // A worker that is told to terminate cancels its attempts unasked. Those stay
+                // unfinished, and are given out again when it is gone.
+                let is_final = |assignment: &Assignment| {
+                    outcome.ending != Ending::Cancelled
+                        || assignment.is_cancelled
+                        || !link.is_open()
+                };
+                if self.unfinished.get(&outcome.id).is_some_and(is_final) {
+                    self.unfinished.remove(&outcome.id);
                     link.load -= 1;
                     self.finished.push_back(outcome);
                 }

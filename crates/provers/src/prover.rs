@@ -58,7 +58,8 @@ impl Prover {
             std::env::split_paths(&folders).map(|folder| folder.join(program)).collect()
         };
         let found = candidates.into_iter().find(|path| is_executable(path));
-        let found = found.and_then(|path| std::path::absolute(path).ok()?.to_str().map(String::from));
+        let found =
+            found.and_then(|path| std::path::absolute(path).ok()?.to_str().map(String::from));
         Ok(Self {
             name: name.into(),
             program: found.ok_or_else(|| ProverError::NotFound {
@@ -88,9 +89,11 @@ impl Prover {
         self.version.get_or_init(|| {
             let asked = self.definition.version_arguments.clone();
             let arguments = asked.unwrap_or_else(|| vec!["--version".into()]);
-            let command = Command { program: self.program.clone(), arguments, ..Command::default() };
+            let command =
+                Command { program: self.program.clone(), arguments, ..Command::default() };
             let (_, output) = Run::alone(command, "", Limits::for_cpu(PROBE_CPU));
-            let line = output.lines().find(|line| line.contains(|symbol: char| symbol.is_ascii_digit()));
+            let line =
+                output.lines().find(|line| line.contains(|symbol: char| symbol.is_ascii_digit()));
             line.map_or("unknown", str::trim).into()
         })
     }
@@ -98,7 +101,8 @@ impl Prover {
     /// Whether it proves problems in a language. Beyond CNF and FOF, this is tried out.
     pub fn reads(&self, language: Language) -> bool {
         let untyped = matches!(language, Language::Cnf | Language::Fof);
-        let listed = self.definition.languages.as_ref().map_or(untyped, |all| all.contains(&language));
+        let listed =
+            self.definition.languages.as_ref().map_or(untyped, |all| all.contains(&language));
         let tried = || self.prove_toy(language).is_ok();
         listed && (untyped || *self.languages[language as usize].get_or_init(tried))
     }
@@ -197,7 +201,9 @@ fn fill_in(argument: &str, limits: &Limits, seed: u32) -> String {
         ("{megabytes}", u128::from(limits.memory >> 20)),
         ("{seed}", u128::from(seed)),
     ];
-    values.iter().fold(argument.into(), |text, (name, value)| text.replace(name, &value.to_string()))
+    values
+        .iter()
+        .fold(argument.into(), |text, (name, value)| text.replace(name, &value.to_string()))
 }
 
 pub(crate) fn is_executable(path: &Path) -> bool {

@@ -40,7 +40,12 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn start(id: u64, command: Command, problem: &str, limits: Limits) -> Result<Self, Failure> {
+    pub fn start(
+        id: u64,
+        command: Command,
+        problem: &str,
+        limits: Limits,
+    ) -> Result<Self, Failure> {
         let spawn = || {
             let [stdin, stdout, stderr] =
                 [linux::memory_file()?, linux::memory_file()?, linux::memory_file()?];
@@ -145,7 +150,9 @@ impl Run {
             Reading::Answer(ending) | Reading::NoAnswer(ending) => return Ok(ending),
             Reading::Nothing if usage.cpu >= self.limits.cpu => return Ok(Ending::Timeout),
             Reading::Nothing => "the prover ended without a status".into(),
-            Reading::UnfinishedProof => "the prover claimed a proof but printed no whole one".into(),
+            Reading::UnfinishedProof => {
+                "the prover claimed a proof but printed no whole one".into()
+            }
             Reading::Error(cause) => cause,
         };
         if message.trim().is_empty() {

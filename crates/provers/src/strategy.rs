@@ -36,7 +36,8 @@ impl Strategy {
             include_str!("../strategies/vampire.toml"),
             include_str!("../strategies/spass.toml"),
         ];
-        let read = |text| toml::from_str::<StrategyFile>(text).expect("built-in strategies are valid");
+        let read =
+            |text| toml::from_str::<StrategyFile>(text).expect("built-in strategies are valid");
         files.into_iter().flat_map(|text| read(text).strategy).collect()
     }
 }

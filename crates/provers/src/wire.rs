@@ -18,8 +18,15 @@ pub const GREETING: &str = concat!("premisa worker ", env!("CARGO_PKG_VERSION"))
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Comes first, and is answered by [`Report::Ready`].
-    Setup { slots: usize, niceness: i32, programs: Vec<String> },
-    Share { id: u32, text: Arc<str> },
+    Setup {
+        slots: usize,
+        niceness: i32,
+        programs: Vec<String>,
+    },
+    Share {
+        id: u32,
+        text: Arc<str>,
+    },
     Attempt(Job),
     Cancel(u64),
 }

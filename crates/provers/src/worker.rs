@@ -53,7 +53,12 @@ struct Worker {
 }
 
 impl Worker {
-    fn serve(&mut self, input: &mut File, output: &mut File, signals: &mut Signals) -> io::Result<()> {
+    fn serve(
+        &mut self,
+        input: &mut File,
+        output: &mut File,
+        signals: &mut Signals,
+    ) -> io::Result<()> {
         let mut decoder = Decoder::new();
         loop {
             let [has_input, has_signal] = self.wait(input, output, signals)?;
@@ -120,7 +125,8 @@ impl Worker {
                 Part::Inline(text) => Some(text.as_str()),
             });
             let problem: Option<String> = texts.collect();
-            let problem = problem.ok_or_else(|| io::Error::other("a shared piece was never sent"))?;
+            let problem =
+                problem.ok_or_else(|| io::Error::other("a shared piece was never sent"))?;
             match Run::start(job.id, job.command, &problem, job.limits) {
                 Ok(run) => self.runs.push(run),
                 Err(failure) => self.report(Outcome::unstarted(job.id, Ending::Failed(failure))),
@@ -148,9 +154,6 @@ impl Worker {
         self.runs.iter_mut().for_each(|run| run.stop(Ending::Cancelled));
         while !self.runs.is_empty() {
             self.finish(0);
-        }
-        while let Some(job) = self.queue.pop_front() {
-            self.report(Outcome::unstarted(job.id, Ending::Cancelled));
         }
     }
 

@@ -99,7 +99,12 @@ impl Link {
         });
         let parts = parts.collect();
         let command = attempt.command.clone();
-        requests.push(Request::Attempt(Job { id: attempt.id, command, parts, limits: attempt.limits }));
+        requests.push(Request::Attempt(Job {
+            id: attempt.id,
+            command,
+            parts,
+            limits: attempt.limits,
+        }));
         self.send(&requests);
         self.load += 1;
     }

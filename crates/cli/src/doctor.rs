@@ -1,0 +1,56 @@
+//! `premisa doctor`: shows which provers work, and how to install the others.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::ensure;
+use premisa_provers::{Definition, Language, Prover, ProverError};
+
+/// Shows which provers were found, proves a toy problem with each, and says how to install the rest.
+///
+/// The exit status is 0 if at least one prover was found and all that were found work.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  premisa doctor")]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    let mut out = std::io::stdout().lock();
+    let (mut working, mut broken) = (0, 0);
+    for (name, definition) in Definition::all(&BTreeMap::new()) {
+        match examine(&name, &definition) {
+            Ok(findings) => {
+                working += 1;
+                writeln!(out, "{name}: works\n{findings}")?;
+            }
+            Err(ProverError::NotFound { program, install, .. }) => {
+                writeln!(
+                    out,
+                    "{name}: not found\n  There is no executable `{program}`. {install}"
+                )?;
+            }
+            Err(ProverError::Broken { failure, .. }) => {
+                broken += 1;
+                writeln!(out, "{name}: BROKEN\n  {failure}")?;
+            }
+        }
+    }
+    ensure!(broken == 0, "a prover is installed but does not work");
+    ensure!(working > 0, "no prover was found, and premisa needs at least one");
+    Ok(ExitCode::SUCCESS)
+}
+
+fn examine(name: &str, definition: &Definition) -> Result<String, ProverError> {
+    let prover = Prover::find(name, definition)?;
+    let languages = prover.languages();
+    let plainest = languages.iter().find(|&&language| language != Language::Cnf);
+    let toy = prover.prove_toy(*plainest.unwrap_or(&Language::Cnf))?;
+    let languages: Vec<_> = languages.iter().map(Language::to_string).collect();
+    Ok(format!(
+        "  program:   {}\n  version:   {}\n  languages: {}\n  toy proof: {:.1?} of CPU time",
+        prover.program(),
+        prover.version(),
+        languages.join(" "),
+        toy.cpu
+    ))
+}

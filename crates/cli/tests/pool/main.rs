@@ -1,0 +1,84 @@
+//! The pool and `premisa worker` together, with real provers and with scripts that misbehave.
+
+mod misbehaving;
+mod real;
+mod workers;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use premisa_provers::{Attempt, Command, Limits, Outcome, Piece, Pool, WorkerCommand};
+
+const PREMISA: &str = env!("CARGO_BIN_EXE_premisa");
+/// A limit that no test means to reach, even on a loaded machine.
+const AMPLE: Duration = Duration::from_secs(60);
+/// A script that prints its input as a proof.
+const ECHO_PROOF: &str = "echo '% SZS status Theorem'; echo '% SZS output start Proof'; cat; echo
+                          echo '% SZS output end Proof'";
+
+async fn pool(slots: usize) -> Pool {
+    Pool::start(&WorkerCommand::local(Path::new(PREMISA), slots), 0, &[]).await.unwrap()
+}
+
+/// An attempt whose prover is a shell script.
+fn script(id: u64, text: &str) -> Attempt {
+    let arguments = vec!["-c".into(), text.into()];
+    let command = Command { program: "/bin/sh".into(), arguments, ..Command::default() };
+    Attempt {
+        id,
+        command,
+        pieces: vec![Piece::Inline("steps".into())],
+        limits: Limits::for_cpu(AMPLE),
+    }
+}
+
+async fn run(attempt: Attempt) -> Outcome {
+    let mut pool = pool(1).await;
+    pool.submit(attempt);
+    let outcome = pool.next_outcome().await.unwrap();
+    assert_eq!(pool.shutdown().await.outcomes, []);
+    outcome
+}
+
+fn eventually(mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + AMPLE;
+    while !holds() {
+        assert!(Instant::now() < deadline, "it never happened");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// A file in which scripts note process ids, one a line.
+struct Roll(tempfile::NamedTempFile);
+
+impl Roll {
+    fn new() -> Self {
+        Self(tempfile::NamedTempFile::new().unwrap())
+    }
+
+    /// An attempt whose script can append to the file `$ROLL`.
+    fn script(&self, id: u64, text: &str) -> Attempt {
+        let mut attempt = script(id, text);
+        let path = self.0.path().to_str().unwrap().into();
+        attempt.command.environment = BTreeMap::from([("ROLL".into(), path)]);
+        attempt
+    }
+
+    /// Waits until there are this many ids.
+    fn ids(&self, count: usize) -> Vec<String> {
+        let read = || std::fs::read_to_string(self.0.path()).unwrap();
+        eventually(|| read().matches('\n').count() >= count);
+        read().lines().map(String::from).collect()
+    }
+}
+
+fn is_running(id: &str) -> bool {
+    let status = std::fs::read_to_string(PathBuf::from_iter(["/proc", id, "status"]));
+    status.is_ok_and(|status| !status.contains("zombie"))
+}
+
+fn signal(name: &str, target: &str) {
+    let script = format!("kill -{name} {target}");
+    assert!(std::process::Command::new("sh").args(["-c", &script]).status().unwrap().success());
+}
