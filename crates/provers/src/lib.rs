@@ -11,6 +11,7 @@ mod output;
 mod pool;
 mod prover;
 mod run;
+mod space;
 mod strategy;
 mod wire;
 mod worker;
@@ -19,5 +20,6 @@ pub use attempt::{Attempt, Command, Ending, Failure, Limits, Outcome, Piece, Pro
 pub use definition::{Definition, Language};
 pub use pool::{Pool, PoolError, Remains, WorkerCommand};
 pub use prover::{Prover, ProverError};
+pub use space::Space;
 pub use strategy::{Point, Strategy};
 pub use worker::serve;

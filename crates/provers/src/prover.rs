@@ -112,9 +112,23 @@ impl Prover {
         Language::ALL.into_iter().filter(|&language| self.reads(language)).collect()
     }
 
+    /// The prover whose strategies it runs besides its own, or else its own name.
+    pub fn family(&self) -> &str {
+        self.definition.family.as_deref().unwrap_or(&self.name)
+    }
+
     /// Whether a strategy is written for this prover or its family.
     pub fn runs(&self, strategy: &Strategy) -> bool {
-        strategy.prover == self.name || self.definition.family.as_ref() == Some(&strategy.prover)
+        strategy.prover == self.name || strategy.prover == self.family()
+    }
+
+    /// Whether this version takes a strategy's arguments: it runs a toy problem with them, and ends
+    /// in order. An incomplete strategy need not find the proof.
+    pub fn accepts(&self, strategy: &Strategy) -> bool {
+        let limits = Limits::for_cpu(PROBE_CPU);
+        let command = self.command(strategy, &limits, 0);
+        let (outcome, _) = Run::alone(command, Language::Fof.toy_problem(), limits);
+        !matches!(outcome.ending, Ending::Failed(_))
     }
 
     /// The strategy in which the prover chooses for itself. Every prover has one.
