@@ -6,5 +6,8 @@ pub const MAX_NESTING: usize = 20_000;
 /// The size of one file.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
+/// The unpacked size of an archive of proofs. It is streamed, so this bounds time and not memory.
+pub const MAX_ARCHIVE_BYTES: u64 = 64 << 30;
+
 /// How deep includes may be nested. A file counts once however often it is included, so expansion needs no limit.
 pub const MAX_INCLUDE_DEPTH: usize = 200;

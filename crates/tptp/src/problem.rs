@@ -1,5 +1,6 @@
 //! Problems: goals, and the units that their proofs may use.
 
+use std::ops::Range;
 use std::path::Path;
 
 use fixedbitset::FixedBitSet;
@@ -154,6 +155,20 @@ impl Corpus {
     pub fn problem_units(&self, problem: ProblemId) -> impl Iterator<Item = UnitId> + Clone {
         let problem = &self.problems[problem.index()];
         units_of(&problem.expansion).take(problem.length)
+    }
+
+    /// Whether `unit` is among [`Corpus::problem_units`].
+    pub(crate) fn contains(&self, problem: ProblemId, unit: UnitId) -> bool {
+        self.ranges(problem).any(|range| range.contains(&unit.0))
+    }
+
+    fn ranges(&self, problem: ProblemId) -> impl Iterator<Item = Range<u32>> + Clone {
+        let problem = &self.problems[problem.index()];
+        problem.expansion.iter().scan(problem.length, |left, range| {
+            let length = range.len().min(*left);
+            *left -= length;
+            (length > 0).then_some(range.start..range.start + length as u32)
+        })
     }
 
     /// The units that a proof of the problem may use, in order.

@@ -1,7 +1,7 @@
 //! Reads files and expands their includes. Each file is read once, and expands to ranges of units.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,22 +32,22 @@ pub(crate) struct Sources {
 
 /// The bytes of a file that is within [`MAX_FILE_BYTES`].
 pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
-    let read = || {
-        let file = File::open(path)?;
-        let mut text = Vec::new();
-        let size = file.metadata()?.len();
-        if size <= MAX_FILE_BYTES {
-            text.reserve_exact(size as usize + 1);
-            file.take(MAX_FILE_BYTES + 1).read_to_end(&mut text)?;
-        }
-        if size.max(text.len() as u64) > MAX_FILE_BYTES {
-            return Err(std::io::Error::other(format!(
-                "a file may have at most {MAX_FILE_BYTES} bytes"
-            )));
-        }
-        Ok(text)
-    };
-    read().map_err(|error| Error::in_file(path, error))
+    File::open(path)
+        .and_then(|file| read_within_limit(&file, file.metadata()?.len()))
+        .map_err(|error| Error::in_file(path, error))
+}
+
+/// `size` is what the file system or an archive says, which for a pipe is 0.
+pub(crate) fn read_within_limit(file: impl Read, size: u64) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    if size <= MAX_FILE_BYTES {
+        text.reserve_exact(size as usize + 1);
+        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut text)?;
+    }
+    if size.max(text.len() as u64) > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("a file may have at most {MAX_FILE_BYTES} bytes")));
+    }
+    Ok(text)
 }
 
 impl Sources {

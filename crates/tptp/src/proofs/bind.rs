@@ -1,0 +1,201 @@
+//! Ties the names in known proofs to formulas, as those arrive.
+//!
+//! A proof is bound once for each meaning of its goal's name. A premise's name with several meanings takes the one
+//! in the goal's own problem, or failing that in a problem that has the goal as a premise.
+
+use fixedbitset::FixedBitSet;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::{NamedProof, problem_of};
+use crate::corpus::Corpus;
+use crate::formula::FormulaId;
+use crate::problem::ProblemId;
+use crate::unit::UnitId;
+
+/// A proof whose names have been found in a corpus.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KnownProof {
+    /// What was proved.
+    pub goal: FormulaId,
+    /// What it was proved from, each formula once.
+    pub premises: Vec<FormulaId>,
+}
+
+/// Proofs by name, and how far they are bound to one corpus.
+#[derive(Default)]
+pub struct NamedProofs {
+    proofs: Vec<NamedProof>,
+    names: IndexMap<String, Name, FxBuildHasher>,
+    /// For each name of the corpus, its place in `names`.
+    places: Vec<Option<u32>>,
+    units_seen: usize,
+    problems_seen: usize,
+    bound: FxHashSet<(usize, FormulaId)>,
+}
+
+#[derive(Default)]
+struct Name {
+    meanings: IndexMap<FormulaId, Meaning, FxBuildHasher>,
+    /// The proofs of which this is the goal.
+    proofs: Vec<usize>,
+    /// The proofs to look at again when this premise turns up.
+    waiting: Vec<usize>,
+    /// Whether the proofs of different problems have this goal, as when every goal is called `goal`.
+    is_generic: bool,
+}
+
+struct Meaning {
+    unit: UnitId,
+    /// The problems that have it as a goal.
+    problems: Vec<ProblemId>,
+    /// The first problem that was loaded together with it, or after it.
+    arrival: usize,
+}
+
+impl NamedProofs {
+    /// Proofs that are not bound yet.
+    pub fn new(proofs: Vec<NamedProof>) -> Self {
+        let mut names = IndexMap::<String, Name, _>::default();
+        for (index, proof) in proofs.iter().enumerate() {
+            let goal = names.entry(proof.goal.clone()).or_default();
+            goal.is_generic |= goal.proofs.first().is_some_and(|&first| {
+                proofs[first]
+                    .problem
+                    .as_ref()
+                    .zip(proof.problem.as_ref())
+                    .is_some_and(|(a, b)| !is_variant(a, b) && !is_variant(b, a))
+            });
+            goal.proofs.push(index);
+            for premise in &proof.premises {
+                if !names.contains_key(premise) {
+                    names.insert(premise.clone(), Name::default());
+                }
+            }
+        }
+        Self { proofs, names, ..Self::default() }
+    }
+
+    /// The proofs as they were read, in order.
+    pub fn named(&self) -> &[NamedProof] {
+        &self.proofs
+    }
+
+    /// The names that no unit had at the last [`NamedProofs::bind`], in order of first mention.
+    pub fn unknown_names(&self) -> Vec<&str> {
+        let unknown = self.names.iter().filter(|(_, name)| name.meanings.is_empty());
+        unknown.map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// The proofs that what was loaded since the last call has made known, in the order of reading. Always pass the
+    /// same corpus. A proof waits for all its names, unless its goal's own problem is there: then nothing more can
+    /// come, and it is bound with the premises that are known, if any is.
+    pub fn bind(&mut self, corpus: &Corpus) -> Vec<KnownProof> {
+        let mut due = self.note_arrivals(corpus);
+        due.sort_unstable();
+        due.dedup();
+        let mut contexts = Contexts { corpus, homes: FxHashMap::default(), last: None };
+        let mut known = Vec::new();
+        for index in due {
+            let proof = &self.proofs[index];
+            let goal = &self.names[&proof.goal];
+            let premises: Vec<_> = proof.premises.iter().map(|name| &self.names[name]).collect();
+            let missing = premises.iter().position(|name| name.meanings.is_empty());
+            for (&formula, meaning) in &goal.meanings {
+                let own = meaning.problems.iter().copied().find(|&problem| {
+                    !goal.is_generic
+                        || proof.problem.as_ref().is_none_or(|expected| {
+                            is_variant(&problem_of(corpus.problem_name(problem).as_ref()), expected)
+                        })
+                });
+                if own.is_none() && (goal.is_generic || missing.is_some())
+                    || self.bound.contains(&(index, formula))
+                {
+                    continue;
+                }
+                let is_sole = goal.meanings.len() == 1;
+                let resolve = |name: &&Name| contexts.resolve(name, meaning, own, is_sole);
+                let found: Vec<_> = premises.iter().filter_map(resolve).collect();
+                if found.len() == premises.len() || own.is_some() && is_sole && !found.is_empty() {
+                    self.bound.insert((index, formula));
+                    let premises = IndexSet::<_, FxBuildHasher>::from_iter(found);
+                    known.push(KnownProof { goal: formula, premises: Vec::from_iter(premises) });
+                }
+            }
+            if let Some(missing) = missing {
+                self.names[&proof.premises[missing]].waiting.push(index);
+            }
+        }
+        known
+    }
+
+    /// Records the new units and problems, and gives the proofs that they bear on.
+    fn note_arrivals(&mut self, corpus: &Corpus) -> Vec<usize> {
+        let new_names = &corpus.sources.tables.names.as_slice()[self.places.len()..];
+        let place = |name: &str| self.names.get_index_of(name).map(|index| index as u32);
+        self.places.extend(new_names.iter().map(|name| place(name)));
+        let mut due = Vec::new();
+        for id in (self.units_seen..corpus.units().len()).map(|index| UnitId(index as u32)) {
+            let unit = corpus.unit(id);
+            let Some(place) = self.places[unit.name as usize] else { continue };
+            let name = &mut self.names[place as usize];
+            name.meanings.entry(unit.formula).or_insert_with(|| {
+                due.extend(&name.proofs);
+                due.append(&mut name.waiting);
+                Meaning { unit: id, problems: Vec::new(), arrival: self.problems_seen }
+            });
+        }
+        for problem in (self.problems_seen..corpus.problems().len()).map(|it| ProblemId(it as u32))
+        {
+            for goal in corpus.goals(problem).iter().map(|&goal| corpus.unit(goal)) {
+                let Some(place) = self.places[goal.name as usize] else { continue };
+                let name = &mut self.names[place as usize];
+                name.meanings[&goal.formula].problems.push(problem);
+                due.extend(&name.proofs);
+            }
+        }
+        (self.units_seen, self.problems_seen) = (corpus.units().len(), corpus.problems().len());
+        due
+    }
+}
+
+/// Whether `name` is `problem`, perhaps with a suffix such as `_1`.
+fn is_variant(name: &str, problem: &str) -> bool {
+    let suffix = name.strip_prefix(problem).map(str::as_bytes);
+    matches!(suffix, Some([] | [b'_', b'0'..=b'9']))
+}
+
+/// Looks into problems, which is needed only for names with several meanings.
+struct Contexts<'a> {
+    corpus: &'a Corpus,
+    homes: FxHashMap<UnitId, Option<ProblemId>>,
+    last: Option<(ProblemId, FixedBitSet)>,
+}
+
+impl Contexts<'_> {
+    fn resolve(
+        &mut self,
+        name: &Name,
+        goal: &Meaning,
+        own: Option<ProblemId>,
+        is_sole_goal: bool,
+    ) -> Option<FormulaId> {
+        let corpus = self.corpus;
+        let (&first, _) = name.meanings.first()?;
+        if name.meanings.len() == 1 && is_sole_goal {
+            return Some(first);
+        }
+        let home = || {
+            let mut later = corpus.problems().skip(goal.arrival);
+            later.find(|&problem| corpus.contains(problem, goal.unit))
+        };
+        let Some(problem) = own.or_else(|| *self.homes.entry(goal.unit).or_insert_with(home))
+        else {
+            return (name.meanings.len() == 1).then_some(first);
+        };
+        self.last.take_if(|(last, _)| *last != problem);
+        let (_, allowed) = self.last.get_or_insert_with(|| (problem, corpus.allowed(problem)));
+        // In a library, the latest meaning before the goal hides the earlier ones.
+        name.meanings.keys().rev().copied().find(|formula| allowed.contains(formula.index()))
+    }
+}
