@@ -1,7 +1,11 @@
 //! The `premisa` command.
 
 mod doctor;
+#[allow(dead_code, reason = "the commands that load input follow")]
+mod input;
 mod normalize;
+#[allow(dead_code, reason = "the commands that load input follow")]
+mod queries;
 mod worker;
 
 use std::io::ErrorKind;

@@ -1,0 +1,182 @@
+//! Loads what the command line names: problem files or a library, the goals wanted of them, and known proofs.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use globset::{Glob, GlobSet, GlobSetBuilder};
+use premisa_tptp::{Corpus, Error, KnownProof, ProblemId, read_names, read_proofs};
+use serde::{Deserialize, Serialize};
+
+/// A warning about unknown names lists this many of them.
+const SHOWN_NAMES: usize = 5;
+
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct InputArgs {
+    /// Problem files of any name, or folders of *.p files
+    #[arg(value_name = "INPUT", required_unless_present_any = ["library", "problems"])]
+    pub inputs: Vec<PathBuf>,
+    /// One ordered TPTP file, in which each theorem is a goal that may use what stands before it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["inputs", "problems"])]
+    pub library: Option<PathBuf>,
+    /// A list of problem files, one a line, relative to the list. Its order is kept
+    #[arg(long, value_name = "FILE")]
+    pub problems: Option<PathBuf>,
+    /// Take only the goals named in this file, one a line: formulas of the library, or problem files or their goals
+    #[arg(long, value_name = "FILE")]
+    pub goals: Option<PathBuf>,
+    /// Take only the goals or problem files whose names match a glob such as 't*_xboole_1'. Repeatable
+    #[arg(long, value_name = "PATTERN")]
+    pub only: Vec<String>,
+    /// Known proofs to learn from: `goal:premise premise` or proved_by lines, TSTP solutions, or a folder of pruned
+    /// problems. Repeatable
+    #[arg(long, value_name = "PATH")]
+    pub proofs: Vec<PathBuf>,
+}
+
+pub struct Input {
+    /// Everything that was read, wanted or not.
+    pub corpus: Corpus,
+    /// The wanted problems, in the order of `--problems` and otherwise of the library.
+    pub problems: Vec<ProblemId>,
+    /// The problem files that could not be read, by the name that their problems would have had.
+    pub failures: Vec<(String, Error)>,
+    pub proofs: Vec<KnownProof>,
+}
+
+impl InputArgs {
+    pub fn load(&self) -> anyhow::Result<Input> {
+        let patterns = self.patterns()?;
+        let goal_names = self.goals.as_deref().map(read_names).transpose()?;
+        let mut input = Input {
+            corpus: Corpus::new(),
+            problems: Vec::new(),
+            failures: Vec::new(),
+            proofs: Vec::new(),
+        };
+        let listed: HashSet<&str> = goal_names.iter().flatten().map(String::as_str).collect();
+        match &self.library {
+            Some(path) => {
+                input.problems = input.corpus.load_library(path, |name| listed.contains(name))?;
+            }
+            None => self.load_files(&mut input)?,
+        }
+        if let (Some(path), Some(names)) = (&self.goals, &goal_names) {
+            let mut unmatched = listed.clone();
+            input.retain(|name| {
+                unmatched.remove(name);
+                listed.contains(name)
+            });
+            let unknown: Vec<_> =
+                names.iter().filter(|name| unmatched.remove(name.as_str())).collect();
+            warn_of_unknown_names(path, &unknown);
+            ensure!(!input.is_empty(), "{}: it names no goal of the input", path.display());
+        }
+        if !self.only.is_empty() {
+            input.retain(|name| patterns.is_match(name));
+            ensure!(!input.is_empty(), "no goal matches --only {}", self.only.join(" or "));
+        }
+        for path in &self.proofs {
+            let mut named = read_proofs(path)?;
+            let proofs = named.bind(&input.corpus);
+            warn_of_unknown_names(path, &named.unknown_names());
+            ensure!(!proofs.is_empty(), "{}: no proof in it matches the input", path.display());
+            input.proofs.extend(proofs);
+        }
+        Ok(input)
+    }
+
+    fn patterns(&self) -> anyhow::Result<GlobSet> {
+        let mut patterns = GlobSetBuilder::new();
+        for pattern in &self.only {
+            patterns.add(Glob::new(pattern).context("--only")?);
+        }
+        Ok(patterns.build()?)
+    }
+
+    fn load_files(&self, input: &mut Input) -> anyhow::Result<()> {
+        let mut paths = Vec::new();
+        if let Some(list) = &self.problems {
+            paths.extend(read_names(list)?.iter().map(|name| list.with_file_name("").join(name)));
+            ensure!(!paths.is_empty(), "{}: it lists no problem", list.display());
+        }
+        let listed = paths.len();
+        for path in &self.inputs {
+            if path.is_dir() {
+                paths.extend(problem_files_in(path)?);
+            } else {
+                paths.push(path.clone());
+            }
+        }
+        let mut seen = HashSet::new();
+        for (position, path) in paths.iter().enumerate() {
+            // Pipes have no real path, and a missing file is reported when it is read.
+            if seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+                match input.corpus.load_problem(path) {
+                    Ok(problem) if position < listed => input.problems.push(problem),
+                    Ok(_) => {}
+                    Err(error) => input.failures.push((path.to_string_lossy().into(), error)),
+                }
+            }
+        }
+        // Problems are numbered as they are loaded, so the listed ones have the lowest numbers.
+        let listed = input.problems.len();
+        let others = input.corpus.problem_order().into_iter();
+        input.problems.extend(others.filter(|problem| problem.index() >= listed));
+        Ok(())
+    }
+}
+
+impl Input {
+    fn is_empty(&self) -> bool {
+        self.problems.is_empty() && self.failures.is_empty()
+    }
+
+    /// Keeps the problems that go by some wanted name. `is_wanted` is shown every name.
+    fn retain(&mut self, mut is_wanted: impl FnMut(&str) -> bool) {
+        let corpus = &self.corpus;
+        let mut any_wanted =
+            |names: Vec<&str>| names.into_iter().filter(|name| is_wanted(name)).count() > 0;
+        self.problems.retain(|&problem| {
+            let mut names: Vec<_> =
+                corpus.goals(problem).iter().map(|&goal| corpus.name(goal)).collect();
+            if !corpus.is_in_library(problem) {
+                names.extend(names_of_file(corpus.problem_name(problem)));
+            }
+            any_wanted(names)
+        });
+        self.failures.retain(|(path, _)| any_wanted(names_of_file(path).collect()));
+    }
+}
+
+/// A file goes by its path, and by its name with or without the extension.
+fn names_of_file(path: &str) -> impl Iterator<Item = &str> {
+    let short_names = [Path::new(path).file_name(), Path::new(path).file_stem()];
+    std::iter::once(path).chain(short_names.into_iter().filter_map(|name| name?.to_str()))
+}
+
+fn problem_files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|extension| extension == "p") && !path.is_dir() {
+            files.push(path);
+        }
+    }
+    ensure!(!files.is_empty(), "{}: the folder holds no *.p file", folder.display());
+    Ok(files)
+}
+
+fn warn_of_unknown_names(source: &Path, names: &[impl AsRef<str>]) {
+    if !names.is_empty() {
+        let shown: Vec<_> = names.iter().take(SHOWN_NAMES).map(AsRef::as_ref).collect();
+        let more = if names.len() > SHOWN_NAMES { ", ..." } else { "" };
+        eprintln!(
+            "warning: {}: unknown names ({}): {}{more}",
+            source.display(),
+            names.len(),
+            shown.join(", ")
+        );
+    }
+}
