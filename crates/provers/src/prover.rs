@@ -12,6 +12,13 @@ use crate::{Command, Definition, Ending, Failure, Language, Limits, Outcome, Str
 
 /// Ample for any toy problem, even for a prover that starts a virtual machine.
 const PROBE_CPU: Duration = Duration::from_secs(3);
+/// Makes glibc's `malloc` take memory in huge pages and keep it. A short attempt otherwise spends a
+/// tenth of its time in page faults. Other C libraries ignore this.
+const MALLOC_TUNING: (&str, &str) = (
+    "GLIBC_TUNABLES",
+    "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.mmap_threshold=33554432:\
+     glibc.malloc.trim_threshold=1073741824:glibc.malloc.tcache_count=65535",
+);
 
 /// Why a prover cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -170,10 +177,12 @@ impl Prover {
             .chain(&strategy.arguments)
             .chain(definition.seed_arguments.iter().flatten().filter(|_| seed != 0))
             .chain(definition.last_arguments.iter().flatten());
+        let mut environment = definition.environment.clone().unwrap_or_default();
+        environment.entry(MALLOC_TUNING.0.into()).or_insert_with(|| MALLOC_TUNING.1.into());
         Command {
             program: self.program.clone(),
             arguments: arguments.map(|argument| fill_in(argument, limits, seed)).collect(),
-            environment: definition.environment.clone().unwrap_or_default(),
+            environment,
             proofs: definition.proofs.unwrap_or_default(),
         }
     }
