@@ -11,6 +11,7 @@ mod output;
 mod pool;
 mod prover;
 mod run;
+mod slurm;
 mod space;
 mod strategy;
 mod wire;

@@ -1,4 +1,4 @@
-//! Spreads attempts over workers, and gives those of a lost worker out again.
+//! Spreads attempts over workers, and gives those of a lost or stalled worker out again.
 
 mod link;
 
@@ -37,15 +37,20 @@ pub struct WorkerCommand {
 impl WorkerCommand {
     /// The workers for `slots` provers on this machine, each run as `premisa worker`.
     pub fn local(premisa: &Path, slots: usize) -> Vec<Self> {
-        let count = slots.div_ceil(SLOTS_PER_LOCAL_WORKER);
-        let worker = |number: usize| Self {
-            name: format!("local worker {}", number + 1),
+        let worker = |(number, slots)| Self {
+            name: format!("local worker {number}"),
             program: premisa.into(),
             arguments: vec!["worker".into()],
-            slots: (slots + number) / count,
+            slots,
         };
-        (0..count).map(worker).collect()
+        (1..).zip(share_out(slots, SLOTS_PER_LOCAL_WORKER)).map(worker).collect()
     }
+}
+
+/// Cuts `slots` into as few and as equal shares as can be, none above `most`.
+pub(crate) fn share_out(slots: usize, most: usize) -> impl Iterator<Item = usize> {
+    let count = slots.div_ceil(most);
+    (0..count).map(move |number| (slots + number) / count)
 }
 
 /// Why a pool cannot work.
@@ -59,6 +64,9 @@ pub enum PoolError {
         /// What is wrong with it.
         cause: String,
     },
+    /// The Slurm allocation cannot be read.
+    #[error("Slurm cannot be used: {0}")]
+    Slurm(String),
     /// All workers are gone.
     #[error("no worker is left to run provers")]
     NoWorkers,
@@ -141,10 +149,14 @@ impl Pool {
             };
             let name = &self.links[number].name;
             match report.map_err(|error| refused(name, error))? {
-                Report::Ready { missing_programs } if !missing_programs.is_empty() => {
+                Report::Ready { missing_programs, .. } if !missing_programs.is_empty() => {
                     return Err(refused(name, format!("it lacks {}", missing_programs.join(", "))));
                 }
-                _ => silent.retain(|&other| other != number),
+                Report::Ready { process, .. } => {
+                    self.links[number].meet(process);
+                    silent.retain(|&other| other != number);
+                }
+                _ => {}
             }
         }
         if self.slots() == 0 { Err(PoolError::NoWorkers) } else { Ok(()) }
@@ -160,9 +172,10 @@ impl Pool {
         self.unfinished.len() + self.finished.len()
     }
 
-    /// The CPU time of the workers themselves, without their provers, as of their last outcomes.
+    /// The CPU time of the workers and of commands such as `srun` that lead to them, without their
+    /// provers, as of their last reports.
     pub fn worker_cpu(&self) -> Duration {
-        self.links.iter().map(|link| link.cpu).sum()
+        self.links.iter().map(|link| link.cpu + link.carrier_cpu).sum()
     }
 
     /// Queues an attempt with the least loaded worker, which runs its attempts in order. This
@@ -229,8 +242,9 @@ impl Pool {
                     self.finished.push_back(outcome);
                 }
             }
-            Ok(Report::Ready { .. }) => {}
+            Ok(Report::Ready { .. } | Report::Alive) => link.read_carrier_cpu(),
             Err(error) => {
+                link.read_carrier_cpu();
                 if link.is_open() {
                     tracing::warn!("{} is lost: {error}", link.name);
                 }

@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Command, Limits, Outcome};
 
 pub const GREETING: &str = concat!("premisa worker ", env!("CARGO_PKG_VERSION"));
+/// How often a worker reports [`Report::Alive`].
+pub const HEARTBEAT: Duration = Duration::from_secs(1);
 
 /// From the pool to a worker.
 #[derive(Serialize, Deserialize)]
@@ -49,7 +51,8 @@ pub enum Part {
 /// From a worker to the pool.
 #[derive(Serialize, Deserialize)]
 pub enum Report {
-    Ready { missing_programs: Vec<String> },
+    Ready { process: u32, missing_programs: Vec<String> },
+    Alive,
     Finished { outcome: Outcome, worker_cpu: Duration },
 }
 

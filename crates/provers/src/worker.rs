@@ -60,8 +60,9 @@ impl Worker {
         signals: &mut Signals,
     ) -> io::Result<()> {
         let mut decoder = Decoder::new();
+        let mut next_beat = Instant::now() + wire::HEARTBEAT;
         loop {
-            let [has_input, has_signal] = self.wait(input, output, signals)?;
+            let [has_input, has_signal] = self.wait(input, output, signals, next_beat)?;
             if has_signal {
                 if signals.next_is_stop()? {
                     return Ok(());
@@ -75,21 +76,30 @@ impl Worker {
             let now = Instant::now();
             self.runs.iter_mut().for_each(|run| run.check_limits(now));
             self.fill_slots()?;
+            if now >= next_beat {
+                next_beat = now + wire::HEARTBEAT;
+                self.post(&Report::Alive);
+            }
             self.send(output)?;
         }
     }
 
     /// Sleeps until there is something to do, and says whether input and signals are among it.
-    fn wait(&self, input: &File, output: &File, signals: &Signals) -> io::Result<[bool; 2]> {
+    fn wait(
+        &self,
+        input: &File,
+        output: &File,
+        signals: &Signals,
+        latest: Instant,
+    ) -> io::Result<[bool; 2]> {
         let mut files = [
             PollFd::new(input, PollFlags::IN),
             PollFd::new(signals, PollFlags::IN),
             PollFd::new(output, PollFlags::OUT),
         ];
         let watched = if self.outbox.is_empty() { 2 } else { 3 };
-        let next_check = self.runs.iter().map(|run| run.next_check).min();
-        let pause = next_check.map(|time| time.saturating_duration_since(Instant::now()));
-        let pause = pause.and_then(|pause| pause.try_into().ok());
+        let next_check = self.runs.iter().map(|run| run.next_check).fold(latest, Instant::min);
+        let pause = next_check.saturating_duration_since(Instant::now()).try_into().ok();
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut files[..watched], pause.as_ref()))?;
         Ok([&files[0], &files[1]].map(|file| !file.revents().is_empty()))
     }
@@ -100,7 +110,10 @@ impl Worker {
                 self.slots = slots;
                 rustix::process::nice(niceness)?;
                 programs.retain(|program| !is_executable(Path::new(program)));
-                self.post(&Report::Ready { missing_programs: programs });
+                self.post(&Report::Ready {
+                    process: std::process::id(),
+                    missing_programs: programs,
+                });
             }
             Request::Share { id, text } => _ = self.shared.insert(id, text),
             Request::Attempt(job) => self.queue.push_back(job),

@@ -11,11 +11,17 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags};
+use rustix::process::Pid;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::WorkerCommand;
 use crate::wire::{self, Decoder, Job, Part, Report, Request};
-use crate::{Attempt, Piece};
+use crate::{Attempt, Piece, linux};
+
+/// A worker that misses this many heartbeats in a row is given up. They are counted, not timed, so
+/// that a job that was suspended as a whole carries on.
+const MISSED_BEATS: u32 = 20;
 
 /// A worker's number, and its next report or the reason why no more will come.
 pub type Event = (usize, io::Result<Report>);
@@ -27,7 +33,10 @@ pub struct Link {
     pub load: usize,
     /// The CPU time of the worker itself, at its last report.
     pub cpu: Duration,
+    /// The CPU time of `process`, if that only carries the worker's streams.
+    pub carrier_cpu: Duration,
     pub process: Child,
+    is_carried: bool,
     /// Dropping this closes the worker's input.
     requests: Option<mpsc::Sender<Vec<u8>>>,
     shared: HashSet<u32>,
@@ -62,10 +71,24 @@ impl Link {
             slots: command.slots,
             load: 0,
             cpu: Duration::ZERO,
+            carrier_cpu: Duration::ZERO,
             process,
+            is_carried: false,
             requests: Some(requests),
             shared: HashSet::new(),
         })
+    }
+
+    /// Notes the process id that the worker gives for itself.
+    pub fn meet(&mut self, worker: u32) {
+        self.is_carried = worker != self.process.id();
+    }
+
+    pub fn read_carrier_cpu(&mut self) {
+        if self.is_carried {
+            let now = linux::process_cpu(Pid::from_child(&self.process));
+            self.carrier_cpu = self.carrier_cpu.max(now);
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -125,9 +148,27 @@ fn read_reports(
             wire::GREETING
         )));
     }
+    let buffered = io::Cursor::new(output.buffer().to_vec());
+    let mut output = buffered.chain(Watched(output.into_inner()));
     let mut decoder = Decoder::new();
     while let Some(reports) = decoder.read(&mut output)? {
         reports.into_iter().for_each(&mut deliver);
     }
     Err(io::Error::other("it has exited"))
+}
+
+/// A worker's output, which fails when the heartbeats stop.
+struct Watched(ChildStdout);
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let beat = wire::HEARTBEAT.try_into().ok();
+        for _ in 0..MISSED_BEATS {
+            if rustix::event::poll(&mut [PollFd::new(&self.0, PollFlags::IN)], beat.as_ref())? > 0 {
+                return self.0.read(buffer);
+            }
+        }
+        let silence = wire::HEARTBEAT * MISSED_BEATS;
+        Err(io::Error::other(format!("it has been silent for {silence:?}")))
+    }
 }
