@@ -1,5 +1,6 @@
 //! The `premisa` command.
 
+mod check;
 mod doctor;
 #[allow(dead_code, reason = "the commands that load input follow")]
 mod input;
@@ -24,6 +25,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Normalize(normalize::Args),
+    Check(check::Args),
     Doctor(doctor::Args),
     Worker(worker::Args),
 }
@@ -31,6 +33,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Normalize(args) => normalize::run(args),
+        Command::Check(args) => check::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Worker(args) => worker::run(args),
     };

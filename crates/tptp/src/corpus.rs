@@ -6,21 +6,24 @@ use std::sync::OnceLock;
 use fixedbitset::FixedBitSet;
 
 use crate::arity::Arities;
+use crate::declarations::Declarers;
 use crate::error::Error;
 use crate::formula::{ContentHash, Formula, FormulaId, Language, Traits};
+use crate::library::Library;
 use crate::print::{Naming, write_term};
 use crate::problem::Problem;
 use crate::sources::{Expansion, Sources};
 use crate::symbol::{Symbols, quote_name};
 use crate::term::Term;
-use crate::unit::{Unit, UnitId};
+use crate::unit::{Role, Unit, UnitId};
 
 /// Formulas shared by content, the units that name them, and the problems that they make up. It only ever grows.
 #[derive(Default)]
 pub struct Corpus {
     pub(crate) sources: Sources,
     pub(crate) problems: Vec<Problem>,
-    pub(crate) library: Expansion,
+    pub(crate) libraries: Vec<Library>,
+    pub(crate) declarers: Declarers,
     /// The library's conjectures that have been proved.
     pub(crate) admitted: FixedBitSet,
     arities: Arities,
@@ -54,11 +57,18 @@ impl Corpus {
 
     /// Reads `text`, or else the file at `path`.
     pub(crate) fn expand(&mut self, path: &Path, text: Option<&[u8]>) -> Result<Expansion, Error> {
+        let known_units = self.units().len();
         let expansion = match text {
             Some(text) => self.sources.expand_text(path, text),
             None => self.sources.expand_file(path),
         };
         self.derived.resize_with(self.formula_count(), Derived::default);
+        for (index, unit) in self.sources.units.iter().enumerate().skip(known_units) {
+            let declared = || self.term(unit.formula).symbols().next();
+            if let Some(declared) = (unit.role == Role::Type).then(declared).flatten() {
+                self.declarers.entry(declared).or_default().push(index as u32);
+            }
+        }
         expansion
     }
 
@@ -139,7 +149,7 @@ impl Corpus {
     }
 
     /// Appends a unit as one line, with the user's names and the given role.
-    pub fn write_unit(&self, out: &mut String, unit: UnitId, role: crate::Role) {
+    pub fn write_unit(&self, out: &mut String, unit: UnitId, role: Role) {
         let formula = self.unit(unit).formula;
         out.extend([
             self.language(formula).keyword(),

@@ -20,10 +20,13 @@
 //! ```
 
 mod arity;
+mod batch;
 mod corpus;
+mod declarations;
 mod error;
 mod formula;
 pub mod lexer;
+mod library;
 pub mod limits;
 mod names;
 mod order;
@@ -36,6 +39,7 @@ mod symbol;
 mod term;
 mod unit;
 
+pub use batch::{Batch, BatchFile, BatchProblem, Variant, VariantFinder};
 pub use corpus::Corpus;
 pub use error::Error;
 pub use fixedbitset::FixedBitSet;
@@ -43,7 +47,7 @@ pub use formula::{ContentHash, FormulaId, Language, Traits};
 pub use names::{read_names, write_proof_line};
 pub use print::{Naming, write_term};
 pub use problem::ProblemId;
-pub use proofs::{KnownProof, NamedProof, NamedProofs, read_proofs};
+pub use proofs::{KnownProof, NamedProof, NamedProofs, read_proofs, read_training};
 pub use sources::read_file;
 pub use symbol::{Symbol, SymbolKind, Symbols, quote, quote_name, unquote};
 pub use term::{Binder, Head, Node, Operator, Term, with_stack};

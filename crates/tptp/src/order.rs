@@ -3,8 +3,10 @@
 //! A library file states it. Among problem files it is inferred from what they contain: smaller problems come
 //! first, and a problem comes after those whose goals it takes as premises.
 
+use std::ops::Range;
+
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::corpus::{Corpus, units_of};
 use crate::formula::FormulaId;
@@ -26,10 +28,11 @@ impl Corpus {
 
 struct Walk<'a> {
     corpus: &'a Corpus,
-    /// The smallest problem that has the formula as a goal, and not also as a premise.
     introducers: FxHashMap<FormulaId, ProblemId>,
     placed: FixedBitSet,
     visited: FixedBitSet,
+    /// The ranges whose premises are all placed. Thousands of problems share those of their includes.
+    finished: FxHashSet<Range<u32>>,
     formulas: Vec<FormulaId>,
     problems: Vec<ProblemId>,
 }
@@ -39,20 +42,22 @@ impl<'a> Walk<'a> {
         let (problems, mut files): (Vec<_>, Vec<_>) =
             corpus.problems().partition(|&it| corpus.is_in_library(it));
         files.sort_by_key(|&problem| corpus.problem_size(problem));
-        let mut introducers = FxHashMap::default();
-        for &problem in &files {
-            if let &[goal] = corpus.goals(problem) {
-                let goal = corpus.unit(goal).formula;
-                if !corpus.premises(problem).any(|premise| corpus.unit(premise).formula == goal) {
-                    introducers.entry(goal).or_insert(problem);
-                }
-            }
-        }
+        let introducers = introducers(corpus, &files);
         let placed = FixedBitSet::with_capacity(corpus.formula_count());
         let visited = FixedBitSet::with_capacity(corpus.problems().len());
-        let mut walk =
-            Self { corpus, introducers, placed, visited, formulas: Vec::new(), problems };
-        units_of(&corpus.library).for_each(|unit| walk.place(unit));
+        let mut walk = Self {
+            corpus,
+            introducers,
+            placed,
+            visited,
+            finished: FxHashSet::default(),
+            formulas: Vec::new(),
+            problems,
+        };
+        let libraries = corpus.libraries.iter();
+        libraries
+            .flat_map(|library| units_of(&library.expansion))
+            .for_each(|unit| walk.place(unit));
         files.into_iter().for_each(|problem| walk.visit(problem));
         corpus.units().for_each(|unit| walk.place(unit));
         // A file that failed to parse leaves formulas without units.
@@ -65,14 +70,20 @@ impl<'a> Walk<'a> {
             return;
         }
         let corpus = self.corpus;
-        for premise in corpus.premises(problem) {
-            let formula = corpus.unit(premise).formula;
-            if !self.placed.contains(formula.index()) {
-                if let Some(&earlier) = self.introducers.get(&formula) {
-                    with_stack(|| self.visit(earlier));
-                }
-                self.place(premise);
+        for range in corpus.ranges(problem) {
+            if self.finished.contains(&range) {
+                continue;
             }
+            for premise in range.clone().map(UnitId).filter(|&unit| corpus.is_usable(unit)) {
+                let formula = corpus.unit(premise).formula;
+                if !self.placed.contains(formula.index()) {
+                    if let Some(&earlier) = self.introducers.get(&formula) {
+                        with_stack(|| self.visit(earlier));
+                    }
+                    self.place(premise);
+                }
+            }
+            self.finished.insert(range);
         }
         corpus.goals(problem).iter().for_each(|&goal| self.place(goal));
         self.problems.push(problem);
@@ -84,4 +95,27 @@ impl<'a> Walk<'a> {
             self.formulas.push(formula);
         }
     }
+}
+
+/// For each goal, the first of `files` that has it as its only goal, and not also as a premise.
+fn introducers(corpus: &Corpus, files: &[ProblemId]) -> FxHashMap<FormulaId, ProblemId> {
+    let mut premises_of: FxHashMap<Range<u32>, Vec<FormulaId>> = FxHashMap::default();
+    let mut introducers = FxHashMap::default();
+    for &problem in files {
+        let &[goal] = corpus.goals(problem) else { continue };
+        let goal = corpus.unit(goal).formula;
+        let sorted = |range: &Range<u32>| {
+            let premises = range.clone().map(UnitId).filter(|&unit| corpus.is_usable(unit));
+            let mut formulas: Vec<_> = premises.map(|unit| corpus.unit(unit).formula).collect();
+            formulas.sort_unstable();
+            formulas
+        };
+        let has_goal = |range| {
+            premises_of.entry(range).or_insert_with_key(sorted).binary_search(&goal).is_ok()
+        };
+        if !corpus.ranges(problem).any(has_goal) {
+            introducers.entry(goal).or_insert(problem);
+        }
+    }
+    introducers
 }

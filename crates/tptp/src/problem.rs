@@ -4,13 +4,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashSet;
 
 use crate::corpus::{Corpus, units_of};
 use crate::error::Error;
-use crate::formula::FormulaId;
-use crate::sources::Expansion;
-use crate::unit::{Role, UnitId};
+use crate::library::Library;
+use crate::sources::{Expansion, without_repeats};
+use crate::unit::{Role, Unit, UnitId};
 
 /// A problem of a corpus. Numbers are dense, in order of loading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,6 +29,8 @@ pub(crate) struct Problem {
     expansion: Expansion,
     pub length: usize,
     pub in_library: bool,
+    /// The library that `expansion` starts with.
+    library: Option<usize>,
 }
 
 impl Corpus {
@@ -43,7 +44,9 @@ impl Corpus {
     /// file. The problem is named by its first goal.
     pub fn load_query(&mut self, origin: &Path, text: &[u8]) -> Result<ProblemId, Error> {
         let own = self.expand(origin, Some(text))?;
-        let expansion: Expansion = self.library.iter().chain(own.iter()).cloned().collect();
+        let library = self.libraries.len().checked_sub(1);
+        let before = self.libraries.last().map_or(&[][..], |library| &library.expansion);
+        let expansion = without_repeats([before, &own].concat());
         self.check_arities(&expansion)?;
         let goals = self.goals_among(&own)?;
         let name = goals
@@ -51,7 +54,7 @@ impl Corpus {
             .map_or_else(|| origin.to_string_lossy(), |&goal| self.name(goal).into())
             .into_owned();
         let length = expansion.iter().map(ExactSizeIterator::len).sum();
-        Ok(self.push(Problem { name, goals, expansion, length, in_library: false }))
+        Ok(self.push(Problem { name, goals, expansion, length, in_library: false, library }))
     }
 
     /// Reads an ordered library. Each theorem, lemma, corollary and conjecture becomes a problem with the units
@@ -70,12 +73,9 @@ impl Corpus {
             return Err(self.error_at(negated, message.into()));
         }
         let mut problems = Vec::new();
-        let mut seen = FixedBitSet::with_capacity(self.units().len());
         for (length, unit) in units_of(&library).enumerate() {
             let role = self.unit(unit).role;
-            if !seen.put(unit.0 as usize)
-                && (role.is_claim() || role.is_premise() && is_extra_goal(self.name(unit)))
-            {
+            if role.is_claim() || role.is_premise() && is_extra_goal(self.name(unit)) {
                 let (name, expansion) = (self.name(unit).to_owned(), library.clone());
                 problems.push(self.push(Problem {
                     name,
@@ -83,10 +83,11 @@ impl Corpus {
                     expansion,
                     length,
                     in_library: true,
+                    library: Some(self.libraries.len()),
                 }));
             }
         }
-        self.library = library;
+        self.libraries.push(Library::new(self, library));
         Ok(problems)
     }
 
@@ -94,7 +95,7 @@ impl Corpus {
         self.check_arities(&expansion)?;
         let goals = self.goals_among(&expansion)?;
         let length = expansion.iter().map(ExactSizeIterator::len).sum();
-        Ok(self.push(Problem { name, goals, expansion, length, in_library: false }))
+        Ok(self.push(Problem { name, goals, expansion, length, in_library: false, library: None }))
     }
 
     fn goals_among(&self, expansion: &Expansion) -> Result<Vec<UnitId>, Error> {
@@ -153,8 +154,7 @@ impl Corpus {
 
     /// The problem's units of any role, in order. For a library's goal, those before it.
     pub fn problem_units(&self, problem: ProblemId) -> impl Iterator<Item = UnitId> + Clone {
-        let problem = &self.problems[problem.index()];
-        units_of(&problem.expansion).take(problem.length)
+        self.ranges(problem).flatten().map(UnitId)
     }
 
     /// Whether `unit` is among [`Corpus::problem_units`].
@@ -162,7 +162,7 @@ impl Corpus {
         self.ranges(problem).any(|range| range.contains(&unit.0))
     }
 
-    fn ranges(&self, problem: ProblemId) -> impl Iterator<Item = Range<u32>> + Clone {
+    pub(crate) fn ranges(&self, problem: ProblemId) -> impl Iterator<Item = Range<u32>> + Clone {
         let problem = &self.problems[problem.index()];
         problem.expansion.iter().scan(problem.length, |left, range| {
             let length = range.len().min(*left);
@@ -173,15 +173,24 @@ impl Corpus {
 
     /// The units that a proof of the problem may use, in order.
     pub fn premises(&self, problem: ProblemId) -> impl Iterator<Item = UnitId> + Clone {
-        self.problem_units(problem).filter(|&unit| {
-            self.unit(unit).role.is_premise() || self.admitted.contains(unit.0 as usize)
-        })
+        self.problem_units(problem).filter(|&unit| self.is_usable(unit))
+    }
+
+    #[inline]
+    pub(crate) fn is_usable(&self, unit: UnitId) -> bool {
+        self.unit(unit).role.is_premise() || self.admitted.contains(unit.0 as usize)
     }
 
     /// The formulas of [`Corpus::premises`], as a set of formula numbers.
     pub fn allowed(&self, problem: ProblemId) -> FixedBitSet {
-        let mut allowed = FixedBitSet::with_capacity(self.formula_count());
-        self.premises(problem).for_each(|unit| allowed.insert(self.unit(unit).formula.index()));
+        let Problem { library, length, .. } = self.problems[problem.index()];
+        let (mut allowed, covered) =
+            library.map(|library| self.libraries[library].snapshot(length)).unwrap_or_default();
+        allowed.grow(self.formula_count());
+        // Skipping passes over whole ranges at once.
+        let rest = self.ranges(problem).flatten().skip(covered).map(UnitId);
+        rest.filter(|&unit| self.is_usable(unit))
+            .for_each(|unit| allowed.insert(self.unit(unit).formula.index()));
         allowed
     }
 
@@ -189,41 +198,13 @@ impl Corpus {
     /// result is `true`.
     pub fn admit(&mut self, proved: ProblemId) -> bool {
         let &[goal] = self.goals(proved) else { return false };
-        let admitted = self.is_in_library(proved) && self.unit(goal).role.is_conjecture();
-        if admitted {
+        let Problem { library, length, in_library, .. } = self.problems[proved.index()];
+        let Unit { formula, role, .. } = self.unit(goal);
+        let admitted = in_library && role.is_conjecture();
+        if let Some(library) = library.filter(|_| admitted) {
             self.admitted.grow_and_insert(goal.0 as usize);
+            self.libraries[library].admit(formula, length);
         }
         admitted
-    }
-
-    /// The problem's type declarations that `formulas` need, directly or not: each once, in their original order.
-    pub fn declarations(
-        &self,
-        problem: ProblemId,
-        formulas: impl IntoIterator<Item = FormulaId>,
-    ) -> Vec<UnitId> {
-        let typed = formulas.into_iter().filter(|&formula| self.language(formula).is_typed());
-        let mut needed: FxHashSet<_> =
-            typed.flat_map(|formula| self.term(formula).symbols()).collect();
-        if needed.is_empty() {
-            return Vec::new();
-        }
-        let mut declarations: Vec<_> = self
-            .problem_units(problem)
-            .filter(|&unit| self.unit(unit).role == Role::Type)
-            .collect();
-        let symbols = |unit: UnitId| self.term(self.unit(unit).formula).symbols();
-        // A declaration precedes its uses, so one pass from the end finds the types that declarations need.
-        for &declaration in declarations.iter().rev() {
-            if symbols(declaration).next().is_some_and(|declared| needed.contains(&declared)) {
-                needed.extend(symbols(declaration));
-            }
-        }
-        let mut seen = FxHashSet::default();
-        declarations.retain(|&unit| {
-            symbols(unit).next().is_some_and(|declared| needed.contains(&declared))
-                && seen.insert(self.unit(unit).formula)
-        });
-        declarations
     }
 }

@@ -6,8 +6,11 @@ mod solution;
 
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
+
 pub use self::bind::{KnownProof, NamedProofs};
-use self::files::visit_files;
+use self::files::{Entry, visit_files};
+use self::solution::{Goal, Listing};
 use crate::corpus::Corpus;
 use crate::error::Error;
 use crate::names::{parse_lines, split_name};
@@ -21,6 +24,8 @@ pub struct NamedProof {
     pub premises: Vec<String>,
     /// The problem that the proof's file is named after. It tells apart goals that share a name.
     problem: Option<String>,
+    /// The goal as a TPTP unit, if the proof came with it.
+    statement: Option<Vec<u8>>,
 }
 
 impl NamedProof {
@@ -28,7 +33,7 @@ impl NamedProof {
     pub fn new(goal: String, premises: impl IntoIterator<Item = String>) -> Self {
         let premises: indexmap::IndexSet<_, rustc_hash::FxBuildHasher> =
             premises.into_iter().filter(|premise| *premise != goal).collect();
-        Self { goal, premises: premises.into_iter().collect(), problem: None }
+        Self { goal, premises: premises.into_iter().collect(), problem: None, statement: None }
     }
 }
 
@@ -36,46 +41,84 @@ impl NamedProof {
 /// from a file, a folder or a gzipped tar archive. An archive is streamed, and nothing is written to disk.
 pub fn read_proofs(path: &Path) -> Result<NamedProofs, Error> {
     let mut reader = Reader::default();
-    visit_files(path, |file| {
-        if file.is_in("Problems") || file.is_in("Axioms") {
-            // CASC delivers the unpruned problems beside their solutions.
-            return Ok(());
+    visit_files(path, |file| reader.visit(file))?;
+    Ok(reader.finish())
+}
+
+/// Like [`read_proofs`], for a competition's training data: a bad file is passed over, reading stops once
+/// `is_late`, and what was read is kept. The errors say what is missing.
+pub fn read_training(path: &Path, is_late: impl Fn() -> bool) -> (NamedProofs, Vec<Error>) {
+    let (mut reader, mut errors) = (Reader::default(), Vec::new());
+    let ending = visit_files(path, |file| {
+        if is_late() {
+            return Err(Error::in_file(path, "there was no time to read all of it"));
         }
-        let text = file.read()?;
-        reader.add(&file.path(), &text, file.is_member())
-    })?;
-    Ok(NamedProofs::new(if reader.proofs.is_empty() { reader.pruned } else { reader.proofs }))
+        errors.extend(reader.visit(file).err());
+        Ok(())
+    });
+    errors.extend(ending.err());
+    (reader.finish(), errors)
 }
 
 #[derive(Default)]
 struct Reader {
     proofs: Vec<NamedProof>,
-    /// Problems count as proofs only where there is nothing else: beside solutions, they are not pruned.
+    /// Solutions, with their problems' names.
+    solutions: Vec<(String, Listing)>,
+    /// Problems count as proofs only where there are no solutions: beside those, they are not pruned.
     pruned: Vec<NamedProof>,
+    /// The conjectures of the problems that CASC delivers beside their solutions.
+    conjectures: FxHashMap<String, Goal>,
     with_includes: Corpus,
 }
 
 impl Reader {
-    fn add(&mut self, path: &Path, text: &[u8], is_member: bool) -> Result<(), Error> {
-        let scanned = solution::scan(text);
-        if scanned.is_empty() && !solution::is_prover_output(text) {
-            match parse_lines(path, text, parse_line) {
+    fn visit(&mut self, file: &mut Entry<'_>) -> Result<(), Error> {
+        if file.is_in("Axioms") {
+            return Ok(());
+        }
+        let (path, text) = (file.path(), file.read()?);
+        let problem = problem_of(&path);
+        if file.is_in("Problems") {
+            self.conjectures.extend(solution::conjecture(&text).map(|goal| (problem, goal)));
+            return Ok(());
+        }
+        let listings = solution::scan(&text);
+        if listings.is_empty() && !solution::is_prover_output(&text) {
+            match parse_lines(&path, &text, parse_line) {
                 Ok(proofs) => self.proofs.extend(proofs),
                 // A folder may also hold notes and licences.
-                Err(_) if is_member && path.extension().is_none_or(|it| it != "deps") => {}
+                Err(_) if file.is_member() && path.extension().is_none_or(|it| it != "deps") => {}
                 Err(error) => return Err(error),
             }
         }
-        for listing in scanned {
-            let proof = match listing.has_includes && !listing.is_derivation {
-                true => self.pruned_problem(path, text)?,
-                false => listing.proof(),
+        for listing in listings {
+            let proof = if listing.is_derivation {
+                self.solutions.push((problem.clone(), listing));
+                continue;
+            } else if listing.has_includes {
+                self.pruned_problem(&path, &text)?
+            } else {
+                listing.goal.map(|goal| NamedProof::new(goal.name, listing.premises))
             };
-            let found = if listing.is_derivation { &mut self.proofs } else { &mut self.pruned };
-            found
-                .extend(proof.map(|proof| NamedProof { problem: Some(problem_of(path)), ..proof }));
+            self.pruned.extend(proof.map(|it| NamedProof { problem: Some(problem.clone()), ..it }));
         }
         Ok(())
+    }
+
+    fn finish(mut self) -> NamedProofs {
+        if self.solutions.is_empty() {
+            self.proofs.append(&mut self.pruned);
+        }
+        for (problem, listing) in self.solutions {
+            // The problem has the goal as it was given, and a solution only as the prover printed it.
+            let Some(goal) = self.conjectures.get(&problem).cloned().or(listing.goal) else {
+                continue;
+            };
+            let proof = NamedProof::new(goal.name, listing.premises);
+            self.proofs.push(NamedProof { problem: Some(problem), statement: goal.unit, ..proof });
+        }
+        NamedProofs::new(self.proofs)
     }
 
     fn pruned_problem(&mut self, path: &Path, text: &[u8]) -> Result<Option<NamedProof>, Error> {
@@ -87,14 +130,11 @@ impl Reader {
     }
 }
 
-/// The problem that a file belongs to: `X` for `X.p`, `X+1.p`, `X.s` and `X+1.p/E.s`.
+/// The problem that a file belongs to: `X` for `X.p`, `X.s`, `X.p.out` and `X.p/E.s`.
 fn problem_of(path: &Path) -> String {
     let folder = path.parent().filter(|it| it.extension().is_some_and(|it| it == "p"));
     let stem = folder.unwrap_or(path).file_stem().unwrap_or_default().to_string_lossy();
-    let stem = stem.strip_suffix(".p").unwrap_or(&stem);
-    // `_1` is left on, since ordinary names end like that too.
-    let without_digits = stem.trim_end_matches(|it: char| it.is_ascii_digit());
-    without_digits.strip_suffix(['+', '^']).unwrap_or(stem).to_owned()
+    stem.strip_suffix(".p").unwrap_or(&stem).to_owned()
 }
 
 fn parse_line(line: &str) -> Result<NamedProof, &'static str> {

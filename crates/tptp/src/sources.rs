@@ -13,7 +13,7 @@ use crate::limits::{MAX_FILE_BYTES, MAX_INCLUDE_DEPTH};
 use crate::parser::{self, Include, Tables};
 use crate::unit::Unit;
 
-/// The units of a file and of what it includes, in order.
+/// The units of a file and of what it includes, in order and each once.
 pub(crate) type Expansion = Arc<[Range<u32>]>;
 
 #[derive(Default)]
@@ -82,11 +82,7 @@ impl Sources {
             }
         }
         ranges.push(next..end);
-        let mut seen = FxHashSet::default();
-        Ok(ranges
-            .into_iter()
-            .filter(|range| !range.is_empty() && seen.insert(range.clone()))
-            .collect())
+        Ok(without_repeats(ranges))
     }
 
     fn expand_include(
@@ -148,6 +144,24 @@ impl Sources {
             None => Ok(selected),
         }
     }
+}
+
+/// Keeps only the first occurrence of each unit.
+pub(crate) fn without_repeats(mut ranges: Vec<Range<u32>>) -> Expansion {
+    let mut seen = FxHashSet::default();
+    ranges.retain(|range| !range.is_empty() && seen.insert(range.clone()));
+    let mut sorted = ranges.clone();
+    sorted.sort_unstable_by_key(|range| range.start);
+    if sorted.is_sorted_by(|first, second| first.end <= second.start) {
+        return ranges.into();
+    }
+    // Only selections make ranges overlap.
+    let mut seen = FxHashSet::default();
+    let units: Vec<_> = ranges.into_iter().flatten().filter(|&unit| seen.insert(unit)).collect();
+    units
+        .chunk_by(|unit, next| unit + 1 == *next)
+        .map(|run| run[0]..run[run.len() - 1] + 1)
+        .collect()
 }
 
 /// Pipes have no real path, and a missing file is reported when it is read.

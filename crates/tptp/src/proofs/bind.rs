@@ -8,7 +8,8 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{NamedProof, problem_of};
-use crate::corpus::Corpus;
+use crate::batch::is_variant_suffix;
+use crate::corpus::{Corpus, units_of};
 use crate::formula::FormulaId;
 use crate::problem::ProblemId;
 use crate::unit::UnitId;
@@ -32,6 +33,8 @@ pub struct NamedProofs {
     units_seen: usize,
     problems_seen: usize,
     bound: FxHashSet<(usize, FormulaId)>,
+    /// The goals that were read from the proofs' own statements.
+    stated: FxHashSet<FormulaId>,
 }
 
 #[derive(Default)]
@@ -60,11 +63,8 @@ impl NamedProofs {
         for (index, proof) in proofs.iter().enumerate() {
             let goal = names.entry(proof.goal.clone()).or_default();
             goal.is_generic |= goal.proofs.first().is_some_and(|&first| {
-                proofs[first]
-                    .problem
-                    .as_ref()
-                    .zip(proof.problem.as_ref())
-                    .is_some_and(|(a, b)| !is_variant(a, b) && !is_variant(b, a))
+                let both = proofs[first].problem.as_ref().zip(proof.problem.as_ref());
+                both.is_some_and(|(first, second)| !are_variants(first, second))
             });
             goal.proofs.push(index);
             for premise in &proof.premises {
@@ -105,10 +105,14 @@ impl NamedProofs {
                 let own = meaning.problems.iter().copied().find(|&problem| {
                     !goal.is_generic
                         || proof.problem.as_ref().is_none_or(|expected| {
-                            is_variant(&problem_of(corpus.problem_name(problem).as_ref()), expected)
+                            are_variants(
+                                &problem_of(corpus.problem_name(problem).as_ref()),
+                                expected,
+                            )
                         })
                 });
-                if own.is_none() && (goal.is_generic || missing.is_some())
+                let is_stated = self.stated.contains(&formula);
+                if own.is_none() && (goal.is_generic || missing.is_some() && !is_stated)
                     || self.bound.contains(&(index, formula))
                 {
                     continue;
@@ -116,7 +120,9 @@ impl NamedProofs {
                 let is_sole = goal.meanings.len() == 1;
                 let resolve = |name: &&Name| contexts.resolve(name, meaning, own, is_sole);
                 let found: Vec<_> = premises.iter().filter_map(resolve).collect();
-                if found.len() == premises.len() || own.is_some() && is_sole && !found.is_empty() {
+                if found.len() == premises.len()
+                    || (own.is_some() || is_stated) && is_sole && !found.is_empty()
+                {
                     self.bound.insert((index, formula));
                     let premises = IndexSet::<_, FxBuildHasher>::from_iter(found);
                     known.push(KnownProof { goal: formula, premises: Vec::from_iter(premises) });
@@ -126,6 +132,31 @@ impl NamedProofs {
                 self.names[&proof.premises[missing]].waiting.push(index);
             }
         }
+        known
+    }
+
+    /// Like [`NamedProofs::bind`], but a goal that the corpus lacks is added to it, from the solution or its
+    /// problem, once three quarters of the premises are there. It becomes a unit of no problem.
+    pub fn bind_with_statements(&mut self, corpus: &mut Corpus) -> Vec<KnownProof> {
+        if self.units_seen == corpus.units().len() {
+            return self.bind(corpus);
+        }
+        let mut known = self.bind(corpus);
+        let mut added = FxHashSet::default();
+        for proof in self.proofs.iter_mut().filter(|proof| proof.statement.is_some()) {
+            let is_missing = |name: &&String| self.names[*name].meanings.is_empty();
+            let goal = &self.names[&proof.goal];
+            if !goal.meanings.is_empty() || goal.is_generic {
+                proof.statement = None;
+            } else if 4 * proof.premises.iter().filter(is_missing).count() <= proof.premises.len()
+                && added.insert(&proof.goal)
+                && let Ok(unit) =
+                    corpus.expand("training".as_ref(), proof.statement.take().as_deref())
+            {
+                self.stated.extend(units_of(&unit).map(|unit| corpus.unit(unit).formula));
+            }
+        }
+        known.extend(self.bind(corpus));
         known
     }
 
@@ -159,10 +190,13 @@ impl NamedProofs {
     }
 }
 
-/// Whether `name` is `problem`, perhaps with a suffix such as `_1`.
-fn is_variant(name: &str, problem: &str) -> bool {
-    let suffix = name.strip_prefix(problem).map(str::as_bytes);
-    matches!(suffix, Some([] | [b'_', b'0'..=b'9']))
+/// Whether two problems differ at most in a suffix such as `+1` or `_2`.
+fn are_variants(first: &str, second: &str) -> bool {
+    let stem = |name: &str| {
+        let sign = name.rfind(['+', '_', '^', '-']).filter(|&at| is_variant_suffix(&name[at..]));
+        sign.unwrap_or(name.len())
+    };
+    first[..stem(first)] == second[..stem(second)]
 }
 
 /// Looks into problems, which is needed only for names with several meanings.
@@ -191,7 +225,9 @@ impl Contexts<'_> {
         };
         let Some(problem) = own.or_else(|| *self.homes.entry(goal.unit).or_insert_with(home))
         else {
-            return (name.meanings.len() == 1).then_some(first);
+            let language = corpus.language(corpus.unit(goal.unit).formula);
+            let mut alike = name.meanings.keys().filter(|&&it| corpus.language(it) == language);
+            return alike.next().copied().filter(|_| alike.next().is_none());
         };
         self.last.take_if(|(last, _)| *last != problem);
         let (_, allowed) = self.last.get_or_insert_with(|| (problem, corpus.allowed(problem)));

@@ -2,37 +2,55 @@
 
 use memchr::memmem;
 
-use super::NamedProof;
 use crate::formula::Language;
 use crate::lexer::{Token, tokens};
-use crate::symbol::unquote;
+use crate::names::numbered_lines;
+use crate::symbol::{quote_name, unquote};
 use crate::unit::Role;
 
-/// The units of one solution or problem.
+/// The units of one solution or problem that were given, and not derived.
 #[derive(Default)]
 pub(super) struct Listing {
-    pub leaves: Vec<Leaf>,
+    pub goal: Option<Goal>,
+    pub premises: Vec<String>,
     pub is_derivation: bool,
     pub has_includes: bool,
 }
 
-/// A unit that was given, and not derived.
-pub(super) struct Leaf {
+#[derive(Clone)]
+pub(super) struct Goal {
     pub name: String,
-    pub role: Role,
+    /// A conjecture as a unit of that name. A negated conjecture has none, as it may be one clause of many.
+    pub unit: Option<Vec<u8>>,
 }
 
-impl Listing {
-    pub fn proof(&self) -> Option<NamedProof> {
-        let goal = self.leaves.iter().find(|leaf| leaf.role.is_conjecture());
-        let goal = goal.or(self.leaves.iter().find(|leaf| leaf.role == Role::NegatedConjecture))?;
-        let premises = self.leaves.iter().filter(|leaf| leaf.role.is_premise());
-        Some(NamedProof::new(goal.name.clone(), premises.map(|leaf| leaf.name.clone())))
-    }
+/// The conjecture of a problem, found without a look at its other units.
+pub(super) fn conjecture(text: &[u8]) -> Option<Goal> {
+    let mut searched = 0;
+    memmem::find_iter(text, b"conjecture").find_map(|role| {
+        let from = std::mem::replace(&mut searched, role);
+        let mut lines =
+            memchr::memrchr_iter(b'\n', &text[from..role]).map(|it| from + it + 1).chain([from]);
+        let start = lines.find(|&start| starts_unit(&text[start..]))?;
+        let mut listing = Listing::default();
+        unit(&text[start..], &mut listing);
+        listing.goal.filter(|goal| goal.unit.is_some())
+    })
+}
+
+/// The word that `text` starts with, if a bracket follows it.
+fn keyword(text: &[u8]) -> Option<&[u8]> {
+    let (word, rest) = text.split_at(text.iter().take_while(|it| it.is_ascii_lowercase()).count());
+    rest.trim_ascii_start().starts_with(b"(").then_some(word)
+}
+
+fn starts_unit(text: &[u8]) -> bool {
+    keyword(text).and_then(Language::parse).is_some()
 }
 
 pub(super) fn is_prover_output(text: &[u8]) -> bool {
-    memmem::find(text, b"SZS status ").is_some()
+    let is_status = |line: &[u8]| line[1..].trim_ascii_start().starts_with(b"SZS status ");
+    numbered_lines(text).any(|(_, line)| matches!(line, [b'%' | b'#', ..]) && is_status(line))
 }
 
 /// One listing for each proof block of `text`, or one for all of it if it has no blocks.
@@ -61,14 +79,12 @@ fn listing(mut text: &[u8]) -> Option<Listing> {
     let mut listing = None;
     while !text.is_empty() {
         text = text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text).trim_ascii_start();
-        let word = text.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
-        let is_call = text[word..].trim_ascii_start().starts_with(b"(");
-        let length = if is_call && Language::parse(&text[..word]).is_some() {
+        let length = if starts_unit(text) {
             unit(text, listing.get_or_insert_default())
         } else if text.starts_with(b"/*") {
             memmem::find(text, b"*/").map_or(text.len(), |end| end + 2)
         } else {
-            if is_call && &text[..word] == b"include" {
+            if keyword(text) == Some(b"include") {
                 listing.get_or_insert_default().has_includes = true;
             }
             memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())
@@ -84,8 +100,15 @@ fn unit(text: &[u8], listing: &mut Listing) -> usize {
     // The first tokens of the name, role, formula and source.
     let mut fields: [Vec<&[u8]>; 4] = Default::default();
     let (mut field, mut depth) = (0, 0);
+    let mut formula = 0..0;
     loop {
-        match lexer.next() {
+        let token = lexer.next();
+        if field < 2 {
+            formula = lexer.span().end..lexer.span().end;
+        } else if field == 2 && depth > 0 {
+            formula.end = lexer.span().start;
+        }
+        match token {
             None => return text.len(),
             Some(Ok(Token::Dot)) if depth <= 0 => break,
             Some(Ok(Token::Open | Token::OpenList)) => depth += 1,
@@ -106,7 +129,15 @@ fn unit(text: &[u8], listing: &mut Listing) -> usize {
     listing.is_derivation |= fields[3].first().is_some_and(|source| *source == b"inference");
     if let (Some(name), Some(role)) = (name, fields[1].first().and_then(|it| Role::parse(it))) {
         let name = unquote(&String::from_utf8_lossy(name)).into_owned();
-        listing.leaves.push(Leaf { name, role });
+        if role.is_premise() {
+            listing.premises.push(name);
+        } else if role.is_conjecture() && listing.goal.as_ref().is_none_or(|it| it.unit.is_none()) {
+            let head = format!("({}, conjecture,", quote_name(&name));
+            let unit = [&text[..3], head.as_bytes(), &text[formula], b")."].concat();
+            listing.goal = Some(Goal { name, unit: Some(unit) });
+        } else if role == Role::NegatedConjecture {
+            listing.goal.get_or_insert(Goal { name, unit: None });
+        }
     }
     lexer.span().end
 }

@@ -1,17 +1,8 @@
 //! Includes, libraries, and which premises a problem may use.
 
 use premisa_tptp::{Corpus, ProblemId, UnitId};
-use tempfile::TempDir;
 
-fn folder(files: &[(&str, &str)]) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    for (name, text) in files {
-        let path = folder.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, text).unwrap();
-    }
-    folder
-}
+use crate::folder;
 
 fn names(corpus: &Corpus, units: impl IntoIterator<Item = UnitId>) -> String {
     units.into_iter().map(|unit| corpus.name(unit)).collect::<Vec<_>>().join(" ")

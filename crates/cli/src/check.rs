@@ -1,0 +1,34 @@
+//! `premisa check`: reads the input as `prove` would, and says what is in it.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use crate::input::InputArgs;
+
+/// Read problems or a library, show what is wrong with them, and print counts. No prover runs
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  \
+    premisa check --library problems/library.p --proofs problems/library.deps")]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let input = args.input.load()?;
+    for (_, error) in &input.failures {
+        eprintln!("error: {error}");
+    }
+    let counts = [
+        ("problems", input.problems.len()),
+        ("unreadable problems", input.failures.len()),
+        ("units", input.corpus.units().len()),
+        ("different formulas", input.corpus.library_order().len()),
+        ("symbols", input.corpus.symbols().count()),
+        ("known proofs", input.proofs.len()),
+    ];
+    for (label, count) in counts {
+        writeln!(std::io::stdout(), "{label}: {count}")?;
+    }
+    Ok(if input.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,294 @@
+//! CASC LTB batch files, in every dialect from the bare list of 2008 to the variants of 2022.
+//!
+//! Years differ in which keys exist and where they stand, so any key is taken anywhere before its batch's problems.
+
+use std::collections::hash_map::Entry;
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use crate::error::Error;
+use crate::names::{numbered_lines, split_name, utf8_line};
+use crate::sources::read_file;
+
+/// The batches of one file, which run one after another.
+#[derive(Debug, PartialEq)]
+pub struct BatchFile {
+    /// What relative paths start from.
+    pub folder: PathBuf,
+    /// At least one batch.
+    pub batches: Vec<Batch>,
+    /// Keys and values that were not understood, and are ignored.
+    pub warnings: Vec<Error>,
+}
+
+/// Problems, and the rules for attempting them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Batch {
+    /// A folder or archive of solutions, which need not exist.
+    pub training: Option<PathBuf>,
+    /// Whether problems must be attempted in order, once each, and without a look at later ones.
+    pub ordered: bool,
+    /// Whether the list of the formulas that a proof uses is required or desired.
+    pub lists_formulas: bool,
+    /// Wall-clock time for each problem.
+    pub problem_limit: Option<Duration>,
+    /// Wall-clock time for the batch.
+    pub overall_limit: Option<Duration>,
+    /// The files that the problems are said to share. Only a problem's own includes give it premises.
+    pub includes: Vec<String>,
+    /// The problems, in order.
+    pub problems: Vec<BatchProblem>,
+}
+
+/// One line of a batch's problems.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BatchProblem {
+    /// The problem file as written. A `*` stands for the suffixes of its variants.
+    pub input: String,
+    /// Where the solution goes. It has a file name, and no `..`.
+    pub output: PathBuf,
+    /// The line, from 1.
+    pub line: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Section {
+    Configuration,
+    Includes,
+    Problems,
+}
+
+impl BatchFile {
+    /// Reads a batch file, and none of the files that it names.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        Self::parse(path, &read_file(path)?)
+    }
+
+    /// Reads `text` as the batch file at `path`.
+    pub fn parse(path: &Path, text: &[u8]) -> Result<Self, Error> {
+        let has_sections = numbered_lines(text).any(|(_, line)| marker(line).is_some());
+        let file = Self { folder: path.with_file_name(""), batches: vec![], warnings: vec![] };
+        // Until `execution.order` came, batches with sections were ordered, and the bare list was not.
+        let batch = Batch { ordered: has_sections, ..Batch::default() };
+        let mut parser = Parser { path, file, batch, line: 0, open: None, unfinished: None };
+        for (number, line) in numbered_lines(text) {
+            parser.line = number;
+            let result = match (marker(line), line) {
+                (Some((starts, section)), _) => parser.marker(starts, section),
+                (None, [] | [b'%' | b'#', ..]) => Ok(()),
+                (None, _) => utf8_line(line)
+                    .map_err(String::from)
+                    .and_then(|line| parser.content(line, has_sections)),
+            };
+            result.map_err(|cause| Error::on_line(path, number, cause))?;
+        }
+        parser.finish(has_sections)
+    }
+}
+
+/// Whether the line starts or ends a section, and which.
+fn marker(line: &[u8]) -> Option<(bool, Section)> {
+    let mut words = str::from_utf8(line.strip_prefix(b"%")?).ok()?.split_whitespace();
+    let starts = match (words.next()?, words.next()?) {
+        ("SZS", "start") => true,
+        ("SZS", "end") => false,
+        _ => return None,
+    };
+    let section = match words.next()? {
+        "BatchConfiguration" => Section::Configuration,
+        "BatchIncludes" => Section::Includes,
+        "BatchProblems" => Section::Problems,
+        _ => return None,
+    };
+    Some((starts, section))
+}
+
+struct Parser<'a> {
+    path: &'a Path,
+    file: BatchFile,
+    batch: Batch,
+    line: usize,
+    /// The section that is being read, and the line of its start.
+    open: Option<(Section, usize)>,
+    /// The first line of a batch whose problems have not come yet.
+    unfinished: Option<usize>,
+}
+
+impl Parser<'_> {
+    fn marker(&mut self, starts: bool, section: Section) -> Result<(), String> {
+        match (starts, self.open.take()) {
+            (true, None) => {
+                self.open = Some((section, self.line));
+                self.unfinished.get_or_insert(self.line);
+            }
+            (false, Some((open, _))) if open == section => {
+                if section == Section::Problems {
+                    let training = self.batch.training.clone();
+                    let next = Batch { training, ordered: true, ..Batch::default() };
+                    self.file.batches.push(std::mem::replace(&mut self.batch, next));
+                    self.unfinished = None;
+                }
+            }
+            (_, Some((open, _))) => return Err(format!("expected `% SZS end Batch{open:?}`")),
+            (false, None) => return Err(format!("`% SZS start Batch{section:?}` is missing")),
+        }
+        Ok(())
+    }
+
+    fn content(&mut self, line: &str, has_sections: bool) -> Result<(), String> {
+        let (key, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let is_key = ["division.", "execution.", "output.", "limit."].map(|it| key.starts_with(it));
+        match self.open.map(|(section, _)| section) {
+            Some(Section::Problems) => self.problem(line),
+            Some(Section::Includes) => self.include(line),
+            None if line.starts_with("include(") => self.include(line),
+            None if !has_sections && !is_key.contains(&true) => self.problem(line),
+            None if line.contains(".p ") && !is_key.contains(&true) => {
+                Err("a problem must stand after `% SZS start BatchProblems`".into())
+            }
+            _ => self.key(key, value.trim_start()),
+        }
+    }
+
+    fn key(&mut self, key: &str, value: &str) -> Result<(), String> {
+        let limit = || match value.parse::<u32>() {
+            Ok(seconds) => Ok((seconds > 0).then(|| Duration::from_secs(seconds.into()))),
+            Err(_) => Err(format!("`{key}` takes a whole number of seconds, not `{value}`")),
+        };
+        match key {
+            "division.category" => {}
+            "division.category.training_data" | "division.category.training_directory" => {
+                self.batch.training = (!value.is_empty()).then(|| self.file.folder.join(value));
+            }
+            "execution.order" if matches!(value, "ordered" | "unordered") => {
+                self.batch.ordered = value == "ordered";
+            }
+            "execution.order" => {
+                return Err(format!("`{key}` is `ordered` or `unordered`, not `{value}`"));
+            }
+            "output.required" | "output.desired" => {
+                for form in value.split_whitespace() {
+                    match form {
+                        "ListOfFOF" => self.batch.lists_formulas = true,
+                        "Assurance" | "Proof" | "Model" | "Answer" => {}
+                        _ => self.warn(format!("the output form `{form}` is unknown")),
+                    }
+                }
+            }
+            "limit.time.problem.wc" => self.batch.problem_limit = limit()?,
+            "limit.time.overall.wc" => self.batch.overall_limit = limit()?,
+            _ => self.warn(format!("the key `{key}` is unknown")),
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, line: &str) -> Result<(), String> {
+        let arguments =
+            line.strip_prefix("include").and_then(|it| it.trim_start().strip_prefix('('));
+        match arguments.map(|it| split_name(it.trim_start(), &[',', ')'])) {
+            Some(Ok((file, rest))) if rest.contains(')') => self.batch.includes.push(file),
+            _ => return Err("expected `include('FILE').`".into()),
+        }
+        Ok(())
+    }
+
+    fn problem(&mut self, line: &str) -> Result<(), String> {
+        let [input, output] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+            return Err(
+                "expected a problem file and an output file, with no blank in either".into()
+            );
+        };
+        if input.split_once('*').is_some_and(|(_, rest)| rest.contains(['*', '/'])) {
+            return Err("a problem may have one `*`, and only in its file name".into());
+        }
+        let parts = Path::new(output).components().filter(|part| *part != Component::CurDir);
+        let output: PathBuf = parts.collect();
+        if output.file_name().is_none() || output.iter().any(|part| part == "..") {
+            return Err("an output must name a file, without `..`".into());
+        }
+        self.batch.problems.push(BatchProblem { input: input.into(), output, line: self.line });
+        Ok(())
+    }
+
+    fn warn(&mut self, message: String) {
+        self.file.warnings.push(Error::on_line(self.path, self.line, message));
+    }
+
+    fn finish(mut self, has_sections: bool) -> Result<BatchFile, Error> {
+        if let Some((section, line)) = self.open {
+            return Err(Error::on_line(
+                self.path,
+                line,
+                format!("`% SZS end Batch{section:?}` is missing"),
+            ));
+        }
+        if let Some(line) = self.unfinished {
+            return Err(Error::on_line(
+                self.path,
+                line,
+                "this batch has no `BatchProblems` section",
+            ));
+        }
+        if !has_sections {
+            if self.batch.problems.is_empty() {
+                return Err(Error::in_file(self.path, "there is no batch in this file"));
+            }
+            self.file.batches.push(self.batch);
+        }
+        Ok(self.file)
+    }
+}
+
+/// Finds the files behind problem lines. Each folder is listed once, however many lines point into it.
+#[derive(Default)]
+pub struct VariantFinder {
+    listings: FxHashMap<PathBuf, Vec<String>>,
+}
+
+/// One encoding of a problem.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variant {
+    /// The problem as the batch writes it, with the suffix in place of `*`.
+    pub name: String,
+    /// Such as `+1` or `^3`, and empty if the line has no `*`.
+    pub suffix: String,
+    /// The file.
+    pub path: PathBuf,
+}
+
+impl VariantFinder {
+    /// The variants of `input` that exist, relative to `folder`.
+    pub fn find(&mut self, folder: &Path, input: &str) -> Vec<Variant> {
+        let variant = |suffix: &str| {
+            let name = input.replace('*', suffix);
+            Variant { path: folder.join(&name), suffix: suffix.into(), name }
+        };
+        let Some((before, after)) = input.split_once('*') else {
+            return Vec::from_iter(Some(variant("")).filter(|it| it.path.exists()));
+        };
+        let (parent, stem) = before.split_at(before.rfind('/').map_or(0, |slash| slash + 1));
+        let names = match self.listings.entry(Path::new(".").join(folder).join(parent)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let entries = std::fs::read_dir(new.key()).into_iter().flatten().flatten();
+                let mut names: Vec<_> =
+                    entries.filter_map(|it| it.file_name().into_string().ok()).collect();
+                names.sort_unstable();
+                new.insert(names)
+            }
+        };
+        names[names.partition_point(|name| name.as_str() < stem)..]
+            .iter()
+            .map_while(|name| name.strip_prefix(stem))
+            .filter_map(|rest| rest.strip_suffix(after).filter(|suffix| is_variant_suffix(suffix)))
+            .map(variant)
+            .collect()
+    }
+}
+
+pub(crate) fn is_variant_suffix(text: &str) -> bool {
+    text.strip_prefix(['+', '_', '^', '-'])
+        .is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit()))
+}
