@@ -2,10 +2,13 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use globset::{Glob, GlobSet, GlobSetBuilder};
-use premisa_tptp::{Corpus, Error, KnownProof, ProblemId, read_names, read_proofs};
+use premisa_tptp::{
+    Corpus, Error, KnownProof, NamedProofs, ProblemId, quote, quote_name, read_names, read_proofs,
+};
 use serde::{Deserialize, Serialize};
 
 /// A warning about unknown names lists this many of them.
@@ -45,9 +48,26 @@ pub struct Input {
     pub proofs: Vec<KnownProof>,
 }
 
+/// What the input is loaded for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// The goals are what the input calls so.
+    Solving,
+    /// A library's axioms are goals too if they have known proofs.
+    Scoring,
+    /// As `Scoring`, and a premise that is known only by name gets a placeholder.
+    ScoringByName,
+}
+
 impl InputArgs {
     pub fn load(&self) -> anyhow::Result<Input> {
+        self.load_for(Purpose::Solving)
+    }
+
+    pub fn load_for(&self, purpose: Purpose) -> anyhow::Result<Input> {
         let patterns = self.patterns()?;
+        let mut proof_files: Vec<_> =
+            self.proofs.iter().map(|path| read_proofs(path)).collect::<Result<_, _>>()?;
         let goal_names = self.goals.as_deref().map(read_names).transpose()?;
         let mut input = Input {
             corpus: Corpus::new(),
@@ -58,7 +78,13 @@ impl InputArgs {
         let listed: HashSet<&str> = goal_names.iter().flatten().map(String::as_str).collect();
         match &self.library {
             Some(path) => {
-                input.problems = input.corpus.load_library(path, |name| listed.contains(name))?;
+                let mut extra_goals = listed.clone();
+                if purpose != Purpose::Solving {
+                    let proofs = proof_files.iter().flat_map(NamedProofs::named);
+                    extra_goals.extend(proofs.map(|proof| proof.goal.as_str()));
+                }
+                input.problems =
+                    input.corpus.load_library(path, |name| extra_goals.contains(name))?;
             }
             None => self.load_files(&mut input)?,
         }
@@ -77,9 +103,14 @@ impl InputArgs {
             input.retain(|name| patterns.is_match(name));
             ensure!(!input.is_empty(), "no goal matches --only {}", self.only.join(" or "));
         }
-        for path in &self.proofs {
-            let mut named = read_proofs(path)?;
-            let proofs = named.bind(&input.corpus);
+        let statements = input.corpus.formula_count();
+        if purpose == Purpose::ScoringByName {
+            add_placeholders(&mut input.corpus, &proof_files)?;
+        }
+        for (path, named) in self.proofs.iter().zip(&mut proof_files) {
+            let mut proofs = named.bind(&input.corpus);
+            // A placeholder can be a premise, but says nothing to learn from as a goal.
+            proofs.retain(|proof| proof.goal.index() < statements);
             warn_of_unknown_names(path, &named.unknown_names());
             ensure!(!proofs.is_empty(), "{}: no proof in it matches the input", path.display());
             input.proofs.extend(proofs);
@@ -129,6 +160,12 @@ impl InputArgs {
 }
 
 impl Input {
+    /// Prints why files could not be read, and gives the exit status that follows from it.
+    pub fn report_failures(&self) -> ExitCode {
+        self.failures.iter().for_each(|(_, error)| eprintln!("error: {error}"));
+        if self.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    }
+
     fn is_empty(&self) -> bool {
         self.problems.is_empty() && self.failures.is_empty()
     }
@@ -150,6 +187,21 @@ impl Input {
     }
 }
 
+/// Gives each premise that the corpus lacks a formula of its own, which has no symbol in common with any other.
+fn add_placeholders(corpus: &mut Corpus, proof_files: &[NamedProofs]) -> anyhow::Result<()> {
+    let mut known: HashSet<&str> = corpus.units().map(|unit| corpus.name(unit)).collect();
+    let premises =
+        proof_files.iter().flat_map(NamedProofs::named).flat_map(|proof| &proof.premises);
+    let unknown: Vec<_> = premises.filter(|name| known.insert(name)).collect();
+    warn_of_names("premises known only by name", &unknown);
+    let placeholder = |name: &&String| {
+        format!("fof({}, axiom, {}).\n", quote_name(name), quote(&format!("statement of {name}")))
+    };
+    let text: String = unknown.iter().map(placeholder).collect();
+    corpus.load_query("premises known only by name".as_ref(), text.as_bytes())?;
+    Ok(())
+}
+
 /// A file goes by its path, and by its name with or without the extension.
 fn names_of_file(path: &str) -> impl Iterator<Item = &str> {
     let short_names = [Path::new(path).file_name(), Path::new(path).file_stem()];
@@ -169,14 +221,13 @@ fn problem_files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
 }
 
 fn warn_of_unknown_names(source: &Path, names: &[impl AsRef<str>]) {
+    warn_of_names(&format!("{}: unknown names", source.display()), names);
+}
+
+fn warn_of_names(what: &str, names: &[impl AsRef<str>]) {
     if !names.is_empty() {
         let shown: Vec<_> = names.iter().take(SHOWN_NAMES).map(AsRef::as_ref).collect();
         let more = if names.len() > SHOWN_NAMES { ", ..." } else { "" };
-        eprintln!(
-            "warning: {}: unknown names ({}): {}{more}",
-            source.display(),
-            names.len(),
-            shown.join(", ")
-        );
+        eprintln!("warning: {what} ({}): {}{more}", names.len(), shown.join(", "));
     }
 }

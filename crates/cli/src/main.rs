@@ -2,11 +2,11 @@
 
 mod check;
 mod doctor;
-#[allow(dead_code, reason = "the commands that load input follow")]
+mod eval;
 mod input;
 mod normalize;
-#[allow(dead_code, reason = "the commands that load input follow")]
 mod queries;
+mod select;
 mod worker;
 
 use std::io::ErrorKind;
@@ -24,6 +24,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Select(select::Args),
+    Eval(eval::Args),
     Normalize(normalize::Args),
     Check(check::Args),
     Doctor(doctor::Args),
@@ -32,6 +34,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Select(args) => select::run(args),
+        Command::Eval(args) => eval::run(args),
         Command::Normalize(args) => normalize::run(args),
         Command::Check(args) => check::run(args),
         Command::Doctor(args) => doctor::run(args),

@@ -3,6 +3,7 @@
 mod combination;
 mod config;
 mod encoding;
+pub mod evaluation;
 mod features;
 mod goal;
 mod index;

@@ -1,0 +1,113 @@
+//! Runs one ranker through an experiment, and sums up its scores.
+
+use std::time::Duration;
+
+use anyhow::ensure;
+use premisa_learner::evaluation::{Dataset, Score, Splitting, Spread, wilcoxon};
+use premisa_learner::{Learner, RankerName};
+use rayon::prelude::*;
+use rustix::time::{ClockId, clock_gettime};
+
+/// Two rankers differ significantly if their p-value is below this.
+pub const SIGNIFICANCE: f64 = 0.05;
+
+pub struct Experiment<'a> {
+    pub dataset: &'a Dataset<'a>,
+    pub splitting: Splitting,
+    pub splits: usize,
+    pub seed: u64,
+    /// How many premises to rank.
+    pub depth: usize,
+}
+
+/// A ranker's scores. All measurements of an experiment have the same goals in the same order.
+pub struct Measurement {
+    pub ranker: RankerName,
+    /// The scores of each split that has any.
+    pub splits: Vec<Vec<Score>>,
+}
+
+impl Experiment<'_> {
+    /// CPU times go to standard error, so that the results repeat exactly.
+    pub fn measure(
+        &self,
+        learner: &mut Learner,
+        ranker: RankerName,
+    ) -> anyhow::Result<Measurement> {
+        let mut splits = vec![Vec::new(); self.splits];
+        let (mut learning, mut ranking, mut asked) = (Duration::ZERO, Duration::ZERO, 0);
+        for round in self.dataset.rounds(self.splitting, self.splits, self.seed) {
+            timed(&mut learning, || self.dataset.teach(&round, learner, &ranker));
+            let score = |&place: &usize| {
+                let example = &self.dataset.examples()[place];
+                let (_, score) = self.dataset.score(example, learner, &ranker, self.depth)?;
+                Some(score)
+            };
+            timed(&mut ranking, || {
+                splits[round.split].par_extend(round.scored.par_iter().filter_map(score))
+            });
+            asked += round.scored.len();
+        }
+        splits.retain(|scores| !scores.is_empty());
+        ensure!(
+            !splits.is_empty(),
+            "no goal to score has a known proof from premises that it may use"
+        );
+        let measurement = Measurement { ranker, splits };
+        let scored = measurement.goal_count();
+        eprintln!(
+            "{}: {:.3} ms of CPU a query, and {:.2} s for learning",
+            measurement.ranker,
+            ranking.as_secs_f64() * 1000.0 / scored as f64,
+            learning.as_secs_f64()
+        );
+        if scored < asked {
+            eprintln!(
+                "warning: {} of {asked} goals are not scored: their proofs have no premise, or one that they may not use",
+                asked - scored
+            );
+        }
+        Ok(measurement)
+    }
+}
+
+fn timed(total: &mut Duration, work: impl FnOnce()) {
+    let cpu = || Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap_or_default();
+    let start = cpu();
+    work();
+    *total += cpu() - start;
+}
+
+impl Measurement {
+    pub fn goal_count(&self) -> usize {
+        self.splits.iter().map(Vec::len).sum()
+    }
+
+    fn split_means(&self, metric: impl Fn(&Score) -> f64) -> Vec<f64> {
+        let mean =
+            |scores: &Vec<Score>| scores.iter().map(&metric).sum::<f64>() / scores.len() as f64;
+        self.splits.iter().map(mean).collect()
+    }
+
+    /// The mean and deviation of a metric over the splits.
+    pub fn spread(&self, metric: impl Fn(&Score) -> f64) -> Spread {
+        Spread::of(&self.split_means(metric))
+    }
+
+    /// What [`Self::aucs`] has a value for.
+    pub fn sample_unit(&self) -> &'static str {
+        if self.splits.len() == 1 { "goal" } else { "split" }
+    }
+
+    /// The AUC of each split or, if there is only one, of each goal.
+    pub fn aucs(&self) -> Vec<f64> {
+        match &self.splits[..] {
+            [only] => only.iter().map(Score::auc).collect(),
+            _ => self.split_means(Score::auc),
+        }
+    }
+
+    pub fn p_value(&self, other: &Self) -> f64 {
+        wilcoxon(&self.aucs(), &other.aucs())
+    }
+}
