@@ -1,0 +1,164 @@
+//! Finite countermodels, and the premises that rule them out.
+//!
+//! If the goal is false in a model of the chosen premises, then every proof needs a further premise
+//! that is false there. A formula with k nested variables costs d^k steps over d elements, so
+//! evaluation has a budget, and its result may be unknown.
+
+mod read;
+#[cfg(test)]
+mod tests;
+
+use premisa_tptp::{Binder, Corpus, FormulaId, Head, Operator, Symbol, Term, with_stack};
+use rustc_hash::FxHashMap;
+
+pub use self::read::ModelError;
+
+/// The nodes that one evaluation may visit.
+const EVALUATION_STEPS: u32 = 20_000;
+
+/// An element of a domain, or a truth value as 0 or 1.
+type Value = u8;
+
+/// An interpretation of some untyped symbols over a finite domain.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Model {
+    size: Value,
+    tables: FxHashMap<Symbol, Table>,
+}
+
+/// A function or predicate, with its arguments as the digits of an index.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Table {
+    arity: usize,
+    is_predicate: bool,
+    values: Vec<Value>,
+}
+
+impl Model {
+    /// Whether a formula is true. That is unknown if it is typed, has a symbol that the model does
+    /// not interpret, or takes too long.
+    pub fn evaluate(&self, corpus: &Corpus, formula: FormulaId) -> Option<bool> {
+        self.evaluate_within(corpus, formula, EVALUATION_STEPS)
+    }
+
+    fn evaluate_within(&self, corpus: &Corpus, formula: FormulaId, steps: u32) -> Option<bool> {
+        let term = corpus.term(formula);
+        let is_interpreted = |symbol| self.tables.contains_key(&symbol);
+        if corpus.language(formula).is_typed() || !term.symbols().all(is_interpreted) {
+            return None;
+        }
+        Evaluation { model: self, bindings: Vec::new(), steps }.truth(term)
+    }
+}
+
+/// The first of `candidates` that between them rule out those of `models` that stand in the way:
+/// the ones in which the goal is false and no chosen premise is known to be.
+pub fn ruling_out<'a>(
+    corpus: &Corpus,
+    models: impl IntoIterator<Item = &'a Model>,
+    goal: FormulaId,
+    chosen: &[FormulaId],
+    candidates: impl IntoIterator<Item = FormulaId>,
+) -> Vec<FormulaId> {
+    let fails = |model: &Model, formula| model.evaluate(corpus, formula) == Some(false);
+    let stands =
+        |model: &&Model| fails(model, goal) && !chosen.iter().any(|&premise| fails(model, premise));
+    let mut standing: Vec<_> = models.into_iter().filter(stands).collect();
+    let mut added = Vec::new();
+    for candidate in candidates {
+        let before = standing.len();
+        if before == 0 {
+            break;
+        }
+        standing.retain(|model| !fails(model, candidate));
+        if standing.len() < before {
+            added.push(candidate);
+        }
+    }
+    added
+}
+
+struct Evaluation<'a> {
+    model: &'a Model,
+    /// The value of each variable in scope, outermost first.
+    bindings: Vec<Value>,
+    steps: u32,
+}
+
+impl Evaluation<'_> {
+    fn truth(&mut self, formula: Term<'_>) -> Option<bool> {
+        self.steps = self.steps.checked_sub(1)?;
+        with_stack(|| match formula.head() {
+            Head::Symbol(symbol) => Some(self.apply(symbol, formula, true)? != 0),
+            Head::Operator(operator) => self.connect(operator, formula),
+            Head::Binder(Binder::Exists) => self.has_instance(formula.last_child(), true),
+            Head::Binder(Binder::Forall | Binder::Implicit) => {
+                Some(!self.has_instance(formula.last_child(), false)?)
+            }
+            Head::Binder(_) | Head::Variable(_) => None,
+        })
+    }
+
+    fn connect(&mut self, operator: Operator, formula: Term<'_>) -> Option<bool> {
+        let mut operands = formula.children();
+        let mut next = || operands.next();
+        Some(match operator {
+            Operator::True => true,
+            Operator::False => false,
+            Operator::Not => !self.truth(next()?)?,
+            Operator::Or => self.has_operand(formula, true)?,
+            Operator::Nor => !self.has_operand(formula, true)?,
+            Operator::And => !self.has_operand(formula, false)?,
+            Operator::Nand => self.has_operand(formula, false)?,
+            Operator::Implies => !self.truth(next()?)? || self.truth(next()?)?,
+            Operator::ImpliedBy => self.truth(next()?)? || !self.truth(next()?)?,
+            Operator::Iff => self.truth(next()?)? == self.truth(next()?)?,
+            Operator::Xor => self.truth(next()?)? != self.truth(next()?)?,
+            Operator::Equal => self.element(next()?)? == self.element(next()?)?,
+            _ => return None,
+        })
+    }
+
+    fn has_operand(&mut self, formula: Term<'_>, wanted: bool) -> Option<bool> {
+        for operand in formula.children() {
+            if self.truth(operand)? == wanted {
+                return Some(true);
+            }
+        }
+        Some(false)
+    }
+
+    fn has_instance(&mut self, body: Term<'_>, wanted: bool) -> Option<bool> {
+        for element in 0..self.model.size {
+            self.bindings.push(element);
+            let truth = self.truth(body)?;
+            self.bindings.pop();
+            if truth == wanted {
+                return Some(true);
+            }
+        }
+        Some(false)
+    }
+
+    fn element(&mut self, term: Term<'_>) -> Option<Value> {
+        self.steps = self.steps.checked_sub(1)?;
+        match term.head() {
+            Head::Variable(level) => self.bindings.get(level as usize).copied(),
+            Head::Symbol(symbol) => with_stack(|| self.apply(symbol, term, false)),
+            _ => None,
+        }
+    }
+
+    /// Another problem of the corpus may use a spelling in another way, which gives no value.
+    fn apply(&mut self, symbol: Symbol, term: Term<'_>, is_predicate: bool) -> Option<Value> {
+        let table = &self.model.tables[&symbol];
+        if table.is_predicate != is_predicate || table.arity != term.children().count() {
+            return None;
+        }
+        let mut index = 0;
+        for argument in term.children() {
+            index = index * usize::from(self.model.size) + usize::from(self.element(argument)?);
+        }
+        Some(table.values[index])
+    }
+}
