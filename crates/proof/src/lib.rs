@@ -1,1 +1,40 @@
 //! Checks provers' derivations against a problem, and gives the verdict.
+//!
+//! A [`Translation`] prints formulas under generated names. [`check`] reads the derivation that a prover made of
+//! them, and is the way to a [`Verdict`]: its leaves must be formulas that were given and that the problem allows,
+//! every step must lead back to them, and it must end in `$false`. Single inferences are not replayed.
+//!
+//! ```
+//! use premisa_proof::{Status, Translation, check};
+//! use premisa_tptp::Corpus;
+//!
+//! let mut corpus = Corpus::new();
+//! let problem = corpus.load_query("rain.p".as_ref(), b"fof(a, axiom, ![X]: wet(X)). fof(b, conjecture, wet(me)).")?;
+//! let given = [corpus.unit(corpus.premises(problem).next().unwrap()).formula];
+//! assert_eq!(&*Translation::default().premise(&corpus, given[0]), "fof(p0,axiom,![X0]: s0(X0)).\n");
+//!
+//! let proof = "fof(f1, axiom, ![X]: s0(X), file('<stdin>', p0)).
+//!              fof(f2, conjecture, s0(s1), file('<stdin>', goal)).
+//!              fof(f3, plain, $false, inference(resolve, [], [f1, inference(negate, [status(cth)], [f2])])).";
+//! let verdict = check(&corpus, problem, &given, proof, &[])?;
+//! assert_eq!(verdict.status(), Status::Theorem);
+//! assert!(verdict.render(&corpus, problem).contains("fof(a, axiom, ![X0]: wet(X0), file('rain.p',a))."));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod check;
+mod derivation;
+mod rejection;
+mod render;
+mod status;
+mod stored;
+mod template;
+mod translation;
+mod verdict;
+
+pub use check::{check, check_foreign, used_premises};
+pub use rejection::Rejection;
+pub use status::Status;
+pub use stored::{StoredVerdict, goal_hash};
+pub use translation::Translation;
+pub use verdict::{Verdict, disproof, may_disprove};

@@ -29,6 +29,7 @@ pub mod lexer;
 mod library;
 pub mod limits;
 mod names;
+mod occurrence;
 mod order;
 mod parser;
 mod print;

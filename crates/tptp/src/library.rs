@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use crate::corpus::{Corpus, units_of};
 use crate::formula::FormulaId;
+use crate::occurrence::Occurrences;
 use crate::sources::Expansion;
 
 /// A fixed number keeps memory linear in the size of the library.
@@ -11,6 +12,7 @@ const SNAPSHOTS: usize = 256;
 
 pub(crate) struct Library {
     pub expansion: Expansion,
+    pub occurrences: Occurrences,
     step: usize,
     /// The formulas of the premises among the first `step * index` units.
     snapshots: Vec<FixedBitSet>,
@@ -29,7 +31,7 @@ impl Library {
                 snapshots.push(premises.clone());
             }
         }
-        Self { expansion, step, snapshots }
+        Self { expansion, occurrences: Occurrences::new(), step, snapshots }
     }
 
     /// The premises among the first units, and how many units that covers: at most `length`.

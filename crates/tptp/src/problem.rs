@@ -30,7 +30,7 @@ pub(crate) struct Problem {
     pub length: usize,
     pub in_library: bool,
     /// The library that `expansion` starts with.
-    library: Option<usize>,
+    pub library: Option<usize>,
 }
 
 impl Corpus {
@@ -176,8 +176,9 @@ impl Corpus {
         self.problem_units(problem).filter(|&unit| self.is_usable(unit))
     }
 
+    /// Whether proofs may use the unit: it is a premise, or a conjecture that has been admitted.
     #[inline]
-    pub(crate) fn is_usable(&self, unit: UnitId) -> bool {
+    pub fn is_usable(&self, unit: UnitId) -> bool {
         self.unit(unit).role.is_premise() || self.admitted.contains(unit.0 as usize)
     }
 

@@ -1,0 +1,168 @@
+//! Checks a prover's proof against what it was given. The prover's own status plays no part.
+
+use premisa_tptp::lexer::Token;
+use premisa_tptp::{Corpus, FormulaId, ProblemId, Symbol, SymbolKind};
+
+use crate::derivation::{Derivation, Origin, Step};
+use crate::rejection::Rejection;
+use crate::template::{self, Body};
+use crate::translation::{Label, conjectures, declares};
+use crate::verdict::{Leaves, Verdict};
+
+/// Checks a TSTP derivation that a prover made of the premises `given` and the problem's goal, as a
+/// [`crate::Translation`] prints them. `answers` are what followed `SZS answers` in its output.
+pub fn check(
+    corpus: &Corpus,
+    problem: ProblemId,
+    given: &[FormulaId],
+    proof_text: &str,
+    answers: &[String],
+) -> Result<Verdict, Rejection> {
+    let given = Given::new(corpus, problem, given);
+    let derivation = Derivation::parse(proof_text)?;
+    let order = derivation.refutation()?;
+    let mut labels = vec![None; derivation.steps.len()];
+    for (step, label) in derivation.steps.iter().zip(&mut labels) {
+        match &step.origin {
+            Origin::Leaf(name) => *label = Some(given.leaf(&derivation, step, name)?),
+            Origin::Introduced => check_introduced(corpus, &derivation, step)?,
+            Origin::Inferred | Origin::Declaration => {}
+        }
+    }
+    let mut used: Vec<_> = order.iter().filter_map(|&step| labels[step]).collect();
+    used.sort_unstable();
+    used.dedup();
+    let leaves = Leaves::find(corpus, problem, &used)?;
+    let place = |step: usize| used.binary_search(&labels[step]?).ok();
+    let steps = template::steps(corpus, &derivation, &order, &leaves.declarations, place);
+    let answers = answers.iter().map(|answer| template::with_user_symbols(corpus, answer));
+    Ok(Verdict::of_proof(corpus, problem, leaves, Body::Steps(steps.into()), answers.collect()))
+}
+
+/// Accepts the word of a prover that prints no TSTP. `used` are the names that it cites; without them, the proof
+/// counts as using everything. This is the last resort, and the rendered proof says so.
+pub fn check_foreign(
+    corpus: &Corpus,
+    problem: ProblemId,
+    given: &[FormulaId],
+    used: Option<&[String]>,
+    text: &str,
+) -> Result<Verdict, Rejection> {
+    let given = Given::new(corpus, problem, given);
+    let mut used = match used {
+        Some(names) => names.iter().map(|name| given.label(name)).collect::<Result<_, _>>()?,
+        None => given.labels.clone(),
+    };
+    used.sort_unstable();
+    used.dedup();
+    let leaves = Leaves::find(corpus, problem, &used)?;
+    let body = Body::Foreign(template::with_user_symbols(corpus, text).into());
+    Ok(Verdict::of_proof(corpus, problem, leaves, body, Vec::new()))
+}
+
+/// The premises that a derivation cites, sorted. Nothing is checked, so this is no ground for a result.
+pub fn used_premises(proof_text: &str) -> Vec<FormulaId> {
+    let cited = |source: &str| {
+        let name = source.split_once(')')?.0.rsplit_once(',')?.1;
+        match Label::parse(name.trim().trim_matches('\''))? {
+            Label::Premise(formula) => Some(formula),
+            Label::Assumed(_) | Label::Conjecture => None,
+        }
+    };
+    let mut premises: Vec<_> = proof_text.split("file(").skip(1).filter_map(cited).collect();
+    premises.sort_unstable();
+    premises.dedup();
+    premises
+}
+
+/// What a prover was sent, apart from declarations.
+struct Given<'a> {
+    corpus: &'a Corpus,
+    problem: ProblemId,
+    labels: Vec<Label>,
+}
+
+impl<'a> Given<'a> {
+    fn new(corpus: &'a Corpus, problem: ProblemId, premises: &[FormulaId]) -> Self {
+        let goals = corpus.goals(problem).iter().map(|&goal| match corpus.is_negated(goal) {
+            true => Label::Assumed(corpus.unit(goal).formula),
+            false => Label::Conjecture,
+        });
+        let premises = (premises.iter().copied())
+            .filter(|&formula| !declares(corpus, formula))
+            .map(Label::Premise);
+        let mut labels: Vec<_> = premises.chain(goals).collect();
+        labels.sort_unstable();
+        Self { corpus, problem, labels }
+    }
+
+    fn label(&self, name: &str) -> Result<Label, Rejection> {
+        Label::parse(name)
+            .filter(|label| self.labels.binary_search(label).is_ok())
+            .ok_or_else(|| Rejection::NotGiven(name.into()))
+    }
+
+    /// Provers reorder literals and turn equations round as they read, so a leaf is compared by its symbols.
+    fn leaf(
+        &self,
+        derivation: &Derivation<'_>,
+        step: &Step<'_>,
+        name: &str,
+    ) -> Result<Label, Rejection> {
+        let (corpus, label) = (self.corpus, self.label(name)?);
+        let formulas = match label {
+            Label::Premise(formula) | Label::Assumed(formula) => vec![formula],
+            Label::Conjecture => (conjectures(corpus, self.problem).iter())
+                .map(|&goal| corpus.unit(goal).formula)
+                .collect(),
+        };
+        let expected = symbol_set(
+            (formulas.iter().flat_map(|&formula| corpus.term(formula).symbols()))
+                .filter(|&symbol| corpus.symbols().kind(symbol) != SymbolKind::Defined),
+        );
+        let printed = symbol_set(
+            (derivation.formula(step).iter())
+                .filter(|word| matches!(word.token, Token::LowerWord | Token::DistinctObject))
+                .filter_map(|&word| corpus.symbols().from_generated(derivation.spelling(word))),
+        );
+        // Types may go unprinted, and numbers keep their own spelling.
+        let agrees = if formulas.iter().any(|&formula| corpus.language(formula).is_typed()) {
+            printed.iter().all(|symbol| expected.binary_search(symbol).is_ok())
+        } else {
+            printed == expected
+        };
+        let is_forged_false = derivation.is_false(step) && !expected.is_empty();
+        let is_assumed_goal = label == Label::Conjecture
+            && !matches!(step.role, "conjecture" | "question" | "negated_conjecture");
+        if !agrees || is_forged_false || is_assumed_goal {
+            return Err(Rejection::Altered(name.into()));
+        }
+        Ok(label)
+    }
+}
+
+fn symbol_set(symbols: impl Iterator<Item = Symbol>) -> Vec<Symbol> {
+    let mut set: Vec<_> = symbols.collect();
+    set.sort_unstable();
+    set.dedup();
+    set
+}
+
+/// An untyped formula that a prover brings in must define a symbol of its own, or be about interpreted ones.
+fn check_introduced(
+    corpus: &Corpus,
+    derivation: &Derivation<'_>,
+    step: &Step<'_>,
+) -> Result<(), Rejection> {
+    let has_ground = derivation.formula(step).iter().any(|&word| match word.token {
+        Token::LowerWord | Token::QuotedWord => {
+            corpus.symbols().from_generated(derivation.spelling(word)).is_none()
+        }
+        Token::DollarWord | Token::DistinctObject | Token::Number => true,
+        _ => false,
+    });
+    if derivation.is_false(step) || !has_ground && matches!(step.language, "cnf" | "fof") {
+        return Err(Rejection::Unfounded(step.name.to_string()));
+    }
+    Ok(())
+}

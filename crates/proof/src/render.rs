@@ -1,0 +1,131 @@
+//! Prints a verdict as a prover would, from the user's own formulas under today's names.
+
+use std::fmt::Write;
+
+use premisa_tptp::{Corpus, Language, Naming, ProblemId, Role, UnitId, quote, quote_name};
+use rustc_hash::FxHashSet;
+
+use crate::template::{Body, fill};
+use crate::translation::{conjectures, conjunction, goal_role};
+use crate::verdict::Verdict;
+
+/// The SZS form of a proof that has only its leaves in TPTP.
+pub(crate) const FOREIGN_FORM: &str = "ListOfFormulae";
+
+impl Verdict {
+    /// The status line, any answers, and for a proof the derivation between `SZS output` lines.
+    pub fn render(&self, corpus: &Corpus, problem: ProblemId) -> String {
+        let name = one_line(corpus.problem_name(problem));
+        let mut out = format!("% SZS status {} for {name}\n", self.status());
+        for answer in self.answers() {
+            // Vampire names its input after the answer.
+            let answer = answer.rfind(']').map_or(&**answer, |end| &answer[..=end]);
+            let _ = writeln!(out, "% SZS answers {answer} for {name}");
+        }
+        let form = match self.body {
+            Body::Steps(_) => "Refutation",
+            Body::Foreign(_) => FOREIGN_FORM,
+            Body::Saturation => return out,
+        };
+        let _ = writeln!(out, "% SZS output start {form} for {name}");
+        let mut page = Page { corpus, out, taken: FxHashSet::default() };
+        let leaf_names = self.write_leaves(&mut page, problem);
+        let prefix = page.step_prefix();
+        let mut out = page.out;
+        match &self.body {
+            Body::Steps(template) => fill(&mut out, template, &prefix, &leaf_names),
+            Body::Foreign(text) => {
+                out.push_str("% The prover gave no TSTP derivation from these. Its own proof follows, unchecked.\n");
+                for line in text.lines().filter(|line| !line.contains("SZS ")) {
+                    let _ = writeln!(out, "% {}", one_line(line));
+                }
+            }
+            Body::Saturation => {}
+        }
+        let _ = writeln!(out, "% SZS output end {form} for {name}");
+        out
+    }
+
+    /// Returns the name that stands for each leaf of the template.
+    fn write_leaves(&self, page: &mut Page<'_>, problem: ProblemId) -> Vec<String> {
+        let (corpus, leaves) = (page.corpus, &self.leaves);
+        for &declaration in &leaves.declarations {
+            page.leaf(declaration, Role::Type);
+        }
+        let mut names = Vec::new();
+        for &premise in &leaves.premises {
+            // What the library calls a theorem or a conjecture is assumed here.
+            let role = corpus.unit(premise).role;
+            let is_kept = matches!(role, Role::Hypothesis | Role::Definition);
+            names.push(page.leaf(premise, if is_kept { role } else { Role::Axiom }));
+        }
+        names.extend(leaves.assumed.iter().map(|&goal| page.leaf(goal, Role::NegatedConjecture)));
+        if leaves.has_conjecture {
+            names.push(page.conjecture(&conjectures(corpus, problem)));
+        }
+        names
+    }
+}
+
+struct Page<'a> {
+    corpus: &'a Corpus,
+    out: String,
+    /// Names need not be unique in a problem, but they must be in a derivation.
+    taken: FxHashSet<String>,
+}
+
+impl Page<'_> {
+    fn claim(&mut self, wanted: &str) -> String {
+        let (mut name, mut copy) = (wanted.to_owned(), self.taken.len());
+        while !self.taken.insert(name.clone()) {
+            copy += 1;
+            name = format!("{wanted}_{copy}");
+        }
+        quote_name(&name).into_owned()
+    }
+
+    fn leaf(&mut self, unit: UnitId, role: Role) -> String {
+        let (corpus, formula) = (self.corpus, self.corpus.unit(unit).formula);
+        let name = self.claim(corpus.name(unit));
+        let _ =
+            write!(self.out, "{}({name}, {}, ", corpus.language(formula).keyword(), role.name());
+        corpus.write_formula(&mut self.out, formula, Naming::User);
+        let path = quote(&one_line(&corpus.path(unit).to_string_lossy()));
+        let _ = writeln!(self.out, ", file({path},{})).", quote_name(corpus.name(unit)));
+        name
+    }
+
+    /// The conjectures, and the step that made one closed formula of them, if the prover got no plain copy.
+    fn conjecture(&mut self, conjectures: &[UnitId]) -> String {
+        let (corpus, role) = (self.corpus, goal_role(self.corpus, conjectures));
+        let mut names: Vec<_> = conjectures.iter().map(|&goal| self.leaf(goal, role)).collect();
+        let rule = match *conjectures {
+            [only] if corpus.language(corpus.unit(only).formula) == Language::Cnf => "close_clause",
+            [_] => return names.remove(0),
+            _ => "conjoin_conjectures",
+        };
+        let (name, parents) = (self.claim("goal"), names.join(","));
+        let (language, formula) = conjunction(corpus, conjectures, Naming::User);
+        let _ = writeln!(
+            self.out,
+            "{}({name}, {}, {formula}, inference({rule},[status(thm)],[{parents}])).",
+            language.keyword(),
+            role.name()
+        );
+        name
+    }
+
+    /// A prefix with which no number makes the name of a leaf.
+    fn step_prefix(&self) -> String {
+        let mut prefix = String::from("step_");
+        while self.taken.iter().any(|name| name.starts_with(&prefix)) {
+            prefix.push('_');
+        }
+        prefix
+    }
+}
+
+/// A path may hold line ends, which would end a comment or a quoted word.
+pub(crate) fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

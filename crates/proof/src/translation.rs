@@ -1,0 +1,132 @@
+//! The text that provers get: plain generated names and symbols, which every prover reads and prints alike.
+
+use std::fmt;
+use std::sync::Arc;
+
+use premisa_tptp::{
+    Corpus, FormulaId, Head, Language, Naming, Operator, ProblemId, Role, UnitId, write_term,
+};
+
+/// Prints formulas for provers, each once.
+#[derive(Default)]
+pub struct Translation {
+    premises: Vec<Option<Arc<str>>>,
+}
+
+/// The generated name of a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Label {
+    Premise(FormulaId),
+    /// A negated conjecture.
+    Assumed(FormulaId),
+    /// All conjectures as one.
+    Conjecture,
+}
+
+impl Label {
+    pub fn parse(name: &str) -> Option<Self> {
+        let formula = |digits: &str| digits.parse().ok().map(FormulaId);
+        match name.split_at_checked(1)? {
+            ("p", digits) => formula(digits).map(Self::Premise),
+            ("n", digits) => formula(digits).map(Self::Assumed),
+            _ => (name == "goal").then_some(Self::Conjecture),
+        }
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Premise(formula) => write!(out, "p{}", formula.0),
+            Self::Assumed(formula) => write!(out, "n{}", formula.0),
+            Self::Conjecture => out.write_str("goal"),
+        }
+    }
+}
+
+impl Translation {
+    /// Part of every cache key. It changes whenever provers would get other text for the same formulas.
+    pub const VERSION: u32 = 1;
+
+    /// A premise or a type declaration, as one whole unit.
+    pub fn premise(&mut self, corpus: &Corpus, formula: FormulaId) -> Arc<str> {
+        if self.premises.len() <= formula.index() {
+            self.premises.resize(corpus.formula_count(), None);
+        }
+        let print = || {
+            let role = if declares(corpus, formula) { Role::Type } else { Role::Axiom };
+            unit(corpus, Label::Premise(formula), role, formula).into()
+        };
+        self.premises[formula.index()].get_or_insert_with(print).clone()
+    }
+
+    /// The problem's negated conjectures and its conjecture. Several conjectures become one, since provers would
+    /// stop at the first that they prove. Empty if the problem has no goal.
+    pub fn goal(&self, corpus: &Corpus, problem: ProblemId) -> Arc<str> {
+        let mut assumed: Vec<_> = (corpus.goals(problem).iter())
+            .filter(|&&goal| corpus.is_negated(goal))
+            .map(|&goal| corpus.unit(goal).formula)
+            .collect();
+        assumed.sort_unstable();
+        assumed.dedup();
+        let mut text: String = (assumed.into_iter())
+            .map(|formula| unit(corpus, Label::Assumed(formula), Role::NegatedConjecture, formula))
+            .collect();
+        let conjectures = conjectures(corpus, problem);
+        if !conjectures.is_empty() {
+            let (language, formula) = conjunction(corpus, &conjectures, Naming::Generated);
+            let (keyword, role) = (language.keyword(), goal_role(corpus, &conjectures).name());
+            text += &format!("{keyword}({},{role},{formula}).\n", Label::Conjecture);
+        }
+        text.into()
+    }
+}
+
+pub(crate) fn declares(corpus: &Corpus, formula: FormulaId) -> bool {
+    matches!(corpus.term(formula).head(), Head::Operator(Operator::Typing | Operator::Subtype))
+}
+
+fn unit(corpus: &Corpus, label: Label, role: Role, formula: FormulaId) -> String {
+    let language = match corpus.language(formula) {
+        Language::Tcf => Language::Tff,
+        language => language,
+    };
+    let mut text = format!("{}({label},{},", language.keyword(), role.name());
+    corpus.write_formula(&mut text, formula, Naming::Generated);
+    text + ").\n"
+}
+
+/// The goals that are to be proved.
+pub(crate) fn conjectures(corpus: &Corpus, problem: ProblemId) -> Vec<UnitId> {
+    corpus.goals(problem).iter().copied().filter(|&goal| !corpus.is_negated(goal)).collect()
+}
+
+pub(crate) fn goal_role(corpus: &Corpus, conjectures: &[UnitId]) -> Role {
+    match conjectures {
+        &[only] if corpus.unit(only).role == Role::Question => Role::Question,
+        _ => Role::Conjecture,
+    }
+}
+
+/// The conjectures as one closed formula. Provers take no clause as a conjecture.
+pub(crate) fn conjunction(
+    corpus: &Corpus,
+    conjectures: &[UnitId],
+    naming: Naming,
+) -> (Language, String) {
+    let mut widest = Language::Fof;
+    let mut parts = Vec::new();
+    for &conjecture in conjectures {
+        let formula = corpus.unit(conjecture).formula;
+        let language = match corpus.language(formula) {
+            Language::Cnf => Language::Fof,
+            Language::Tcf => Language::Tff,
+            language => language,
+        };
+        widest = widest.max(language);
+        let mut text = String::new();
+        write_term(&mut text, corpus.symbols(), corpus.term(formula), language, naming);
+        parts.push(text);
+    }
+    (widest, if parts.len() == 1 { parts.remove(0) } else { format!("({})", parts.join(") & (")) })
+}

@@ -1,0 +1,161 @@
+//! Verdicts. The status follows from the leaves that were checked.
+
+use premisa_tptp::{Corpus, FormulaId, Head, Language, Operator, ProblemId, Role, UnitId};
+
+use crate::rejection::Rejection;
+use crate::status::Status;
+use crate::template::Body;
+use crate::translation::{Label, conjectures};
+
+/// A checked proof, or a confirmed disproof, of one problem of a corpus.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    status: Status,
+    is_clash: bool,
+    is_learnable: bool,
+    pub(crate) leaves: Leaves,
+    pub(crate) body: Body,
+    pub(crate) answers: Vec<String>,
+}
+
+/// What a proof uses of its problem. A template numbers them: premises, negated conjectures, the conjecture.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Leaves {
+    pub formulas: Vec<FormulaId>,
+    /// The unit that states each of `formulas`.
+    pub premises: Vec<UnitId>,
+    pub assumed: Vec<UnitId>,
+    pub has_conjecture: bool,
+    pub declarations: Vec<UnitId>,
+}
+
+impl Leaves {
+    /// Finds the problem's own unit for each label, or else rejects the proof.
+    pub fn find(corpus: &Corpus, problem: ProblemId, labels: &[Label]) -> Result<Self, Rejection> {
+        let refusal = |label: Label| Rejection::NotAllowed(label.to_string());
+        let goals = corpus.goals(problem);
+        let mut leaves = Self::default();
+        for &label in labels {
+            match label {
+                Label::Premise(formula) => leaves.formulas.push(formula),
+                Label::Assumed(formula) => {
+                    let states = |&&goal: &&UnitId| {
+                        corpus.is_negated(goal) && corpus.unit(goal).formula == formula
+                    };
+                    leaves.assumed.push(*goals.iter().find(states).ok_or_else(|| refusal(label))?);
+                }
+                Label::Conjecture => leaves.has_conjecture = true,
+            }
+        }
+        if labels.is_empty() {
+            return Err(Rejection::NoLeaves);
+        }
+        leaves.premises = (corpus.premise_units(problem, &leaves.formulas).into_iter())
+            .zip(&leaves.formulas)
+            .map(|(unit, &formula)| unit.ok_or_else(|| refusal(Label::Premise(formula))))
+            .collect::<Result<_, _>>()?;
+        let goal_formulas = goals.iter().map(|&goal| corpus.unit(goal).formula);
+        leaves.declarations =
+            corpus.declarations(problem, leaves.formulas.iter().copied().chain(goal_formulas));
+        Ok(leaves)
+    }
+}
+
+impl Verdict {
+    pub(crate) fn of_proof(
+        corpus: &Corpus,
+        problem: ProblemId,
+        leaves: Leaves,
+        body: Body,
+        answers: Vec<String>,
+    ) -> Self {
+        let conjectures = conjectures(corpus, problem);
+        let uses_goal = leaves.has_conjecture || !leaves.assumed.is_empty();
+        let status = match (conjectures.is_empty(), uses_goal) {
+            (true, _) => Status::Unsatisfiable,
+            (false, true) => Status::Theorem,
+            (false, false) => Status::ContradictoryAxioms,
+        };
+        let is_false = |&goal: &UnitId| {
+            corpus.term(corpus.unit(goal).formula).head() == Head::Operator(Operator::False)
+        };
+        let is_intended = uses_goal
+            || conjectures.iter().any(is_false)
+            || leaves.premises.iter().any(|&unit| corpus.unit(unit).role == Role::Hypothesis);
+        let has_goal = !corpus.goals(problem).is_empty();
+        let (is_clash, is_learnable) = (has_goal && !is_intended, has_goal && is_intended);
+        Self { status, is_clash, is_learnable, leaves, body, answers }
+    }
+
+    /// What was shown.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The premises that the proof uses, each once, without declarations. A disproof has none.
+    pub fn premises(&self) -> &[FormulaId] {
+        &self.leaves.formulas
+    }
+
+    /// The problem's own unit for each of [`Verdict::premises`].
+    pub fn premise_units(&self) -> &[UnitId] {
+        &self.leaves.premises
+    }
+
+    /// Whether the premises say something about the goal.
+    pub fn is_learnable(&self) -> bool {
+        self.is_learnable
+    }
+
+    /// Whether the premises contradict each other where that was not the question. This deserves a warning.
+    pub fn is_clash(&self) -> bool {
+        self.is_clash
+    }
+
+    /// Whether the proof is in a prover's own words, and so is no checked derivation.
+    pub fn is_foreign(&self) -> bool {
+        matches!(self.body, Body::Foreign(_))
+    }
+
+    /// The answers to a question, such as `Tuple [[a]|_]`, with the user's symbols.
+    pub fn answers(&self) -> &[String] {
+        &self.answers
+    }
+
+    /// Whether this verdict should replace `other`. A proof beats a disproof, a proof of the goal beats a clash,
+    /// a derivation beats a prover's word, and then fewer premises win.
+    pub fn is_better_than(&self, other: &Self) -> bool {
+        let faults =
+            |it: &Self| (!it.status.is_proof(), it.is_clash, it.is_foreign(), it.premises().len());
+        faults(self) < faults(other)
+    }
+}
+
+/// Whether a saturation of the problem can be trusted. Provers treat interpreted symbols and the richer logics
+/// incompletely, and numerals reach them as plain constants.
+pub fn may_disprove(corpus: &Corpus, problem: ProblemId) -> bool {
+    corpus.premises(problem).chain(corpus.goals(problem).iter().copied()).all(|unit| {
+        let formula = corpus.unit(unit).formula;
+        corpus.language(formula) != Language::Thf && corpus.traits(formula) == Default::default()
+    }) && (corpus.problem_units(problem))
+        .filter(|&unit| corpus.unit(unit).role == Role::Type)
+        .all(|unit| corpus.traits(corpus.unit(unit).formula) == Default::default())
+}
+
+/// The verdict after a complete strategy has saturated `given` with the goal. There is none unless `given` is the
+/// whole problem and [`may_disprove`] holds.
+pub fn disproof(corpus: &Corpus, problem: ProblemId, given: &[FormulaId]) -> Option<Verdict> {
+    let mut missing = corpus.allowed(problem);
+    given.iter().for_each(|formula| missing.remove(formula.index()));
+    (missing.is_clear() && may_disprove(corpus, problem)).then(|| Verdict {
+        status: match conjectures(corpus, problem).is_empty() {
+            true => Status::Satisfiable,
+            false => Status::CounterSatisfiable,
+        },
+        is_clash: false,
+        is_learnable: false,
+        leaves: Leaves::default(),
+        body: Body::Saturation,
+        answers: Vec::new(),
+    })
+}

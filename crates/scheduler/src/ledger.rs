@@ -1,0 +1,160 @@
+//! The books of a run: what is known of each problem, kept in the store and shown in the output folder.
+//!
+//! A run opens a [`Ledger`], lets each problem [`Ledger::enter`], tells it of attempts and verdicts, and lets it
+//! [`Ledger::publish`]. Opening changes no stored result. A verdict is committed at once, and all else at the next
+//! [`Ledger::flush`].
+
+mod attempts;
+mod clashes;
+mod entry;
+mod error;
+mod folder;
+mod lock;
+mod past;
+mod publish;
+mod recheck;
+mod records;
+mod settle;
+mod snapshot;
+
+use std::path::PathBuf;
+
+use premisa_store::Store;
+pub use premisa_store::{AttemptRecord, Ending};
+use premisa_tptp::ProblemId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::attempts::Attempts;
+use self::clashes::Clashes;
+use self::entry::Entry;
+pub use self::error::LedgerError;
+use self::folder::Folder;
+pub use self::folder::{PROOFS, RESULTS, STORE, SUMMARY, replace_file};
+use self::lock::Lock;
+use self::past::Past;
+use self::recheck::Directory;
+pub use self::recheck::Standing;
+pub use self::records::{
+    Change, Clash, Credit, Origin, ProblemRecord, ProblemResult, RunFacts, Summary,
+};
+pub use self::snapshot::Snapshot;
+
+/// For how many runs a fallen proof, a vanished problem and an unused attempt are kept.
+const KEPT_RUNS: u32 = 30;
+
+/// Where a run keeps its results. With neither path it keeps them in memory.
+#[derive(Clone, Debug, Default)]
+pub struct Location {
+    /// The folder for results and proofs.
+    pub out: Option<PathBuf>,
+    /// The store, if it is not `store.db` in that folder.
+    pub store: Option<PathBuf>,
+}
+
+/// The books of one run.
+#[derive(Default)]
+pub struct Ledger {
+    store: Option<Store>,
+    folder: Option<Folder>,
+    /// The run's number, from 1.
+    run: u32,
+    past: Past,
+    directory: Directory,
+    entries: Vec<Entry>,
+    by_problem: FxHashMap<ProblemId, usize>,
+    by_key: FxHashMap<String, usize>,
+    /// How often each repeated name has entered.
+    copies: FxHashMap<String, u32>,
+    attempts: Attempts,
+    clashes: Clashes,
+    blobs: FxHashMap<String, Vec<u8>>,
+    unsaved: Unsaved,
+    has_pruned: bool,
+    /// Last, so that they are released after the store is closed.
+    locks: Vec<Lock>,
+}
+
+/// What the next commit has to write.
+#[derive(Default)]
+struct Unsaved {
+    entries: Vec<usize>,
+    /// Proofs that have fallen in this run, or hold again.
+    falls: Vec<(i64, Option<u32>)>,
+    blobs: FxHashSet<String>,
+    summary: Option<String>,
+}
+
+impl Ledger {
+    /// Locks the folder and the store, and reads what earlier runs left.
+    pub fn open(location: Location) -> Result<Self, LedgerError> {
+        let mut ledger = Self::default();
+        if let Some(out) = &location.out {
+            ledger.locks.push(Lock::take(&out.join(".lock"), out)?);
+            ledger.folder = Some(Folder::new(out));
+        }
+        if let Some(path) = location.store.or(location.out.map(|out| out.join(STORE))) {
+            ledger.locks.push(Lock::take(&path.with_added_extension("lock"), &path)?);
+            let store = Store::open(&path)?;
+            ledger.past = Past::read(&store)?;
+            ledger.attempts = Attempts::read(&store, &ledger.past)?;
+            ledger.blobs = store.blobs()?.into_iter().collect();
+            ledger.clashes = Clashes::read(&ledger.blobs).map_err(|it| store.damaged(it))?;
+            ledger.store = Some(store);
+        }
+        ledger.run = ledger.past.last_run + 1;
+        Ok(ledger)
+    }
+
+    /// The number of this run on its store, from 1.
+    pub fn run(&self) -> u32 {
+        self.run
+    }
+
+    /// The provers of the latest run that had any.
+    pub fn previous_provers(&self) -> &[String] {
+        &self.past.provers
+    }
+
+    /// What was last kept under `name`.
+    pub fn blob(&self, name: &str) -> Option<Vec<u8>> {
+        self.blobs.get(name).cloned()
+    }
+
+    /// Keeps `bytes` for later runs.
+    pub fn set_blob(&mut self, name: &str, bytes: &[u8]) {
+        if self.blobs.get(name).is_none_or(|known| known != bytes) {
+            self.blobs.insert(name.to_owned(), bytes.to_owned());
+            self.unsaved.blobs.insert(name.to_owned());
+        }
+    }
+
+    /// Commits all that has been noted. The first commit of a run also prunes the store.
+    pub fn flush(&mut self) -> Result<(), LedgerError> {
+        let unsaved = &mut self.unsaved;
+        unsaved.entries.sort_unstable();
+        unsaved.entries.dedup();
+        if let Some(store) = &mut self.store {
+            store.write(|batch| {
+                batch.put_run(self.run, unsaved.summary.as_deref())?;
+                for &index in unsaved.entries.iter().filter(|&&it| self.entries[it].is_listed) {
+                    batch.put_problem(&self.entries[index].row(self.run, index))?;
+                }
+                unsaved.falls.iter().try_for_each(|&(proof, run)| batch.set_fallen(proof, run))?;
+                unsaved
+                    .blobs
+                    .iter()
+                    .try_for_each(|name| batch.put_blob(name, &self.blobs[name]))?;
+                if !self.has_pruned {
+                    batch.forget_before(self.run.saturating_sub(KEPT_RUNS))?;
+                }
+                self.attempts.write(batch, self.run)
+            })?;
+        }
+        for index in std::mem::take(unsaved).entries {
+            self.entries[index].statement = None;
+        }
+        self.attempts.mark_written();
+        self.has_pruned = true;
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! Premises that contradict each other, and which of them came last.
+//!
+//! One false statement makes everything after it provable. The likeliest culprit of a clash is its newest member:
+//! the one that was added or changed in the latest run, and among those the last in the input.
+
+use premisa_tptp::{ContentHash, Corpus, FormulaId, UnitId};
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+
+use super::Ledger;
+use super::records::Clash;
+
+const CLASHES: &str = "ledger/clashes";
+const AGES: &str = "ledger/ages";
+/// A false statement clashes in endless ways, and the first few tell the story.
+const KEPT_CLASHES: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Clashes {
+    /// Oldest first. None contains another.
+    known: Vec<Vec<ContentHash>>,
+    /// The run in which each formula of the last run's input first appeared, sorted.
+    ages: Vec<(ContentHash, u32)>,
+    /// The same for today's input, once it has been compared.
+    todays_ages: Option<Vec<(ContentHash, u32)>>,
+}
+
+impl Clashes {
+    pub fn read(blobs: &FxHashMap<String, Vec<u8>>) -> postcard::Result<Self> {
+        fn list<T: DeserializeOwned>(blob: Option<&Vec<u8>>) -> postcard::Result<Vec<T>> {
+            blob.map_or(Ok(Vec::new()), |bytes| postcard::from_bytes(bytes))
+        }
+        Ok(Self {
+            known: list(blobs.get(CLASHES))?,
+            ages: list(blobs.get(AGES))?,
+            todays_ages: None,
+        })
+    }
+
+    fn first_run(&self, hash: ContentHash) -> Option<u32> {
+        Some(self.ages[self.ages.binary_search_by_key(&hash, |&(known, _)| known).ok()?].1)
+    }
+}
+
+impl Ledger {
+    /// Keeps a set of premises that has been refuted by itself. It replaces its supersets.
+    pub fn note_clash(&mut self, corpus: &Corpus, premises: &[FormulaId]) {
+        let clash: Vec<_> = premises.iter().map(|&formula| corpus.content_hash(formula)).collect();
+        let within =
+            |part: &[ContentHash], whole: &[ContentHash]| part.iter().all(|it| whole.contains(it));
+        let known = &mut self.clashes.known;
+        if clash.is_empty() || known.iter().any(|smaller| within(smaller, &clash)) {
+            return;
+        }
+        known.retain(|larger| !within(&clash, larger));
+        known.push(clash);
+        known.drain(..known.len().saturating_sub(KEPT_CLASHES));
+        let bytes = postcard::to_stdvec(known).expect("plain data serialises");
+        self.set_blob(CLASHES, &bytes);
+    }
+
+    /// The known clashes whose members are all premises of today's input, each with its newest member last.
+    pub fn clashes(&self, corpus: &Corpus) -> Vec<Vec<FormulaId>> {
+        let formulas =
+            |units: Vec<UnitId>| units.iter().map(|&it| corpus.unit(it).formula).collect();
+        self.clash_units(corpus).into_iter().map(formulas).collect()
+    }
+
+    fn clash_units(&self, corpus: &Corpus) -> Vec<Vec<UnitId>> {
+        let mut members: FxHashMap<_, Option<UnitId>> =
+            self.clashes.known.iter().flatten().map(|&hash| (hash, None)).collect();
+        if members.is_empty() {
+            return Vec::new();
+        }
+        let hash = |unit| corpus.content_hash(corpus.unit(unit).formula);
+        for unit in corpus.units().filter(|&unit| corpus.is_usable(unit)) {
+            if let Some(member) = members.get_mut(&hash(unit)) {
+                member.get_or_insert(unit);
+            }
+        }
+        // A file's own units are numbered before those of its includes, so numbers do not give the order.
+        let order: FxHashMap<UnitId, usize> =
+            (corpus.problems().filter(|&it| corpus.is_in_library(it)).last())
+                .into_iter()
+                .flat_map(|last| {
+                    corpus.problem_units(last).chain(corpus.goals(last).iter().copied()).zip(0..)
+                })
+                .filter(|&(unit, _)| members.get(&hash(unit)) == Some(&Some(unit)))
+                .collect();
+        let age = |&unit: &UnitId| {
+            let first_run = self.clashes.first_run(hash(unit)).unwrap_or(self.run);
+            (first_run, order.get(&unit).copied().unwrap_or(usize::MAX), unit)
+        };
+        let present = |clash: &Vec<ContentHash>| {
+            let mut units: Vec<_> = clash.iter().map(|it| members[it]).collect::<Option<_>>()?;
+            units.sort_by_key(age);
+            Some(units)
+        };
+        self.clashes.known.iter().filter_map(present).collect()
+    }
+
+    /// Today's clashes by name, and their newest members.
+    pub(super) fn named_clashes(&self, corpus: &Corpus) -> (Vec<Clash>, Vec<FormulaId>) {
+        let named = |units: Vec<UnitId>| {
+            let premises = units.iter().map(|&unit| corpus.name(unit).to_owned()).collect();
+            let newest = *units.last()?;
+            let clash = Clash { premises, newest: corpus.name(newest).to_owned() };
+            Some((clash, corpus.unit(newest).formula))
+        };
+        self.clash_units(corpus).into_iter().filter_map(named).unzip()
+    }
+
+    /// The formulas that are new or changed since the last finished run that asked. The first run has none.
+    pub fn changed_formulas(&mut self, corpus: &Corpus) -> Vec<FormulaId> {
+        if self.store.is_none() {
+            return Vec::new();
+        }
+        let clashes = &mut self.clashes;
+        let mut today: Vec<_> = corpus.formulas().map(|it| (corpus.content_hash(it), it)).collect();
+        today.sort_unstable();
+        let mut changed = Vec::new();
+        let ages = today.into_iter().map(|(hash, formula)| {
+            let first_run = clashes.first_run(hash);
+            changed.extend((first_run.is_none() && !clashes.ages.is_empty()).then_some(formula));
+            (hash, first_run.unwrap_or(self.run))
+        });
+        clashes.todays_ages = Some(ages.collect());
+        changed.sort_unstable();
+        changed
+    }
+
+    /// Only a finished run has looked at what changed, so only it moves the mark.
+    pub(super) fn keep_ages(&mut self) {
+        if let Some(ages) = self.clashes.todays_ages.take() {
+            self.set_blob(AGES, &postcard::to_stdvec(&ages).expect("plain data serialises"));
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Derives `results.jsonl` and `summary.json` from the books.
+
+use std::time::SystemTime;
+
+use premisa_tptp::{Corpus, FormulaId, UnitId};
+use rustc_hash::FxHashMap;
+
+use super::folder::{RESULTS, SUMMARY};
+use super::records::{RunFacts, Summary, to_json};
+use super::{Ledger, LedgerError};
+
+/// How many open theorems a result names. Late in a library, a proof can rest on thousands.
+const NAMED_OPEN_THEOREMS: usize = 8;
+
+impl Ledger {
+    /// Commits everything, replaces `results.jsonl` and `summary.json`, and removes stale proof files. A run counts
+    /// as finished once `facts` has a reason for stopping.
+    pub fn publish(&mut self, corpus: &Corpus, facts: &RunFacts) -> Result<Summary, LedgerError> {
+        let (clashes, newest) = self.named_clashes(corpus);
+        self.mark_results(corpus, &newest);
+        let mut summary = Summary {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            run: self.run,
+            time: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            directory: std::env::current_dir()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .as_ref()
+                .into(),
+            clashes,
+            facts: facts.clone(),
+            ..Summary::default()
+        };
+        summary.count(self.entries.iter().filter(|it| it.is_listed).map(|it| &it.record.result));
+        if facts.stop_reason.is_some() {
+            self.keep_ages();
+        }
+        self.unsaved.summary = Some(to_json(&summary));
+        self.flush()?;
+        let Some(folder) = &self.folder else { return Ok(summary) };
+        let mut lines = String::new();
+        for entry in self.entries.iter().filter(|entry| entry.is_listed) {
+            lines.extend([&to_json(&entry.record.result), "\n"]);
+        }
+        folder.write(RESULTS, lines.as_bytes())?;
+        let text = serde_json::to_string_pretty(&summary).expect("it was just serialised") + "\n";
+        folder.write(SUMMARY, text.as_bytes())?;
+        folder.sweep(
+            &self.entries.iter().filter_map(|it| it.record.result.proof.as_deref()).collect(),
+        )?;
+        Ok(summary)
+    }
+
+    /// Marks the proofs that rest on open theorems, and those that use one of `suspects`.
+    fn mark_results(&mut self, corpus: &Corpus, suspects: &[FormulaId]) {
+        let open_below = self.open_theorems(corpus);
+        let name = |&unit: &UnitId| corpus.name(unit).to_owned();
+        for (index, entry) in self.entries.iter_mut().enumerate() {
+            let Some(verdict) = &entry.verdict else { continue };
+            let units = verdict.premise_units();
+            let rests_on = nearest_open(&open_below, units).iter().map(name).collect::<Vec<_>>();
+            let is_suspect = |&&unit: &&UnitId| suspects.contains(&corpus.unit(unit).formula);
+            let suspect = units.iter().filter(is_suspect).map(name).collect::<Vec<_>>();
+            let result = &mut entry.record.result;
+            if (&result.rests_on, &result.suspect) != (&rests_on, &suspect) {
+                (result.rests_on, result.suspect) = (rests_on, suspect);
+                self.unsaved.entries.push(index);
+            }
+        }
+    }
+
+    /// For each claim of the library, the open theorems that using it brings in: itself, or those under its proof.
+    /// A theorem that follows only from a clash counts as open.
+    fn open_theorems(&self, corpus: &Corpus) -> FxHashMap<UnitId, Vec<UnitId>> {
+        let mut open_below = FxHashMap::default();
+        for problem in corpus.problems().filter(|&problem| corpus.is_in_library(problem)) {
+            let goal = corpus.goals(problem)[0];
+            if corpus.unit(goal).role.is_claim() {
+                let open = match self.verdict(problem) {
+                    Some(verdict) if verdict.is_learnable() => {
+                        nearest_open(&open_below, verdict.premise_units())
+                    }
+                    _ => vec![goal],
+                };
+                open_below.insert(goal, open);
+            }
+        }
+        open_below
+    }
+}
+
+fn nearest_open(open_below: &FxHashMap<UnitId, Vec<UnitId>>, premises: &[UnitId]) -> Vec<UnitId> {
+    let lists: Vec<_> =
+        premises.iter().filter_map(|premise| Some((premise, open_below.get(premise)?))).collect();
+    let direct =
+        lists.iter().filter(|(premise, list)| list.first() == Some(premise)).map(|it| it.0);
+    let mut nearest = Vec::new();
+    for &theorem in direct.chain(lists.iter().flat_map(|it| it.1)) {
+        if nearest.len() < NAMED_OPEN_THEOREMS && !nearest.contains(&theorem) {
+            nearest.push(theorem);
+        }
+    }
+    nearest
+}

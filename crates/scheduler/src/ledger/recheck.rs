@@ -1,0 +1,270 @@
+//! Lets problems enter a run, and rechecks their stored verdicts against today's input.
+
+use premisa_proof::{Status, StoredVerdict, Verdict, goal_hash};
+use premisa_store::{AttemptRecord, Hash, ProofRow, Store, StoreError};
+use premisa_tptp::{ContentHash, Corpus, FormulaId, Naming, ProblemId, UnitId};
+use rustc_hash::FxHashMap;
+
+use super::past::{PastProblem, from_json};
+use super::records::{Change, Origin};
+use super::{Ledger, LedgerError};
+
+/// How many stored proofs of one goal are tried. Thousands of problem files may share a goal such as `$false`.
+const CANDIDATES: u32 = 64;
+/// Where a statement is cut off for the report.
+const STATEMENT_BYTES: usize = 2000;
+
+/// Where a problem stands as it enters a run.
+#[derive(Clone, Debug, Default)]
+pub struct Standing {
+    /// A stored verdict that holds for today's input.
+    pub verdict: Option<Verdict>,
+    /// For each fallen proof, latest first: its premises that are still allowed, with today's formula of the same
+    /// name for one that has changed.
+    pub hints: Vec<Vec<FormulaId>>,
+    /// The failures of earlier runs, oldest first, if it is open.
+    pub attempts: Vec<AttemptRecord>,
+}
+
+/// Finds today's formulas by content and by name. Each index is made when first needed, and grows with the corpus.
+#[derive(Default)]
+pub(super) struct Directory {
+    by_hash: FxHashMap<ContentHash, FormulaId>,
+    hashed_formulas: usize,
+    by_name: FxHashMap<String, Vec<FormulaId>>,
+    named_units: usize,
+}
+
+impl Directory {
+    pub fn by_hash(&mut self, corpus: &Corpus) -> &FxHashMap<ContentHash, FormulaId> {
+        let fresh = (self.hashed_formulas..corpus.formula_count()).map(FormulaId::from_index);
+        self.by_hash.extend(fresh.map(|formula| (corpus.content_hash(formula), formula)));
+        self.hashed_formulas = corpus.formula_count();
+        &self.by_hash
+    }
+
+    fn named(&mut self, corpus: &Corpus, name: &str) -> &[FormulaId] {
+        for unit in (self.named_units..corpus.units().len()).map(|index| UnitId(index as u32)) {
+            let formula = corpus.unit(unit).formula;
+            match self.by_name.get_mut(corpus.name(unit)) {
+                Some(formulas) if formulas.last() == Some(&formula) => {}
+                Some(formulas) => formulas.push(formula),
+                None => drop(self.by_name.insert(corpus.name(unit).to_owned(), vec![formula])),
+            }
+        }
+        self.named_units = corpus.units().len();
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// What is left of a fallen proof. `names` are those that its premises had, if they are known.
+    fn hint(
+        &mut self,
+        corpus: &Corpus,
+        problem: ProblemId,
+        stored: &StoredVerdict,
+        names: &[String],
+    ) -> Vec<FormulaId> {
+        let allowed = |mut formulas: Vec<FormulaId>| {
+            let mut units = corpus.premise_units(problem, &formulas).into_iter();
+            formulas.retain(|_| units.next().flatten().is_some());
+            formulas
+        };
+        let by_hash = self.by_hash(corpus);
+        let mut hint =
+            allowed(stored.premises().iter().filter_map(|it| by_hash.get(it).copied()).collect());
+        let mut successors = Vec::new();
+        for (hash, name) in stored.premises().iter().zip(names) {
+            if !hint.iter().any(|&formula| corpus.content_hash(formula) == *hash) {
+                successors.extend(self.named(corpus, name));
+            }
+        }
+        hint.extend(allowed(successors));
+        hint.sort_unstable();
+        hint.dedup();
+        hint
+    }
+}
+
+/// A stored proof, and its verdict for today's problem if it holds.
+struct Candidate {
+    id: i64,
+    has_fallen: bool,
+    origin: Origin,
+    stored: StoredVerdict,
+    verdict: Option<Verdict>,
+}
+
+/// The stored proofs that may bear on a problem: its own last one first, then others of the same goal.
+fn candidates(
+    store: &Store,
+    directory: &mut Directory,
+    corpus: &Corpus,
+    problem: ProblemId,
+    own: Option<i64>,
+) -> Result<Vec<Candidate>, StoreError> {
+    let mut recheck = |row: ProofRow| {
+        let stored: StoredVerdict =
+            postcard::from_bytes(&row.verdict).map_err(|error| store.damaged(error))?;
+        let by_hash = directory.by_hash(corpus);
+        let verdict = stored.bind(corpus, problem, |hash| by_hash.get(&hash).copied());
+        let origin = from_json(store, &row.origin)?;
+        Ok(Candidate { id: row.id, has_fallen: row.fallen_in.is_some(), origin, stored, verdict })
+    };
+    let own_row = own.map(|id| store.proof(id)).transpose()?.flatten();
+    let mut found: Vec<_> = own_row.map(&mut recheck).into_iter().collect::<Result<_, _>>()?;
+    if !found.iter().flat_map(|it| &it.verdict).any(Verdict::is_learnable) {
+        for row in store.proofs_of(&goal_hash(corpus, problem).0, CANDIDATES)? {
+            if Some(row.id) != own {
+                found.push(recheck(row)?);
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// A library's goal is the same problem under any name. Problem files can share a goal and differ in all else.
+fn identity(corpus: &Corpus, problem: ProblemId) -> Hash {
+    let goal = goal_hash(corpus, problem).0;
+    match corpus.is_in_library(problem) {
+        true => goal,
+        false => ContentHash::of(&[&goal, corpus.problem_name(problem).as_bytes()].concat()).0,
+    }
+}
+
+fn statement(corpus: &Corpus, problem: ProblemId) -> String {
+    let mut text = String::new();
+    for &goal in corpus.goals(problem) {
+        text.push_str(if corpus.is_negated(goal) { "negated: " } else { "" });
+        corpus.write_formula(&mut text, corpus.unit(goal).formula, Naming::User);
+        if text.len() > STATEMENT_BYTES {
+            text.truncate(text.floor_char_boundary(STATEMENT_BYTES));
+            return text + " …";
+        }
+        text.push('\n');
+    }
+    text.trim_end().to_owned()
+}
+
+impl Ledger {
+    /// Makes a problem part of this run, and rechecks what is stored of it. A library's problems enter in order,
+    /// and each that has a proof is admitted to the corpus before the next.
+    pub fn enter(&mut self, corpus: &Corpus, problem: ProblemId) -> Result<Standing, LedgerError> {
+        let (index, hints) = self.recheck(corpus, problem, true)?;
+        let entry = &mut self.entries[index];
+        let mut attempts = self.attempts.take_history(&entry.identity);
+        if entry.verdict.is_some() {
+            attempts = Vec::new();
+        }
+        for attempt in &attempts {
+            entry.note_ending(attempt.ending);
+        }
+        Ok(Standing { verdict: entry.verdict.clone(), hints, attempts })
+    }
+
+    /// In place of [`Ledger::enter`], for a library's problem that is not among this run's goals. It is not
+    /// reported, but a verdict that holds keeps its proof file, and shows that what rests on it is not open.
+    pub fn recall(
+        &mut self,
+        corpus: &Corpus,
+        problem: ProblemId,
+    ) -> Result<Option<Verdict>, LedgerError> {
+        let (index, _) = self.recheck(corpus, problem, false)?;
+        Ok(self.entries[index].verdict.clone())
+    }
+
+    /// Reports a problem that cannot be read or tried, whether or not it has entered. A verdict stays.
+    pub fn enter_error(&mut self, name: &str, status: Status, message: &str) {
+        let index = self.by_key.get(name).copied().unwrap_or_else(|| {
+            let index = self.add_entry(name, None, ContentHash::of(name.as_bytes()).0);
+            if let Some(past) = self.past.named(name) {
+                self.entries[index].identity = past.identity;
+                self.entries[index].inherit_loss(past);
+            }
+            index
+        });
+        let entry = &mut self.entries[index];
+        if entry.verdict.is_none() {
+            entry.record.result.status = status;
+            entry.record.result.error = Some(message.to_owned());
+            self.unsaved.entries.push(index);
+        }
+    }
+
+    /// Adds the problem's entry, and returns its place and its hints.
+    fn recheck(
+        &mut self,
+        corpus: &Corpus,
+        problem: ProblemId,
+        is_listed: bool,
+    ) -> Result<(usize, Vec<Vec<FormulaId>>), LedgerError> {
+        let identity = identity(corpus, problem);
+        let index = self.add_entry(corpus.problem_name(problem), Some(problem), identity);
+        let entry = &mut self.entries[index];
+        entry.is_listed = is_listed;
+        let Some(store) = &self.store else { return Ok((index, Vec::new())) };
+        if is_listed && self.past.named(&entry.key).is_none_or(|past| past.identity != identity) {
+            entry.statement = Some(statement(corpus, problem));
+        }
+        let past = self.past.of(&entry.key, &identity);
+        if let Some(past) = past {
+            entry.inherit_loss(past);
+            entry.record.best_premises.clone_from(&past.record.best_premises);
+        }
+        let own = entry.proof;
+        let found = candidates(store, &mut self.directory, corpus, problem, own)?;
+        let is_falling =
+            |it: &&Candidate| Some(it.id) == own && it.verdict.is_none() && !it.has_fallen;
+        if let Some(falling) = found.iter().find(is_falling).filter(|_| is_listed) {
+            self.unsaved.falls.push((falling.id, Some(self.run)));
+        }
+        let holding = found.iter().filter_map(|it| Some((it, it.verdict.as_ref()?)));
+        if let Some((best, verdict)) =
+            holding.reduce(|best, next| if next.1.is_better_than(best.1) { next } else { best })
+        {
+            self.unsaved.falls.extend(best.has_fallen.then_some((best.id, None)));
+            entry.proof = Some(best.id);
+            entry.accept(corpus, verdict.clone(), best.origin.clone());
+            if verdict.status().is_proof() {
+                entry.record.result.change = past.and_then(change_on_restoring);
+            }
+            self.show_proof(corpus, index)?;
+            return Ok((index, Vec::new()));
+        }
+        let former_names = entry.record.former_premises.as_deref().unwrap_or_default();
+        let mut hints = Vec::new();
+        for fallen in found.iter().filter(|it| is_listed && (it.has_fallen || Some(it.id) == own)) {
+            let names = if Some(fallen.id) == own { former_names } else { &[] };
+            let hint = self.directory.hint(corpus, problem, &fallen.stored, names);
+            if !hint.is_empty() && !hints.contains(&hint) {
+                hints.push(hint);
+            }
+        }
+        Ok((index, hints))
+    }
+
+    /// Keeps the best-ranked premises of an open problem, for the report.
+    pub fn note_best_premises(&mut self, corpus: &Corpus, problem: ProblemId, best: &[FormulaId]) {
+        const SHOWN: usize = 12;
+        let index = self.place(problem);
+        if self.store.is_none() || self.entries[index].verdict.is_some() {
+            return;
+        }
+        let units = corpus.premise_units(problem, &best[..best.len().min(SHOWN)]);
+        let names: Vec<_> =
+            units.into_iter().flatten().map(|it| corpus.name(it).to_owned()).collect();
+        if self.entries[index].record.best_premises != names {
+            self.entries[index].record.best_premises = names;
+            self.unsaved.entries.push(index);
+        }
+    }
+}
+
+/// The news about a problem whose stored proof holds.
+fn change_on_restoring(past: &PastProblem) -> Option<Change> {
+    let before = &past.record.result;
+    match before.status.is_proof() {
+        true => before.change.filter(|_| !past.was_reported),
+        false if past.record.former_premises.is_some() => Some(Change::Repaired),
+        false => Some(Change::New),
+    }
+}

@@ -1,0 +1,84 @@
+//! Commits verdicts, before anyone hears of them.
+
+use premisa_proof::{Verdict, goal_hash};
+use premisa_tptp::{Corpus, ProblemId};
+
+use super::records::{Change, Credit, Origin, to_json};
+use super::{Ledger, LedgerError};
+
+impl Ledger {
+    /// The best verdict so far.
+    pub fn verdict(&self, problem: ProblemId) -> Option<&Verdict> {
+        self.entries[*self.by_problem.get(&problem)?].verdict.as_ref()
+    }
+
+    /// The file of a problem's proof, from the output folder.
+    pub fn proof_file(&self, problem: ProblemId) -> Option<&str> {
+        self.entries[*self.by_problem.get(&problem)?].record.result.proof.as_deref()
+    }
+
+    /// Keeps a verdict, unless the problem has one that is as good. When this returns, the verdict is committed and
+    /// its proof file is whole. Contradictory premises are noted as a clash either way.
+    pub fn settle(
+        &mut self,
+        corpus: &Corpus,
+        problem: ProblemId,
+        verdict: &Verdict,
+        credit: &Credit,
+    ) -> Result<(), LedgerError> {
+        if verdict.is_clash() {
+            self.note_clash(corpus, verdict.premises());
+        }
+        let index = self.place(problem);
+        let entry = &mut self.entries[index];
+        if entry.verdict.as_ref().is_some_and(|known| !verdict.is_better_than(known)) {
+            return Ok(());
+        }
+        let prover = credit.prover.clone();
+        let origin = match entry.record.origin.clone() {
+            Some(origin) if entry.record.result.status.is_proof() => Origin { prover, ..origin },
+            _ => Origin { run: self.run, first: credit.clone(), prover },
+        };
+        // A proof from other premises may outlive this one, or serve the goal's earlier twin, so it stays.
+        let is_superseded = entry.verdict.as_ref().is_some_and(|known| {
+            verdict.premises().iter().all(|premise| known.premises().contains(premise))
+        });
+        let mut settled = entry.clone();
+        if !entry.record.result.status.is_proof() {
+            settled.record.result.change.get_or_insert(Change::New);
+        }
+        settled.accept(corpus, verdict.clone(), origin.clone());
+        if let Some(store) = &mut self.store {
+            let stored = postcard::to_stdvec(&verdict.to_stored(corpus, problem))
+                .expect("plain data serialises");
+            store.write(|batch| {
+                let (replaced, goal) =
+                    (entry.proof.filter(|_| is_superseded), goal_hash(corpus, problem));
+                settled.proof =
+                    Some(batch.put_proof(replaced, &goal.0, &to_json(&origin), &stored)?);
+                batch.put_run(self.run, None)?;
+                batch.put_problem(&settled.row(self.run, index))
+            })?;
+        }
+        *entry = settled;
+        self.show_proof(corpus, index)
+    }
+
+    /// Makes the entry's proof file say what its verdict says.
+    pub(super) fn show_proof(&mut self, corpus: &Corpus, index: usize) -> Result<(), LedgerError> {
+        let entry = &mut self.entries[index];
+        if let (Some(folder), Some(problem), Some(verdict)) =
+            (&mut self.folder, entry.problem, &entry.verdict)
+            && verdict.status().is_proof()
+        {
+            let result = &mut entry.record.result;
+            let file = result.proof.take().unwrap_or_else(|| {
+                folder.name_proof(&result.problem, corpus.is_in_library(problem))
+            });
+            folder.write_proof(&file, &verdict.render(corpus, problem))?;
+            result.proof = Some(file);
+            self.unsaved.entries.push(index);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! Attempts, kept as a log. A night makes millions, so they are packed into one row for each commit, at about
+//! 35 bytes each, and indexed in memory by whoever reads them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// How a finished attempt ended. Interrupted and crashed attempts are not recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    /// The prover found a proof.
+    Proof,
+    /// The prover ran out of inferences.
+    Saturated,
+    /// The prover stopped by itself with no answer.
+    GaveUp,
+    /// The prover ran out of time.
+    Timeout,
+}
+
+/// One finished run of a prover.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AttemptRecord {
+    /// The hash of all that decides the outcome, apart from the time limit.
+    pub key: [u8; 16],
+    /// The ranker that chose the premises.
+    pub ranker: Arc<str>,
+    /// How many premises were asked of it.
+    pub count: u32,
+    /// The prover's strategy.
+    pub strategy: Arc<str>,
+    /// The CPU time allowed.
+    pub limit_ms: u32,
+    /// The CPU time used.
+    pub cpu_ms: u32,
+    /// How it ended.
+    pub ending: Ending,
+}
+
+/// An attempt with what it was made for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoggedAttempt {
+    /// Stands for the problem, if the attempt had one.
+    pub problem: Option<[u8; 8]>,
+    /// The attempt.
+    pub record: AttemptRecord,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Chunk {
+    names: Vec<Arc<str>>,
+    attempts: Vec<Packed>,
+}
+
+/// Rankers and strategies are places in the chunk's `names`.
+#[derive(Serialize, Deserialize)]
+struct Packed {
+    problem: Option<[u8; 8]>,
+    key: [u8; 16],
+    ranker: usize,
+    count: u32,
+    strategy: usize,
+    limit_ms: u32,
+    cpu_ms: u32,
+    ending: Ending,
+}
+
+pub(crate) fn pack(attempts: &[LoggedAttempt]) -> Vec<u8> {
+    let (mut names, mut places) = (Vec::new(), BTreeMap::new());
+    let mut place = |name: &Arc<str>| {
+        *places.entry(name.clone()).or_insert_with(|| {
+            names.push(name.clone());
+            names.len() - 1
+        })
+    };
+    let attempts = (attempts.iter())
+        .map(|LoggedAttempt { problem, record }| Packed {
+            problem: *problem,
+            key: record.key,
+            ranker: place(&record.ranker),
+            count: record.count,
+            strategy: place(&record.strategy),
+            limit_ms: record.limit_ms,
+            cpu_ms: record.cpu_ms,
+            ending: record.ending,
+        })
+        .collect();
+    postcard::to_stdvec(&Chunk { names, attempts }).expect("plain data serialises")
+}
+
+pub(crate) fn unpack(bytes: &[u8]) -> Option<Vec<LoggedAttempt>> {
+    let Chunk { names, attempts } = postcard::from_bytes(bytes).ok()?;
+    (attempts.into_iter())
+        .map(|Packed { problem, key, ranker, count, strategy, limit_ms, cpu_ms, ending }| {
+            let (ranker, strategy) = (names.get(ranker)?.clone(), names.get(strategy)?.clone());
+            let record = AttemptRecord { key, ranker, count, strategy, limit_ms, cpu_ms, ending };
+            Some(LoggedAttempt { problem, record })
+        })
+        .collect()
+}
