@@ -227,6 +227,9 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
                 Err(self.cursor.fault("non-classical logics are not supported"))
             }
             Token::DollarWord if self.cursor.bytes() == b"$let" => self.let_expression(),
+            Token::DollarWord if self.cursor.bytes().starts_with(b"$let_") => {
+                Err(self.cursor.fault("TPTP has replaced this form by `$let`"))
+            }
             Token::Combinator => {
                 let head = self.symbol()?;
                 self.close(head, start);

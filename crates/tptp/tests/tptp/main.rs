@@ -2,6 +2,7 @@
 
 mod batches;
 mod indexes;
+mod library;
 mod problems;
 mod proofs;
 mod properties;
