@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 use premisa_learner::evaluation::{Dataset, Splitting};
-use premisa_learner::{Config, FeatureKind, Learner, RankerName};
+use premisa_learner::{Config, Learner, RankerName};
 
 use self::measurement::{Experiment, Measurement};
 use crate::input::{InputArgs, Purpose};
@@ -120,7 +120,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for ranker in args.rankers()? {
         // The default ranker's features are part of its trained model.
         let config = match follows_paper && ranker != RankerName::default() {
-            true => Config { features: vec![FeatureKind::SymbolBag], ..config.clone() },
+            true => config.for_mor_paper(),
             false => config.clone(),
         };
         if *learner.knowledge().config() != config {

@@ -1,9 +1,12 @@
 //! The learner's settings.
 
+use std::num::NonZeroUsize;
+
 use serde::{Deserialize, Serialize};
 
 use crate::features::FeatureKind;
 use crate::proofs::ProofChoice;
+use crate::rankers::mor::MorConfig;
 
 /// The `[learner]` table of a configuration.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,6 +18,18 @@ pub struct Config {
     pub several_proofs: ProofChoice,
     /// Whether to detect type tags and guards, and look through them. Default: yes.
     pub detect_encodings: bool,
+    /// The number of latent topics of `lsa`. Default: 400.
+    pub lsa_topics: NonZeroUsize,
+    /// The settings of `mor` and `mor-allpairs`.
+    pub mor: MorConfig,
+}
+
+impl Config {
+    /// These settings with the features and the kernel of the Multi-Output Ranking paper.
+    pub fn for_mor_paper(&self) -> Self {
+        let mor = MorConfig { weigh_features: false, own_features: 0.0, ..self.mor.clone() };
+        Self { features: vec![FeatureKind::SymbolBag], mor, ..self.clone() }
+    }
 }
 
 impl Default for Config {
@@ -23,6 +38,8 @@ impl Default for Config {
             features: vec![FeatureKind::Symbols, FeatureKind::GenericSubterms, FeatureKind::Walks],
             several_proofs: ProofChoice::default(),
             detect_encodings: true,
+            lsa_topics: const { NonZeroUsize::new(400).unwrap() },
+            mor: MorConfig::default(),
         }
     }
 }

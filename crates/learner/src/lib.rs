@@ -26,3 +26,4 @@ pub use name::{NameError, RankerName};
 pub use outline::{Literal, Outline, Polarity, is_existential};
 pub use proofs::{ProofChoice, Proofs};
 pub use rankers::Ranker;
+pub use rankers::mor::{MorConfig, Positive};

@@ -1,7 +1,10 @@
 //! The trait of all rankers, and the table of those that need no parameters.
 
+mod aprils;
 pub(crate) mod bayes;
 pub(crate) mod knn;
+mod lsa;
+pub(crate) mod mor;
 pub(crate) mod overlap;
 pub(crate) mod sine;
 
@@ -31,6 +34,10 @@ pub(crate) type Registration = (&'static str, fn() -> Box<dyn Ranker>);
 pub(crate) const RANKERS: &[Registration] = &[
     ("knn", || Box::new(knn::Knn::STANDARD)),
     ("bayes", || Box::<bayes::Bayes>::default()),
+    ("mor", || Box::new(mor::Mor::new(mor::Loss::Regression))),
+    ("mor-allpairs", || Box::new(mor::Mor::new(mor::Loss::Pairs))),
+    ("lsa", || Box::<lsa::Lsa>::default()),
+    ("aprils", || Box::<aprils::Aprils>::default()),
     ("sine", || Box::new(sine::Sine)),
     ("similarity", || Box::new(overlap::Similarity)),
     ("jaccard", || Box::new(overlap::Jaccard)),

@@ -1,0 +1,62 @@
+//! The settings of Multi-Output Ranking.
+
+use std::num::NonZeroUsize;
+
+use serde::{Deserialize, Serialize};
+
+/// The `[learner.mor]` table of a configuration.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct MorConfig {
+    /// The regularisation. Default: chosen by cross-validation.
+    pub lambda: Option<Positive>,
+    /// The width of the Gaussian kernel. Default: chosen by cross-validation.
+    pub sigma: Option<Positive>,
+    /// Cross-validation samples at most this many proofs. Its time is cubic in them.
+    pub validation_proofs: NonZeroUsize,
+    /// Up to this many proofs the model is exact. With more, this is the rank of its kernel matrix.
+    pub landmarks: NonZeroUsize,
+    /// Whether the kernel compares IDF-weighted unit vectors, or else plain counts.
+    pub weigh_features: bool,
+    /// The weight of a premise's own similarity to the goal.
+    pub own_features: f64,
+    /// If set, `mor-allpairs` relates only goals that are at most this far apart in the library.
+    pub pair_window: Option<NonZeroUsize>,
+}
+
+impl Default for MorConfig {
+    fn default() -> Self {
+        Self {
+            lambda: None,
+            sigma: None,
+            validation_proofs: const { NonZeroUsize::new(320).unwrap() },
+            landmarks: const { NonZeroUsize::new(1536).unwrap() },
+            weigh_features: true,
+            own_features: 0.5,
+            pair_window: None,
+        }
+    }
+}
+
+/// A number that is far enough from zero and from infinity to divide by.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Positive(f64);
+
+impl Positive {
+    /// The number.
+    pub fn get(self) -> f64 {
+        self.0
+    }
+}
+
+impl TryFrom<f64> for Positive {
+    type Error = &'static str;
+
+    fn try_from(number: f64) -> Result<Self, Self::Error> {
+        (1e-6..=1e9)
+            .contains(&number)
+            .then_some(Self(number))
+            .ok_or("expected a number from 1e-6 to 1e9")
+    }
+}

@@ -1,0 +1,159 @@
+//! Chooses λ and σ by the mean AUC in 10-fold cross-validation.
+//!
+//! σ² starts at half the mean squared distance between goals, and moves by a fixed factor while that helps. Each σ is
+//! tried with every λ, since those share most of their work.
+
+use premisa_numerics::{Matrix, Regression};
+use premisa_tptp::FormulaId;
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use rand::seq::SliceRandom;
+
+use super::kernel::{Embedding, Points, Vector};
+use super::{Loss, outputs, own_score};
+use crate::knowledge::Knowledge;
+
+const FOLDS: usize = 10;
+const LAMBDAS: [f64; 6] = [1.0, 4.0, 0.25, 16.0, 0.0625, 0.015625];
+const SIGMA_FACTOR: f64 = 2.0;
+const MOST_SIGMA_STEPS: usize = 4;
+/// A sample consists of stretches of the library, so that its goals keep their nearest neighbours.
+const STRETCH: usize = 64;
+
+/// λ and σ, as configured or else as they serve these proved goals best.
+pub(super) fn choose(knowledge: &Knowledge, loss: Loss, goals: &[FormulaId]) -> (f64, f64) {
+    let config = &knowledge.config().mor;
+    let lambdas = config.lambda.map_or(LAMBDAS.to_vec(), |lambda| vec![lambda.get()]);
+    let sample = Sample::new(knowledge, loss, goals);
+    let first_sigma = config.sigma.map_or_else(|| sample.typical_distance(), |sigma| sigma.get());
+    if sample.goals.len() < FOLDS || config.lambda.is_some() && config.sigma.is_some() {
+        return (lambdas[0], first_sigma);
+    }
+    let mut best = sample.try_sigma(first_sigma, &lambdas);
+    for factor in [SIGMA_FACTOR.recip(), SIGMA_FACTOR] {
+        if config.sigma.is_some() || best.sigma != first_sigma {
+            break;
+        }
+        for _ in 0..MOST_SIGMA_STEPS {
+            let next = sample.try_sigma(best.sigma * factor, &lambdas);
+            if next.total_auc <= best.total_auc {
+                break;
+            }
+            best = next;
+        }
+    }
+    (best.lambda, best.sigma)
+}
+
+struct Choice {
+    lambda: f64,
+    sigma: f64,
+    total_auc: f64,
+}
+
+/// Proved goals in random order. The candidates are the premises that any of them uses, numbered densely.
+struct Sample<'a> {
+    knowledge: &'a Knowledge,
+    loss: Loss,
+    goals: Vec<FormulaId>,
+    vectors: Vec<Vector>,
+    outputs: Vec<Vec<(usize, f64)>>,
+    /// For each goal, what each candidate's own features score.
+    own_scores: Vec<Vec<f64>>,
+}
+
+impl<'a> Sample<'a> {
+    fn new(knowledge: &'a Knowledge, loss: Loss, proved: &[FormulaId]) -> Self {
+        let config = &knowledge.config().mor;
+        let mut random = StdRng::seed_from_u64(knowledge.seed());
+        let mut proved = proved.to_vec();
+        proved.sort_unstable_by_key(|&goal| knowledge.position(goal));
+        let mut stretches: Vec<_> = proved.chunks(STRETCH).collect();
+        stretches.shuffle(&mut random);
+        let mut goals = stretches.concat();
+        goals.truncate(config.validation_proofs.get());
+        goals.shuffle(&mut random);
+
+        let used = goals.iter().flat_map(|&goal| outputs(knowledge, goal));
+        let mut candidates: Vec<FormulaId> = used.map(|(premise, _)| premise).collect();
+        candidates.sort_unstable();
+        candidates.dedup();
+        let number =
+            |(premise, share)| (candidates.partition_point(|&other| other < premise), share);
+        let weighted = |&formula: &FormulaId| Vector::weighted(knowledge, &[formula]);
+        let statements = Points::new(&candidates.iter().map(weighted).collect::<Vec<_>>());
+        let own_scores = |goal| {
+            let similarities = statements.dot_products(&weighted(goal)).into_iter();
+            similarities.map(|similarity| own_score(config, similarity)).collect()
+        };
+        Self {
+            knowledge,
+            loss,
+            vectors: goals.iter().map(|&goal| Vector::for_kernel(knowledge, &[goal])).collect(),
+            outputs: goals
+                .iter()
+                .map(|&goal| outputs(knowledge, goal).map(number).collect())
+                .collect(),
+            own_scores: goals.iter().map(own_scores).collect(),
+            goals,
+        }
+    }
+
+    fn typical_distance(&self) -> f64 {
+        let points = Points::new(&self.vectors);
+        let total: f64 =
+            self.vectors.iter().flat_map(|vector| points.squared_distances(vector)).sum();
+        // One more, in case all goals look alike.
+        ((total + 1.0) / 2.0).sqrt() / self.vectors.len() as f64
+    }
+
+    fn try_sigma(&self, sigma: f64, lambdas: &[f64]) -> Choice {
+        let coordinates = Embedding::new(sigma, self.vectors.iter()).coordinates(&self.vectors);
+        let columns = |places: &[usize]| {
+            Matrix::from_columns(
+                coordinates.rows(),
+                places.iter().map(|&it| coordinates.column(it)),
+            )
+        };
+        let mut choices: Vec<_> =
+            lambdas.iter().map(|&lambda| Choice { lambda, sigma, total_auc: 0.0 }).collect();
+        for fold in 0..FOLDS {
+            let (held_out, kept): (Vec<usize>, Vec<usize>) =
+                (0..self.goals.len()).partition(|it| it % FOLDS == fold);
+            let kept_goals: Vec<FormulaId> = kept.iter().map(|&place| self.goals[place]).collect();
+            let relevance = self.loss.relevance(self.knowledge, &kept_goals);
+            let weights = Regression::weights_by_lambda(
+                &columns(&kept),
+                &relevance,
+                lambdas,
+                &columns(&held_out),
+            );
+            for (choice, weights) in choices.iter_mut().zip(weights) {
+                for (row, &goal) in held_out.iter().enumerate() {
+                    choice.total_auc += self.auc(goal, kept.iter().copied().zip(weights.row(row)));
+                }
+            }
+        }
+        let better =
+            |best: Choice, next: Choice| if next.total_auc > best.total_auc { next } else { best };
+        choices.into_iter().reduce(better).expect("there is a λ")
+    }
+
+    /// The AUC of a goal, given the weights of other goals.
+    fn auc(&self, goal: usize, weights: impl Iterator<Item = (usize, f64)>) -> f64 {
+        let mut scores = self.own_scores[goal].clone();
+        for (other, weight) in weights {
+            self.outputs[other]
+                .iter()
+                .for_each(|&(premise, share)| scores[premise] += weight * share);
+        }
+        // No comparison with NaN holds, which takes the needed premises out of the count.
+        let needed = self.outputs[goal]
+            .iter()
+            .map(|&(premise, _)| std::mem::replace(&mut scores[premise], f64::NAN));
+        let needed: Vec<f64> = needed.filter(|score| !score.is_nan()).collect();
+        let beaten = |&score: &f64| scores.iter().filter(|&&other| other < score).count();
+        let pairs = needed.len() * (scores.len() - needed.len());
+        needed.iter().map(beaten).sum::<usize>() as f64 / pairs.max(1) as f64
+    }
+}
