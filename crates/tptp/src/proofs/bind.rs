@@ -32,26 +32,43 @@ pub struct NamedProofs {
     places: Vec<Option<u32>>,
     units_seen: usize,
     problems_seen: usize,
-    bound: FxHashSet<(usize, FormulaId)>,
+    bound: FxHashSet<Pairing>,
     /// The goals that were read from the proofs' own statements.
     stated: FxHashSet<FormulaId>,
 }
 
+/// A proof's number, and one meaning of its goal.
+type Pairing = (usize, FormulaId);
+
 #[derive(Default)]
 struct Name {
     meanings: IndexMap<FormulaId, Meaning, FxBuildHasher>,
-    /// The proofs of which this is the goal.
-    proofs: Vec<usize>,
-    /// The proofs to look at again when this premise turns up.
-    waiting: Vec<usize>,
+    /// The proofs of which this is the goal, under the problems that their files are named after.
+    proofs: FxHashMap<String, Vec<usize>>,
+    /// What to look at again when this premise turns up.
+    waiting: Vec<Pairing>,
+}
+
+impl Name {
     /// Whether the proofs of different problems have this goal, as when every goal is called `goal`.
-    is_generic: bool,
+    fn is_generic(&self) -> bool {
+        self.proofs.len() > 1
+    }
+
+    /// The proofs of this goal in `problem`, or where it is a mere premise.
+    fn proofs_in(&self, problem: Option<&str>) -> &[usize] {
+        let proofs = match self.is_generic() {
+            true => problem.and_then(|path| self.proofs.get(family(&problem_of(path.as_ref())))),
+            false => self.proofs.values().next(),
+        };
+        proofs.map_or(&[], Vec::as_slice)
+    }
 }
 
 struct Meaning {
     unit: UnitId,
-    /// The problems that have it as a goal.
-    problems: Vec<ProblemId>,
+    /// The first problem that has it as a goal.
+    problem: Option<ProblemId>,
     /// The first problem that was loaded together with it, or after it.
     arrival: usize,
 }
@@ -62,11 +79,8 @@ impl NamedProofs {
         let mut names = IndexMap::<String, Name, _>::default();
         for (index, proof) in proofs.iter().enumerate() {
             let goal = names.entry(proof.goal.clone()).or_default();
-            goal.is_generic |= goal.proofs.first().is_some_and(|&first| {
-                let both = proofs[first].problem.as_ref().zip(proof.problem.as_ref());
-                both.is_some_and(|(first, second)| !are_variants(first, second))
-            });
-            goal.proofs.push(index);
+            let family = family(proof.problem.as_deref().unwrap_or_default());
+            goal.proofs.entry(family.into()).or_default().push(index);
             for premise in &proof.premises {
                 if !names.contains_key(premise) {
                     names.insert(premise.clone(), Name::default());
@@ -96,40 +110,26 @@ impl NamedProofs {
         due.dedup();
         let mut contexts = Contexts { corpus, homes: FxHashMap::default(), last: None };
         let mut known = Vec::new();
-        for index in due {
+        for pairing @ (index, formula) in due {
+            if self.bound.contains(&pairing) {
+                continue;
+            }
             let proof = &self.proofs[index];
             let goal = &self.names[&proof.goal];
-            let premises: Vec<_> = proof.premises.iter().map(|name| &self.names[name]).collect();
-            let missing = premises.iter().position(|name| name.meanings.is_empty());
-            for (&formula, meaning) in &goal.meanings {
-                let own = meaning.problems.iter().copied().find(|&problem| {
-                    !goal.is_generic
-                        || proof.problem.as_ref().is_none_or(|expected| {
-                            are_variants(
-                                &problem_of(corpus.problem_name(problem).as_ref()),
-                                expected,
-                            )
-                        })
-                });
-                let is_stated = self.stated.contains(&formula);
-                if own.is_none() && (goal.is_generic || missing.is_some() && !is_stated)
-                    || self.bound.contains(&(index, formula))
-                {
-                    continue;
-                }
-                let is_sole = goal.meanings.len() == 1;
-                let resolve = |name: &&Name| contexts.resolve(name, meaning, own, is_sole);
-                let found: Vec<_> = premises.iter().filter_map(resolve).collect();
-                if found.len() == premises.len()
-                    || (own.is_some() || is_stated) && is_sole && !found.is_empty()
-                {
-                    self.bound.insert((index, formula));
-                    let premises = IndexSet::<_, FxBuildHasher>::from_iter(found);
-                    known.push(KnownProof { goal: formula, premises: Vec::from_iter(premises) });
-                }
+            let (meaning, is_sole) = (&goal.meanings[&formula], goal.meanings.len() == 1);
+            let is_final = meaning.problem.is_some() || self.stated.contains(&formula);
+            let missing = proof.premises.iter().find(|&it| self.names[it].meanings.is_empty());
+            if let Some(missing) = missing.filter(|_| !is_final) {
+                self.names[missing].waiting.push(pairing);
+                continue;
             }
-            if let Some(missing) = missing {
-                self.names[&proof.premises[missing]].waiting.push(index);
+            let resolve = |name| contexts.resolve(&self.names[name], meaning, is_sole);
+            let found: Vec<_> = proof.premises.iter().filter_map(resolve).collect();
+            let may_lack = is_final && (is_sole || goal.is_generic()) && !found.is_empty();
+            if found.len() == proof.premises.len() || may_lack {
+                self.bound.insert(pairing);
+                let premises = IndexSet::<_, FxBuildHasher>::from_iter(found);
+                known.push(KnownProof { goal: formula, premises: Vec::from_iter(premises) });
             }
         }
         known
@@ -146,7 +146,7 @@ impl NamedProofs {
         for proof in self.proofs.iter_mut().filter(|proof| proof.statement.is_some()) {
             let is_missing = |name: &&String| self.names[*name].meanings.is_empty();
             let goal = &self.names[&proof.goal];
-            if !goal.meanings.is_empty() || goal.is_generic {
+            if !goal.meanings.is_empty() || goal.is_generic() {
                 proof.statement = None;
             } else if 4 * proof.premises.iter().filter(is_missing).count() <= proof.premises.len()
                 && added.insert(&proof.goal)
@@ -161,7 +161,7 @@ impl NamedProofs {
     }
 
     /// Records the new units and problems, and gives the proofs that they bear on.
-    fn note_arrivals(&mut self, corpus: &Corpus) -> Vec<usize> {
+    fn note_arrivals(&mut self, corpus: &Corpus) -> Vec<Pairing> {
         let new_names = &corpus.sources.tables.names.as_slice()[self.places.len()..];
         let place = |name: &str| self.names.get_index_of(name).map(|index| index as u32);
         self.places.extend(new_names.iter().map(|name| place(name)));
@@ -170,19 +170,21 @@ impl NamedProofs {
             let unit = corpus.unit(id);
             let Some(place) = self.places[unit.name as usize] else { continue };
             let name = &mut self.names[place as usize];
-            name.meanings.entry(unit.formula).or_insert_with(|| {
-                due.extend(&name.proofs);
+            if !name.meanings.contains_key(&unit.formula) {
+                let meaning = Meaning { unit: id, problem: None, arrival: self.problems_seen };
+                name.meanings.insert(unit.formula, meaning);
+                due.extend(name.proofs_in(None).iter().map(|&proof| (proof, unit.formula)));
                 due.append(&mut name.waiting);
-                Meaning { unit: id, problems: Vec::new(), arrival: self.problems_seen }
-            });
+            }
         }
         for problem in (self.problems_seen..corpus.problems().len()).map(|it| ProblemId(it as u32))
         {
             for goal in corpus.goals(problem).iter().map(|&goal| corpus.unit(goal)) {
                 let Some(place) = self.places[goal.name as usize] else { continue };
                 let name = &mut self.names[place as usize];
-                name.meanings[&goal.formula].problems.push(problem);
-                due.extend(&name.proofs);
+                name.meanings[&goal.formula].problem.get_or_insert(problem);
+                let proofs = name.proofs_in(Some(corpus.problem_name(problem)));
+                due.extend(proofs.iter().map(|&proof| (proof, goal.formula)));
             }
         }
         (self.units_seen, self.problems_seen) = (corpus.units().len(), corpus.problems().len());
@@ -190,13 +192,11 @@ impl NamedProofs {
     }
 }
 
-/// Whether two problems differ at most in a suffix such as `+1` or `_2`.
-fn are_variants(first: &str, second: &str) -> bool {
-    let stem = |name: &str| {
-        let sign = name.rfind(['+', '_', '^', '-']).filter(|&at| is_variant_suffix(&name[at..]));
-        sign.unwrap_or(name.len())
-    };
-    first[..stem(first)] == second[..stem(second)]
+/// A problem's name without the variant's suffix: `HL401` for `HL401_2`, but not `problem` for `problem_2`.
+fn family(problem: &str) -> &str {
+    let (stem, suffix) = problem.split_at(problem.rfind(['+', '_', '^']).unwrap_or(0));
+    let is_numbered = stem.ends_with(|last: char| last.is_ascii_digit());
+    if is_numbered && is_variant_suffix(suffix) { stem } else { problem }
 }
 
 /// Looks into problems, which is needed only for names with several meanings.
@@ -207,13 +207,7 @@ struct Contexts<'a> {
 }
 
 impl Contexts<'_> {
-    fn resolve(
-        &mut self,
-        name: &Name,
-        goal: &Meaning,
-        own: Option<ProblemId>,
-        is_sole_goal: bool,
-    ) -> Option<FormulaId> {
+    fn resolve(&mut self, name: &Name, goal: &Meaning, is_sole_goal: bool) -> Option<FormulaId> {
         let corpus = self.corpus;
         let (&first, _) = name.meanings.first()?;
         if name.meanings.len() == 1 && is_sole_goal {
@@ -223,7 +217,8 @@ impl Contexts<'_> {
             let mut later = corpus.problems().skip(goal.arrival);
             later.find(|&problem| corpus.contains(problem, goal.unit))
         };
-        let Some(problem) = own.or_else(|| *self.homes.entry(goal.unit).or_insert_with(home))
+        let Some(problem) =
+            goal.problem.or_else(|| *self.homes.entry(goal.unit).or_insert_with(home))
         else {
             let language = corpus.language(corpus.unit(goal.unit).formula);
             let mut alike = name.meanings.keys().filter(|&&it| corpus.language(it) == language);

@@ -135,13 +135,13 @@ fn an_archive_past_the_limit_is_refused_unread() {
 #[test]
 fn pruned_problems_with_one_goal_name_are_told_apart_by_their_files() {
     let folder = folder(&[
-        ("one.p", "include('a.ax'). fof(goal, conjecture, g1)."),
-        ("two.p", "fof(b, axiom, b). fof(goal, conjecture, g2)."),
+        ("p_1.p", "include('a.ax'). fof(goal, conjecture, g1)."),
+        ("p_2.p", "fof(b, axiom, b). fof(goal, conjecture, g2)."),
         ("a.ax", "fof(a, axiom, a)."),
     ]);
     let mut proofs = read_proofs(folder.path()).unwrap();
     let mut corpus = Corpus::new();
-    for (name, goal) in [("two.p", "g2"), ("three.p", "g3"), ("one.p", "g1")] {
+    for (name, goal) in [("p_2.p", "g2"), ("p_3.p", "g3"), ("p_1.p", "g1")] {
         load(
             &mut corpus,
             name,
