@@ -7,6 +7,7 @@ mod input;
 mod normalize;
 mod queries;
 mod select;
+mod train;
 mod worker;
 
 use std::io::ErrorKind;
@@ -26,6 +27,7 @@ struct Cli {
 enum Command {
     Select(select::Args),
     Eval(eval::Args),
+    Train(train::Args),
     Normalize(normalize::Args),
     Check(check::Args),
     Doctor(doctor::Args),
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Select(args) => select::run(args),
         Command::Eval(args) => eval::run(args),
+        Command::Train(args) => train::run(args),
         Command::Normalize(args) => normalize::run(args),
         Command::Check(args) => check::run(args),
         Command::Doctor(args) => doctor::run(args),

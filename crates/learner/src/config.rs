@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::features::FeatureKind;
 use crate::proofs::ProofChoice;
 use crate::rankers::mor::MorConfig;
+use crate::reranker::ModelFile;
 
 /// The `[learner]` table of a configuration.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,9 @@ pub struct Config {
     pub several_proofs: ProofChoice,
     /// Whether to detect type tags and guards, and look through them. Default: yes.
     pub detect_encodings: bool,
+    /// The path of a model that `premisa train` wrote, for the default ranker. Default: the one that is built in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelFile>,
     /// The number of latent topics of `lsa`. Default: 400.
     pub lsa_topics: NonZeroUsize,
     /// The settings of `mor` and `mor-allpairs`.
@@ -40,6 +44,7 @@ impl Default for Config {
             detect_encodings: true,
             lsa_topics: const { NonZeroUsize::new(400).unwrap() },
             mor: MorConfig::default(),
+            model: None,
         }
     }
 }

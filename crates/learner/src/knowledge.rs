@@ -1,7 +1,9 @@
 //! What all rankers share: the formulas' outlines, features and order, and the proofs.
 
+use std::sync::Arc;
+
 use fixedbitset::FixedBitSet;
-use premisa_tptp::{Corpus, FormulaId, Head, Operator, Symbol, Term};
+use premisa_tptp::{Corpus, FormulaId, Head, Operator, Role, Symbol, Term};
 use rustc_hash::FxHashSet;
 
 use crate::config::Config;
@@ -10,6 +12,7 @@ use crate::features::{self, hash};
 use crate::index::FeatureIndex;
 use crate::outline::Outline;
 use crate::proofs::Proofs;
+use crate::reranker::retraining::Adaptation;
 
 /// Encodings and weights are worked out anew once the corpus has grown by this factor, at constant amortised cost.
 const REBUILD_GROWTH: f64 = 1.25;
@@ -21,14 +24,18 @@ pub struct Knowledge {
     seed: u64,
     wrappers: Wrappers,
     guards: FxHashSet<Symbol>,
-    outlines: Vec<Outline>,
-    features: FeatureIndex,
-    symbols: FeatureIndex,
+    // Snapshots share the bulky parts.
+    outlines: Arc<Vec<Outline>>,
+    features: Arc<FeatureIndex>,
+    symbols: Arc<FeatureIndex>,
     rankable: FixedBitSet,
+    assumed: FixedBitSet,
+    units_read: usize,
     order: Vec<FormulaId>,
     positions: Vec<u32>,
     size_at_rebuild: usize,
     pub(crate) proofs: Proofs,
+    pub(crate) adaptation: Adaptation,
 }
 
 impl Knowledge {
@@ -38,15 +45,23 @@ impl Knowledge {
 
     /// Takes in the corpus's new formulas. Returns whether features were numbered and weighed anew.
     pub(crate) fn sync(&mut self, corpus: &Corpus) -> bool {
+        for unit in corpus.units().skip(self.units_read).map(|unit| corpus.unit(unit)) {
+            if matches!(unit.role, Role::NegatedConjecture | Role::Hypothesis) {
+                self.assumed.grow_and_insert(unit.formula.index());
+            }
+        }
+        self.units_read = corpus.units().len();
         let count = corpus.formula_count();
         if count == self.formula_count() {
             return false;
         }
         let rebuild = count as f64 >= REBUILD_GROWTH * self.size_at_rebuild as f64;
         if rebuild {
-            let proofs = std::mem::take(&mut self.proofs);
             *self = Self {
-                proofs,
+                proofs: std::mem::take(&mut self.proofs),
+                adaptation: std::mem::take(&mut self.adaptation),
+                assumed: std::mem::take(&mut self.assumed),
+                units_read: self.units_read,
                 size_at_rebuild: count,
                 ..Self::new(self.config.clone(), self.seed)
             };
@@ -73,15 +88,64 @@ impl Knowledge {
             if says_nothing {
                 *outline = Outline::default();
             }
-            self.features.push(formula, features::extract(outline, &self.config.features, hash));
-            self.symbols.push(formula, features::symbol_occurrences(outline).into_iter().map(hash));
+            let features = features::extract(outline, &self.config.features, hash);
+            self.push(std::mem::take(outline), features);
         }
-        self.outlines.append(&mut outlines);
-        self.features.weigh_new();
-        self.symbols.weigh_new();
-        self.proofs.grow(count);
-        self.set_order(corpus.library_order());
+        self.finish(corpus.library_order());
         rebuild
+    }
+
+    fn push(&mut self, outline: Outline, features: impl IntoIterator<Item = u64>) {
+        let formula = FormulaId::from_index(self.formula_count());
+        let symbols = features::symbol_occurrences(&outline).into_iter().map(hash);
+        Arc::make_mut(&mut self.features).push(formula, features);
+        Arc::make_mut(&mut self.symbols).push(formula, symbols);
+        Arc::make_mut(&mut self.outlines).push(outline);
+    }
+
+    fn finish(&mut self, order: Vec<FormulaId>) {
+        Arc::make_mut(&mut self.features).weigh_new();
+        Arc::make_mut(&mut self.symbols).weigh_new();
+        self.proofs.grow(self.formula_count());
+        self.set_order(order);
+    }
+
+    /// A cheap copy that knows the formulas, and nothing that was learned.
+    pub(crate) fn without_proofs(&self) -> Self {
+        let mut copy = Self {
+            config: self.config.clone(),
+            wrappers: self.wrappers.clone(),
+            guards: self.guards.clone(),
+            outlines: self.outlines.clone(),
+            features: self.features.clone(),
+            symbols: self.symbols.clone(),
+            rankable: self.rankable.clone(),
+            assumed: self.assumed.clone(),
+            order: self.order.clone(),
+            positions: self.positions.clone(),
+            proofs: Proofs::default(),
+            adaptation: Adaptation::default(),
+            ..*self
+        };
+        copy.proofs.grow(self.formula_count());
+        copy
+    }
+
+    /// The library of just these formulas, numbered in this order and weighed anew. It has no corpus to sync with.
+    pub(crate) fn part(&self, formulas: &[FormulaId]) -> Self {
+        let mut part = Self::new(self.config.clone(), self.seed);
+        part.rankable.grow(formulas.len());
+        part.assumed.grow(formulas.len());
+        for (number, &formula) in formulas.iter().enumerate() {
+            part.rankable.set(number, self.rankable.contains(formula.index()));
+            part.assumed.set(number, self.is_assumed(formula));
+            part.push(
+                self.outline(formula).clone(),
+                self.features.features(formula).iter().map(hash),
+            );
+        }
+        part.finish(Vec::new());
+        part
     }
 
     /// Formulas that `order` leaves out come last.
@@ -134,6 +198,11 @@ impl Knowledge {
     /// All formulas but `$true` and type declarations.
     pub fn rankable(&self) -> &FixedBitSet {
         &self.rankable
+    }
+
+    /// Whether the formula is a hypothesis or a negated conjecture: part of a goal that is assumed, not claimed.
+    pub fn is_assumed(&self, formula: FormulaId) -> bool {
+        self.assumed.contains(formula.index())
     }
 
     /// All formulas, in library order.

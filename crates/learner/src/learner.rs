@@ -9,8 +9,8 @@ use crate::config::Config;
 use crate::goal::{Goal, Query, Ranking};
 use crate::knowledge::Knowledge;
 use crate::name::{Meaning, RankerName};
-use crate::proofs::Proofs;
 use crate::rankers::{RANKERS, Ranker};
+use crate::reranker::retraining::{Job, Update};
 
 /// A ranker's model, which is made and updated only when the ranker is used.
 #[derive(Default)]
@@ -59,13 +59,23 @@ impl Learner {
 
     /// Forgets every proof, and keeps what was computed from the formulas alone.
     pub fn forget_proofs(&mut self) {
-        self.knowledge.proofs = Proofs::default();
-        self.knowledge.proofs.grow(self.knowledge.formula_count());
+        self.knowledge = self.knowledge.without_proofs();
         for model in &mut self.models {
             let model = model.get_mut().expect(UNPOISONED);
             model.ranker.take_if(|ranker| ranker.remembers_proofs());
             model.seen = None;
         }
+    }
+
+    /// A job that adapts the default ranker to the proofs learned, if there are enough new ones. The snapshot is
+    /// cheap, and the job takes a few CPU seconds at most. The same job is offered until its update is applied.
+    pub fn retraining(&self) -> Option<Job> {
+        Job::if_worthwhile(&self.knowledge)
+    }
+
+    /// Makes the default ranker use what a job has fitted, in place of what earlier jobs did.
+    pub fn apply(&mut self, update: Update) {
+        self.knowledge.adaptation = update.adaptation;
     }
 
     /// The features, order and proofs that all rankers share.
@@ -88,7 +98,6 @@ impl Learner {
 
     fn rank_goal(&self, ranker: &RankerName, goal: &Goal, top: usize) -> Ranking {
         match &ranker.meaning {
-            Meaning::Default => self.rank_goal(&"fusion".parse().expect("a valid name"), goal, top),
             Meaning::Registered(index) => self.rank_with_model(*index, goal, top),
             Meaning::Knn(member) => member.rank(goal, top),
             Meaning::Combination(mean, parts) => {

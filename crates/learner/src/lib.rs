@@ -14,6 +14,8 @@ mod name;
 mod outline;
 mod proofs;
 mod rankers;
+pub mod reranker;
+mod trees;
 
 pub use config::Config;
 pub use features::FeatureKind;
@@ -27,3 +29,4 @@ pub use outline::{Literal, Outline, Polarity, is_existential};
 pub use proofs::{ProofChoice, Proofs};
 pub use rankers::Ranker;
 pub use rankers::mor::{MorConfig, Positive};
+pub use reranker::retraining::{Job, Update};

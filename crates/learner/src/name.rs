@@ -23,7 +23,6 @@ pub struct RankerName {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Meaning {
-    Default,
     /// An index into [`RANKERS`].
     Registered(usize),
     Knn(Knn),
@@ -35,7 +34,7 @@ pub(crate) enum Meaning {
 pub enum NameError {
     /// No ranker has this name.
     #[error(
-        "unknown ranker `{0}`: use default, fusion, {names}, {family}, or a linear, geometric or harmonic mean such \
+        "unknown ranker `{0}`: use {names}, fusion, {family}, or a linear, geometric or harmonic mean such \
          as harmonic(2*knn,sine)",
         names = RANKERS.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", "),
         family = Knn::name_pattern()
@@ -60,7 +59,7 @@ impl RankerName {
 
 impl Default for RankerName {
     fn default() -> Self {
-        Self { text: "default".into(), meaning: Meaning::Default }
+        "default".parse().expect("a registered name")
     }
 }
 
@@ -75,9 +74,7 @@ impl FromStr for RankerName {
         let parts_of = |mean: Mean| {
             Some((mean, text.strip_prefix(mean.name())?.strip_prefix('(')?.strip_suffix(')')?))
         };
-        let meaning = if text == "default" {
-            Meaning::Default
-        } else if text == "fusion" {
+        let meaning = if text == "fusion" {
             FUSION.parse::<Self>()?.meaning
         } else if let Some(index) = RANKERS.iter().position(|&(name, _)| name == text) {
             Meaning::Registered(index)

@@ -10,6 +10,7 @@ pub(crate) mod sine;
 
 use crate::goal::{Goal, Ranking};
 use crate::knowledge::Knowledge;
+use crate::reranker::Reranker;
 
 /// A way to rank premises, with whatever model it keeps.
 ///
@@ -32,6 +33,7 @@ pub trait Ranker: Send + Sync {
 pub(crate) type Registration = (&'static str, fn() -> Box<dyn Ranker>);
 
 pub(crate) const RANKERS: &[Registration] = &[
+    ("default", || Box::<Reranker>::default()),
     ("knn", || Box::new(knn::Knn::STANDARD)),
     ("bayes", || Box::<bayes::Bayes>::default()),
     ("mor", || Box::new(mor::Mor::new(mor::Loss::Regression))),

@@ -1,0 +1,246 @@
+//! What the known proofs say about one goal: the votes of proofs that are near it in several senses.
+
+use premisa_tptp::FormulaId;
+use rustc_hash::FxHashMap;
+
+use super::analogy::analogous_premises;
+use super::profile::Profiles;
+use crate::goal::{Goal, Ranking, best_of};
+
+const NEIGHBOURS: usize = 96;
+const CLOSE_NEIGHBOURS: usize = 24;
+/// How many proved goals are heard for one feature, or for one place in the library...
+const WITNESSES: usize = 16;
+/// ...and how far they are looked for on each side.
+const REACH: usize = 64;
+/// Only so many of the goal's features, the rarest, call witnesses.
+const RAREST_FEATURES: usize = 40;
+/// Offsets in the library's order are compared up to this size.
+pub(super) const LONGEST_OFFSET: usize = 64;
+
+/// The votes for one premise. Sums are shares of the whole vote.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Votes {
+    /// Of the nearest goals by features.
+    pub broad: f32,
+    /// Of the very nearest.
+    pub sharp: f32,
+    /// Of the nearest goals by symbols.
+    pub by_symbols: f32,
+    /// The similarity of the nearest goal that uses it.
+    pub nearest_user: f32,
+    /// Of the goals that stand nearest in the library.
+    pub local: f32,
+    /// The highest share of users among the goals with one of the goal's features.
+    pub best_feature: f32,
+    /// The mean of those shares.
+    pub all_features: f32,
+    pub analogy: f32,
+    /// Of the proofs that use the goal as a premise.
+    pub with_goal: f32,
+}
+
+/// A value for some of the formulas, and the default for all others.
+pub(super) struct Sparse<Value> {
+    slots: Vec<u32>,
+    /// The first entry is the default.
+    entries: Vec<(FormulaId, Value)>,
+}
+
+impl<Value: Default> Sparse<Value> {
+    pub fn new(formula_count: usize) -> Self {
+        let mut entries = Vec::with_capacity(1024.min(formula_count + 1));
+        entries.push((FormulaId::from_index(0), Value::default()));
+        Self { slots: vec![0; formula_count], entries }
+    }
+
+    pub fn get(&self, formula: FormulaId) -> &Value {
+        &self.entries[self.slots[formula.index()] as usize].1
+    }
+
+    pub fn entry(&mut self, formula: FormulaId) -> &mut Value {
+        let slot = &mut self.slots[formula.index()];
+        if *slot == 0 {
+            *slot = self.entries.len() as u32;
+            self.entries.push((formula, Value::default()));
+        }
+        &mut self.entries[*slot as usize].1
+    }
+
+    pub fn entries(&self) -> &[(FormulaId, Value)] {
+        &self.entries[1..]
+    }
+}
+
+pub(super) struct Evidence {
+    pub votes: Sparse<Votes>,
+    /// The nearest proved goals, with their similarities.
+    pub neighbours: Ranking,
+    /// Votes of the close neighbours for the shapes of their premises.
+    pub shape_votes: FxHashMap<u32, f32>,
+    /// Their votes for how far before its goal a premise stands.
+    pub offset_votes: [f32; LONGEST_OFFSET],
+    /// The neighbours' positions in ascending order, each with the share of the broad vote from there on.
+    later_shares: Vec<(usize, f32)>,
+    /// The whole of the local vote, before it was shared out: high if the goal's surroundings are proved.
+    pub local_weight: f32,
+    pub has_twin: bool,
+}
+
+/// The items on both sides of `middle`, nearest first, with their distances.
+pub(super) fn outwards(
+    items: &[FormulaId],
+    middle: usize,
+    reach: usize,
+) -> impl Iterator<Item = (FormulaId, usize)> {
+    let reach = reach.min(middle.max(items.len() - middle));
+    (0..2 * reach).filter_map(move |step| {
+        let distance = step / 2;
+        let at = if step % 2 == 0 { middle.wrapping_sub(distance + 1) } else { middle + distance };
+        Some((*items.get(at)?, distance))
+    })
+}
+
+/// Each goal's share of a vote in which it weighs its nearness to this power.
+fn shares(
+    goals: &[(FormulaId, f32)],
+    power: i32,
+) -> impl DoubleEndedIterator<Item = (FormulaId, f32)> {
+    let total: f32 = goals.iter().map(|(_, nearness)| nearness.powi(power)).sum();
+    goals
+        .iter()
+        .map(move |&(goal, nearness)| (goal, nearness.powi(power) / total.max(f32::MIN_POSITIVE)))
+}
+
+impl Evidence {
+    /// `shared_symbols` has, for each formula, the weight of the symbols that it shares with the goal.
+    pub fn gather(
+        goal: &Goal,
+        profiles: &Profiles,
+        position: usize,
+        shared_symbols: &[f32],
+    ) -> Self {
+        let knowledge = goal.knowledge;
+        let proved =
+            || knowledge.proofs().goals().iter().copied().filter(|it| !goal.hidden.contains(it));
+        let similarities = goal.similarities();
+        let mut evidence = Self {
+            votes: Sparse::new(knowledge.formula_count()),
+            neighbours: best_of(proved().map(|it| (it, similarities[it.index()])), NEIGHBOURS),
+            shape_votes: FxHashMap::default(),
+            offset_votes: [0.0; LONGEST_OFFSET],
+            later_shares: Vec::new(),
+            local_weight: 0.0,
+            has_twin: false,
+        };
+        if evidence.neighbours.is_empty() {
+            return evidence;
+        }
+        evidence.hear_neighbours(goal, profiles);
+
+        let own_weight: f32 =
+            goal.symbols.iter().map(|&(symbol, _)| knowledge.symbols().weight(symbol)).sum();
+        let jaccard = |other: FormulaId| {
+            let shared = shared_symbols[other.index()];
+            shared / (own_weight + profiles.of(other).symbol_weight - shared + 1e-3)
+        };
+        let nearest = best_of(proved().map(|other| (other, jaccard(other))), NEIGHBOURS / 2);
+        evidence.cast(goal, shares(&nearest, 3), |votes, share| votes.by_symbols += share);
+
+        let around = outwards(knowledge.order(), position, REACH)
+            .filter(|&(it, _)| !goal.proofs_of(it).is_empty());
+        let around: Ranking = around
+            .take(WITNESSES)
+            .map(|(it, distance)| (it, 1.0 / (2 + distance) as f32))
+            .collect();
+        evidence.local_weight = around.iter().map(|&(_, weight)| weight).sum();
+        evidence.cast(goal, shares(&around, 1), |votes, share| votes.local += share);
+
+        let users = goal.formulas.iter().flat_map(|&formula| knowledge.proofs().users(formula));
+        let users = users.filter(|user| !goal.hidden.contains(user));
+        let users: Ranking = users.take(WITNESSES).map(|&user| (user, 1.0)).collect();
+        evidence.cast(goal, shares(&users, 1), |votes, share| votes.with_goal += share);
+
+        evidence.hear_features(goal);
+        for (premise, confidence) in analogous_premises(goal, profiles) {
+            evidence.votes.entry(premise).analogy += confidence;
+            evidence.has_twin = true;
+        }
+        evidence
+    }
+
+    fn cast(
+        &mut self,
+        goal: &Goal,
+        voters: impl Iterator<Item = (FormulaId, f32)>,
+        count: impl Fn(&mut Votes, f32),
+    ) {
+        for (voter, weight) in voters {
+            for &premise in goal.proofs_of(voter).iter().flatten() {
+                count(self.votes.entry(premise), weight);
+            }
+        }
+    }
+
+    fn hear_neighbours(&mut self, goal: &Goal, profiles: &Profiles) {
+        let (knowledge, neighbours) = (goal.knowledge, self.neighbours.clone());
+        let close = &neighbours[..neighbours.len().min(CLOSE_NEIGHBOURS)];
+        self.cast(goal, shares(&neighbours, 2), |votes, share| votes.broad += share);
+        self.cast(goal, shares(close, 5), |votes, share| votes.sharp += share);
+        self.cast(goal, neighbours.iter().rev().copied(), |votes, nearness| {
+            votes.nearest_user = nearness
+        });
+        for (neighbour, share) in shares(close, 3) {
+            for &premise in goal.proofs_of(neighbour).iter().flatten() {
+                *self.shape_votes.entry(profiles.of(premise).shape).or_default() += share;
+                let offset =
+                    knowledge.position(neighbour).wrapping_sub(knowledge.position(premise));
+                if let Some(votes) = self.offset_votes.get_mut(offset) {
+                    *votes += share;
+                }
+            }
+        }
+        self.later_shares =
+            shares(&neighbours, 2).map(|(it, share)| (knowledge.position(it), share)).collect();
+        self.later_shares.sort_unstable_by_key(|&(position, _)| position);
+        let mut later = 0.0;
+        for (_, share) in self.later_shares.iter_mut().rev() {
+            later += *share;
+            *share = later;
+        }
+    }
+
+    fn hear_features(&mut self, goal: &Goal) {
+        let index = goal.knowledge.features();
+        let mut features: Vec<u32> = goal.features.iter().map(|&(feature, _)| feature).collect();
+        features.retain(|&feature| index.formulas(feature).len() > 1);
+        features.sort_by_key(|&feature| index.formulas(feature).len());
+        features.truncate(RAREST_FEATURES);
+        let total_weight: f32 = features.iter().map(|&feature| index.weight(feature)).sum();
+        let mut witnesses = Vec::new();
+        let mut uses = vec![0u16; goal.knowledge.formula_count()];
+        for feature in features {
+            let hosts = index.formulas(feature);
+            let middle = hosts.partition_point(|host| Some(host) < goal.formulas.last());
+            let proofs = outwards(hosts, middle, REACH).flat_map(|(host, _)| goal.proofs_of(host));
+            witnesses.clear();
+            witnesses.extend(proofs.take(WITNESSES));
+            let premises = || witnesses.iter().copied().flatten();
+            premises().for_each(|premise| uses[premise.index()] += 1);
+            let (each, weight) =
+                (1.0 / (witnesses.len() as f32 + 1.5), index.weight(feature) / total_weight);
+            for &premise in premises() {
+                let share = each * f32::from(std::mem::take(&mut uses[premise.index()]));
+                let votes = self.votes.entry(premise);
+                votes.best_feature = votes.best_feature.max(share);
+                votes.all_features += weight * share;
+            }
+        }
+    }
+
+    /// The share of the broad vote that was cast by goals that could have used a premise at this position.
+    pub fn share_after(&self, position: usize) -> f32 {
+        let first_later = self.later_shares.partition_point(|&(voter, _)| voter <= position);
+        self.later_shares.get(first_later).map_or(0.0, |&(_, share)| share)
+    }
+}

@@ -1,0 +1,137 @@
+//! What can be said of each formula before there is any goal or proof.
+
+use premisa_tptp::{FormulaId, Head, Operator, Symbol};
+use rustc_hash::FxHashMap;
+
+use crate::features::{hash, number_in_order};
+use crate::knowledge::Knowledge;
+use crate::outline::{Literal, Outline, Polarity, is_existential};
+use crate::trees::code;
+
+pub(super) const PROFILE_INPUTS: usize = 20;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Profile {
+    /// Formulas have one shape if their literals, guards apart, differ only by a renaming of symbols.
+    pub shape: u32,
+    /// Its rarest symbol, which is usually what it is about.
+    pub trigger: Option<u32>,
+    /// How many earlier formulas have its newest symbol. Definitions and typing facts come first.
+    pub seniority: f32,
+    /// The sum of its symbols' weights.
+    pub symbol_weight: f32,
+    pub inputs: [u8; PROFILE_INPUTS],
+}
+
+#[derive(Clone, Default)]
+pub(super) struct SymbolProfile {
+    /// The formulas whose trigger it is.
+    pub triggered: Vec<FormulaId>,
+    first_position: usize,
+    mentions: u32,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Profiles {
+    formulas: Vec<Profile>,
+    pub symbols: Vec<SymbolProfile>,
+    /// The formulas of each shape.
+    pub shapes: Vec<Vec<FormulaId>>,
+    shape_numbers: FxHashMap<u64, u32>,
+}
+
+/// The hash of an outline's shape, and the symbols that fill it, in order of first occurrence.
+pub(super) fn shape_of(outline: &Outline) -> (u64, Vec<Symbol>) {
+    /// What lies further on plays no part, which bounds the quadratic cost of numbering.
+    const LONGEST_SHAPE: usize = 256;
+    let (mut symbols, mut variables) = (Vec::new(), Vec::new());
+    let nodes = outline
+        .core()
+        .flat_map(|literal| literal.atom.nodes().iter().map(move |node| (node, literal.polarity)));
+    let shape = nodes.take(LONGEST_SHAPE).fold(0, |so_far, (node, polarity)| {
+        let label = match node.head() {
+            Head::Symbol(symbol) => number_in_order(&mut symbols, symbol) as u64,
+            Head::Variable(variable) => !number_in_order(&mut variables, variable) as u64,
+            head => hash(head),
+        };
+        hash((so_far, label, node.size(), polarity))
+    });
+    (shape, symbols)
+}
+
+impl Profiles {
+    pub fn of(&self, formula: FormulaId) -> &Profile {
+        &self.formulas[formula.index()]
+    }
+
+    /// Takes in the new formulas.
+    pub fn extend(&mut self, knowledge: &Knowledge) {
+        let new = self.formulas.len()..knowledge.formula_count();
+        let mut new: Vec<FormulaId> = new.map(FormulaId::from_index).collect();
+        new.sort_unstable_by_key(|&formula| knowledge.position(formula));
+        self.formulas.resize(knowledge.formula_count(), Profile::default());
+        self.symbols.resize(knowledge.symbols().feature_count(), SymbolProfile::default());
+        for formula in new {
+            self.formulas[formula.index()] = self.enter(knowledge, formula);
+        }
+    }
+
+    fn enter(&mut self, knowledge: &Knowledge, formula: FormulaId) -> Profile {
+        let (index, outline) = (knowledge.symbols(), knowledge.outline(formula));
+        let (symbols, position) = (index.features(formula), knowledge.position(formula));
+        let next_shape = self.shapes.len() as u32;
+        let shape = *self.shape_numbers.entry(shape_of(outline).0).or_insert(next_shape);
+        self.shapes.resize(self.shape_numbers.len(), Vec::new());
+        self.shapes[shape as usize].push(formula);
+
+        for &symbol in symbols {
+            let symbol = &mut self.symbols[symbol as usize];
+            if symbol.mentions == 0 {
+                symbol.first_position = position;
+            }
+            symbol.mentions += 1;
+        }
+        let spread = |symbol: &u32| index.formulas(*symbol).len();
+        let trigger = symbols.iter().copied().min_by_key(spread);
+        if let Some(trigger) = trigger {
+            self.symbols[trigger as usize].triggered.push(formula);
+        }
+        let profiles = symbols.iter().map(|&symbol| &self.symbols[symbol as usize]);
+        let newest = profiles.max_by_key(|symbol| symbol.first_position);
+        let seniority = newest.map_or(0.0, |symbol| (symbol.mentions - 1) as f32);
+        let symbol_weight: f32 = symbols.iter().map(|&symbol| index.weight(symbol)).sum();
+
+        let count = |test: fn(&Literal) -> bool| outline.core().filter(test).count() as f32;
+        let nodes = || outline.literals().flat_map(|literal| literal.atom.nodes());
+        let variables = || {
+            nodes().filter_map(|node| match node.head() {
+                Head::Variable(variable) => Some(variable),
+                _ => None,
+            })
+        };
+        let conclusion = outline.core().next_back().map(|literal| literal.atom);
+        let inputs = [
+            seniority,
+            newest.map_or(0, |symbol| position.abs_diff(symbol.first_position)) as f32,
+            trigger.map_or(0, |symbol| self.symbols[symbol as usize].mentions) as f32,
+            trigger.map_or(0, |symbol| spread(&symbol)) as f32,
+            trigger.map_or(0.0, |symbol| index.weight(symbol)),
+            symbol_weight,
+            symbols.len() as f32,
+            outline.size() as f32,
+            outline.core().map(|literal| literal.atom.nodes().len()).sum::<usize>() as f32,
+            outline.literals().filter(|literal| literal.is_guard).count() as f32,
+            count(|literal| literal.polarity == Polarity::Positive),
+            count(|literal| literal.polarity == Polarity::Negative),
+            count(|literal| literal.polarity == Polarity::Both),
+            count(|literal| literal.atom.head() == Head::Operator(Operator::Equal)),
+            count(|literal| literal.atom.children().count() == 1),
+            variables().max().map_or(0, |last| last / 2 + 1) as f32,
+            variables().filter(|&variable| is_existential(variable)).count() as f32,
+            conclusion.map_or(0, |atom| atom.nodes().len()) as f32,
+            conclusion.map_or(0, |atom| atom.symbols().count()) as f32,
+            self.shapes[shape as usize].len() as f32,
+        ];
+        Profile { shape, trigger, seniority, symbol_weight, inputs: inputs.map(code) }
+    }
+}
