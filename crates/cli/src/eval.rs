@@ -1,13 +1,15 @@
 //! `premisa eval`: compares rankers on known proofs.
 
 mod measurement;
+mod page;
 mod table;
 
 use std::io::Write;
 use std::num::{NonZeroU16, NonZeroUsize};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use premisa_learner::evaluation::{Dataset, Splitting};
 use premisa_learner::{Config, Learner, RankerName};
 
@@ -40,6 +42,12 @@ pub struct Args {
     /// Print one JSON object a line for each ranker
     #[arg(long)]
     json: bool,
+    /// Write a page with the tables and plots to this file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Let the default ranker fit more trees to the proofs that it learns, as it does in a run
+    #[arg(long)]
+    retrain: bool,
     /// The seed of the splits and of the rankers' random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -84,6 +92,7 @@ impl Args {
             splitting,
             splits: self.splits.map_or(splits, NonZeroU16::get).into(),
             seed: self.seed,
+            retrain: self.retrain,
             depth: self.top.map_or(usize::MAX, NonZeroUsize::get),
         }
     }
@@ -130,10 +139,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         measurements.push(experiment.measure(&mut learner, ranker)?);
     }
 
+    let tables = table::tables(&measurements, &counts);
     let text = match args.json {
         true => table::json_lines(&measurements, &counts),
-        false => table::text(&measurements, &counts),
+        false => table::text(&tables),
     };
     std::io::stdout().write_all(text.as_bytes())?;
+    if let Some(path) = &args.html {
+        let sources: Vec<_> = args.input.proofs.iter().map(|path| path.to_string_lossy()).collect();
+        let page = page::render(&sources.join(", "), &measurements, &tables)?;
+        std::fs::write(path, page).with_context(|| path.display().to_string())?;
+    }
     Ok(status)
 }

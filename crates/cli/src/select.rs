@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use premisa_learner::{Config, Learner, Query, RankerName, Ranking};
+use premisa_scheduler::ledger::stored_proofs;
 use premisa_tptp::{Corpus, ProblemId, Role, UnitId, write_proof_line};
 use rayon::prelude::*;
 
@@ -35,6 +37,9 @@ pub struct Args {
     /// Answer the conjectures on standard input, one after another, as if each followed the library
     #[arg(long, conflicts_with_all = ["inputs", "problems", "goals", "only"], requires = "library")]
     stdin: bool,
+    /// Learn also from the proofs in this store of `premisa prove`, which is only read
+    #[arg(long, value_name = "FILE")]
+    store: Option<PathBuf>,
     /// The seed of the rankers' random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -52,7 +57,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = Config::default();
     let input = args.input.load()?;
     let status = input.report_failures();
-    let Input { mut corpus, problems, proofs, .. } = input;
+    let Input { mut corpus, problems, mut proofs, .. } = input;
+    if let Some(store) = &args.store {
+        proofs.extend(stored_proofs(store, &mut corpus)?);
+    }
     let mut learner = Learner::new(config, args.seed);
     learner.sync(&corpus);
     for proof in proofs {

@@ -22,6 +22,10 @@ pub struct Config {
     /// The path of a model that `premisa train` wrote, for the default ranker. Default: the one that is built in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<ModelFile>,
+    /// Whether each conjunct of a formula, named by its content, is a feature too. Default: no.
+    pub split_conjunctions: bool,
+    /// Whether features name each defined symbol by the content of its definition. Default: no.
+    pub content_names: bool,
     /// The number of latent topics of `lsa`. Default: 400.
     pub lsa_topics: NonZeroUsize,
     /// The settings of `mor` and `mor-allpairs`.
@@ -32,7 +36,13 @@ impl Config {
     /// These settings with the features and the kernel of the Multi-Output Ranking paper.
     pub fn for_mor_paper(&self) -> Self {
         let mor = MorConfig { weigh_features: false, own_features: 0.0, ..self.mor.clone() };
-        Self { features: vec![FeatureKind::SymbolBag], mor, ..self.clone() }
+        Self {
+            features: vec![FeatureKind::SymbolBag],
+            split_conjunctions: false,
+            content_names: false,
+            mor,
+            ..self.clone()
+        }
     }
 }
 
@@ -42,6 +52,8 @@ impl Default for Config {
             features: vec![FeatureKind::Symbols, FeatureKind::GenericSubterms, FeatureKind::Walks],
             several_proofs: ProofChoice::default(),
             detect_encodings: true,
+            split_conjunctions: false,
+            content_names: false,
             lsa_topics: const { NonZeroUsize::new(400).unwrap() },
             mor: MorConfig::default(),
             model: None,

@@ -10,6 +10,7 @@ use crate::config::Config;
 use crate::encoding::{Wrappers, detect_guards};
 use crate::features::{self, hash};
 use crate::index::FeatureIndex;
+use crate::normaliser::Names;
 use crate::outline::Outline;
 use crate::proofs::Proofs;
 use crate::reranker::retraining::Adaptation;
@@ -28,6 +29,7 @@ pub struct Knowledge {
     outlines: Arc<Vec<Outline>>,
     features: Arc<FeatureIndex>,
     symbols: Arc<FeatureIndex>,
+    names: Arc<Names>,
     rankable: FixedBitSet,
     assumed: FixedBitSet,
     units_read: usize,
@@ -77,6 +79,12 @@ impl Knowledge {
         if detect {
             self.guards = detect_guards(&outlines);
         }
+        let order = corpus.library_order();
+        if self.config.content_names {
+            let first_new = self.formula_count();
+            let new = order.iter().filter(|formula| formula.index() >= first_new);
+            Arc::make_mut(&mut self.names).read(new.map(|&formula| corpus.term(formula)));
+        }
         self.rankable.grow(count);
         for (formula, outline) in new_formulas.zip(&mut outlines) {
             outline.keep_guards(|predicate| self.guards.contains(&predicate));
@@ -88,10 +96,14 @@ impl Knowledge {
             if says_nothing {
                 *outline = Outline::default();
             }
-            let features = features::extract(outline, &self.config.features, hash);
+            let mut features =
+                features::extract(outline, &self.config.features, |symbol| self.names.of(symbol));
+            if self.config.split_conjunctions && !says_nothing {
+                features.extend(self.names.of_conjuncts(corpus.term(formula)));
+            }
             self.push(std::mem::take(outline), features);
         }
-        self.finish(corpus.library_order());
+        self.finish(order);
         rebuild
     }
 
@@ -119,6 +131,7 @@ impl Knowledge {
             outlines: self.outlines.clone(),
             features: self.features.clone(),
             symbols: self.symbols.clone(),
+            names: self.names.clone(),
             rankable: self.rankable.clone(),
             assumed: self.assumed.clone(),
             order: self.order.clone(),

@@ -11,6 +11,7 @@ mod knowledge;
 mod learner;
 mod model;
 mod name;
+mod normaliser;
 mod outline;
 mod proofs;
 mod rankers;

@@ -16,6 +16,7 @@ pub struct Experiment<'a> {
     pub splitting: Splitting,
     pub splits: usize,
     pub seed: u64,
+    pub retrain: bool,
     /// How many premises to rank.
     pub depth: usize,
 }
@@ -37,7 +38,14 @@ impl Experiment<'_> {
         let mut splits = vec![Vec::new(); self.splits];
         let (mut learning, mut ranking, mut asked) = (Duration::ZERO, Duration::ZERO, 0);
         for round in self.dataset.rounds(self.splitting, self.splits, self.seed) {
-            timed(&mut learning, || self.dataset.teach(&round, learner, &ranker));
+            timed(&mut learning, || {
+                self.dataset.teach(&round, learner, &ranker);
+                if self.retrain
+                    && let Some(job) = learner.retraining()
+                {
+                    learner.apply(job.run());
+                }
+            });
             let score = |&place: &usize| {
                 let example = &self.dataset.examples()[place];
                 let (_, score) = self.dataset.score(example, learner, &ranker, self.depth)?;

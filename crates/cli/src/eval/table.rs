@@ -96,8 +96,8 @@ pub fn tables(measurements: &[Measurement], counts: &[usize]) -> Vec<Table> {
     tables
 }
 
-pub fn text(measurements: &[Measurement], counts: &[usize]) -> String {
-    tables(measurements, counts).iter().map(Table::text).collect::<Vec<_>>().join("\n")
+pub fn text(tables: &[Table]) -> String {
+    tables.iter().map(Table::text).collect::<Vec<_>>().join("\n")
 }
 
 pub fn json_lines(measurements: &[Measurement], counts: &[usize]) -> String {

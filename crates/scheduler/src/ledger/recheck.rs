@@ -86,16 +86,16 @@ impl Directory {
 }
 
 /// A stored proof, and its verdict for today's problem if it holds.
-struct Candidate {
+pub(super) struct Candidate {
     id: i64,
     has_fallen: bool,
     origin: Origin,
     stored: StoredVerdict,
-    verdict: Option<Verdict>,
+    pub verdict: Option<Verdict>,
 }
 
 /// The stored proofs that may bear on a problem: its own last one first, then others of the same goal.
-fn candidates(
+pub(super) fn candidates(
     store: &Store,
     directory: &mut Directory,
     corpus: &Corpus,

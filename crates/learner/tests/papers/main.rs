@@ -1,0 +1,63 @@
+//! The papers' rankers against their formulas, and the experiments that compare them.
+
+mod evaluation;
+mod mor;
+mod normaliser;
+mod topics;
+
+use premisa_learner::{Config, Learner, Query};
+use premisa_tptp::{Corpus, FixedBitSet, FormulaId};
+
+/// A learner over some different formulas, which are numbered as they are given.
+struct Bench {
+    corpus: Corpus,
+    learner: Learner,
+}
+
+fn id(index: usize) -> FormulaId {
+    FormulaId::from_index(index)
+}
+
+/// A formula with each symbol as often as `counts` says. `variant` changes only its connectives.
+fn formula_with(counts: &[usize], variant: usize) -> String {
+    let atoms =
+        counts.iter().enumerate().flat_map(|(symbol, &count)| vec![format!("s{symbol}"); count]);
+    format!("{}({})", "~ ".repeat(variant), atoms.collect::<Vec<_>>().join(" & "))
+}
+
+impl Bench {
+    fn new(config: Config, formulas: &[impl AsRef<str>]) -> Self {
+        let mut bench = Self { corpus: Corpus::new(), learner: Learner::new(config, 0) };
+        bench.add(formulas);
+        bench
+    }
+
+    fn add(&mut self, formulas: &[impl AsRef<str>]) {
+        let expected = self.corpus.formula_count() + formulas.len();
+        let text: String =
+            formulas.iter().map(|it| format!("fof(a, axiom, {}).\n", it.as_ref())).collect();
+        self.corpus.load_query("test".as_ref(), text.as_bytes()).unwrap();
+        assert_eq!(self.corpus.formula_count(), expected);
+        self.learner.sync(&self.corpus);
+    }
+
+    /// The score of every formula for a goal whose own proof is hidden.
+    fn scores(&self, ranker: &str, goal: usize) -> Vec<f64> {
+        let mut allowed = FixedBitSet::with_capacity(self.corpus.formula_count());
+        allowed.insert_range(..);
+        let query = Query { goal: &[id(goal)], allowed: &allowed, hide_own_proof: true };
+        let mut ranking = self.learner.rank(&ranker.parse().unwrap(), query, allowed.len());
+        ranking.sort_by_key(|&(formula, _)| formula);
+        ranking.into_iter().map(|(_, score)| score.into()).collect()
+    }
+}
+
+#[track_caller]
+fn assert_close(found: &[f64], expected: &[f64]) {
+    let scale = expected.iter().fold(0.0_f64, |largest, value| largest.max(value.abs()));
+    assert!(found.len() == expected.len() && scale > 0.0);
+    assert!(
+        found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4 * scale),
+        "{found:?} is not {expected:?}"
+    );
+}
