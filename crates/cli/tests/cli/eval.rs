@@ -1,0 +1,77 @@
+//! `premisa eval`.
+
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+const OWN_LIBRARY: &str = "eval --library problems/library.p --proofs problems/library.deps";
+/// By overlap, `goal` ranks its three premises as `near`, `middle`, `far`.
+const LIBRARY: &str = "fof(far, axiom, z). fof(middle, axiom, a & y). fof(near, axiom, a & b).
+    fof(goal, theorem, a | b). fof(later, axiom, a => b). fof(other, axiom, y | z).";
+
+fn json_lines(output: &str) -> Vec<Value> {
+    output.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn the_figures_of_a_known_ranking_are_right() {
+    let sandbox = Sandbox::with(&[("l.p", LIBRARY), ("deps", "goal:near far\nother:later\n")]);
+    let (output, _) = sandbox
+        .run("eval --library l.p --proofs deps --only goal --ranker jaccard --at 2,3 --json", 0);
+    let line = &json_lines(&output)[0];
+    assert_eq!((&line["ranker"], &line["goals"]), (&"jaccard".into(), &1.into()));
+    let figures = [
+        &line["auc"],
+        &line["last_rank"],
+        &line["recall"]["2"],
+        &line["full_recall"]["2"],
+        &line["full_recall"]["3"],
+    ];
+    assert_eq!(figures.map(|figure| figure.as_f64().unwrap()), [0.5, 3.0, 0.5, 0.0, 1.0]);
+}
+
+#[test]
+fn the_papers_candidates_are_all_used_premises_even_later_and_unstated_ones() {
+    let sandbox =
+        Sandbox::with(&[("l.p", LIBRARY), ("deps", "goal:later unstated\nother:middle\n")]);
+    let (output, warnings) = sandbox.run(
+        "eval --library l.p --proofs deps --only goal --protocol mor-paper --ranker jaccard --json",
+        0,
+    );
+    let line = &json_lines(&output)[0];
+    assert_eq!(
+        (&line["splits"], &line["auc"], &line["last_rank"]),
+        (&100.into(), &0.5.into(), &3.0.into())
+    );
+    assert!(warnings.contains("known only by name (1): unstated"), "{warnings}");
+    assert!(
+        sandbox
+            .run("eval --library l.p --proofs deps --only goal", 1)
+            .1
+            .contains("no goal to score")
+    );
+}
+
+#[test]
+fn results_repeat_exactly_and_do_not_depend_on_the_other_rankers() {
+    let sandbox = Sandbox::with(&[]);
+    let run = |rankers| {
+        json_lines(&sandbox.run(&format!("{OWN_LIBRARY} --splits 3 --json {rankers}"), 0).0)
+    };
+    let both = run("--ranker bayes --ranker knn");
+    assert_eq!(both, run("--ranker bayes --ranker knn"));
+    assert_eq!(both[1]["auc"], run("--ranker knn")[0]["auc"]);
+    assert!(both[1]["auc"].as_f64() > Some(0.85) && both[1]["auc_sd"].as_f64() > Some(0.0));
+    assert_eq!(both[0]["wilcoxon"]["knn"], both[1]["wilcoxon"]["bayes"]);
+}
+
+#[test]
+fn the_page_has_a_plot_for_each_pair_and_keeps_names_as_text() {
+    let deps = include_str!("../../../../problems/library.deps");
+    let sandbox = Sandbox::with(&[("<b>", deps)]);
+    sandbox.run("eval --library problems/library.p --proofs <b> --protocol chronological --ranker knn --ranker sine --html page", 0);
+    let page = std::fs::read_to_string(sandbox.path("page")).unwrap();
+    assert_eq!(page.matches("<svg viewBox").count(), 4);
+    assert_eq!(page.matches("r=\"1.4\"").count(), 2 * 10);
+    assert!(!page.contains("<b>") && !page.contains("NaN"));
+}

@@ -1,0 +1,40 @@
+//! A temporary folder in which to run the command.
+
+use assert_cmd::Command;
+use tempfile::TempDir;
+
+pub const PREMISA: &str = env!("CARGO_BIN_EXE_premisa");
+
+pub struct Sandbox(TempDir);
+
+impl Sandbox {
+    /// A folder with these files, and with the project's own problems as `problems/`.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let sandbox = Self(TempDir::new().unwrap());
+        let problems = concat!(env!("CARGO_MANIFEST_DIR"), "/../../problems");
+        std::os::unix::fs::symlink(problems, sandbox.path("problems")).unwrap();
+        for (name, text) in files {
+            std::fs::create_dir_all(sandbox.path(name).with_file_name("")).unwrap();
+            std::fs::write(sandbox.path(name), text).unwrap();
+        }
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The command with these arguments, which are split at blanks.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(PREMISA);
+        command.current_dir(&self.0).args(arguments.split_whitespace());
+        command
+    }
+
+    /// The standard output and standard error of a run that must end with `status`.
+    #[track_caller]
+    pub fn run(&self, arguments: &str, status: i32) -> (String, String) {
+        let output = self.command(arguments).assert().code(status).get_output().clone();
+        (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    }
+}
