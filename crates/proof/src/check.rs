@@ -25,7 +25,10 @@ pub fn check(
     for (step, label) in derivation.steps.iter().zip(&mut labels) {
         match &step.origin {
             Origin::Leaf(name) => *label = Some(given.leaf(&derivation, step, name)?),
-            Origin::Introduced => check_introduced(corpus, &derivation, step)?,
+            Origin::Introduced => {
+                let is_provers = |word: &str| corpus.symbols().from_generated(word).is_none();
+                check_introduced(&derivation, step, is_provers)?;
+            }
             Origin::Inferred | Origin::Declaration => {}
         }
     }
@@ -35,8 +38,15 @@ pub fn check(
     let leaves = Leaves::find(corpus, problem, &used)?;
     let place = |step: usize| used.binary_search(&labels[step]?).ok();
     let steps = template::steps(corpus, &derivation, &order, &leaves.declarations, place);
-    let answers = answers.iter().map(|answer| template::with_user_symbols(corpus, answer));
+    let answers =
+        answers.iter().map(|answer| template::with_user_symbols(corpus, &bare_answer(answer)));
     Ok(Verdict::of_proof(corpus, problem, leaves, Body::Steps(steps.into()), answers.collect()))
+}
+
+/// Vampire names the variable before each term of an answer, as in `X0:=a`, and its input after it.
+fn bare_answer(answer: &str) -> String {
+    let answer = answer.rfind(']').map_or(answer, |end| &answer[..=end]).replace("->", ":=");
+    answer.split(":=").map(|part| part.trim_end_matches(char::is_alphanumeric)).collect()
 }
 
 /// Accepts the word of a prover that prints no TSTP. `used` are the names that it cites; without them, the proof
@@ -149,15 +159,13 @@ fn symbol_set(symbols: impl Iterator<Item = Symbol>) -> Vec<Symbol> {
 }
 
 /// An untyped formula that a prover brings in must define a symbol of its own, or be about interpreted ones.
-fn check_introduced(
-    corpus: &Corpus,
+pub(crate) fn check_introduced(
     derivation: &Derivation<'_>,
     step: &Step<'_>,
+    is_provers: impl Fn(&str) -> bool,
 ) -> Result<(), Rejection> {
     let has_ground = derivation.formula(step).iter().any(|&word| match word.token {
-        Token::LowerWord | Token::QuotedWord => {
-            corpus.symbols().from_generated(derivation.spelling(word)).is_none()
-        }
+        Token::LowerWord | Token::QuotedWord => is_provers(derivation.spelling(word)),
         Token::DollarWord | Token::DistinctObject | Token::Number => true,
         _ => false,
     });

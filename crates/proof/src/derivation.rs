@@ -80,6 +80,12 @@ impl<'a> Derivation<'a> {
         &self.text[word.start as usize..word.end as usize]
     }
 
+    /// The text of some words, as it stands.
+    pub fn text_of(&self, words: &[Word]) -> &'a str {
+        let ends = words.first().zip(words.last());
+        ends.map_or("", |(first, last)| &self.text[first.start as usize..last.end as usize])
+    }
+
     fn token(&self, index: usize) -> Option<Token> {
         Some(self.words.get(index)?.token)
     }

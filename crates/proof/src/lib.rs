@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod audit;
 mod check;
 mod derivation;
 mod rejection;
@@ -32,9 +33,10 @@ mod template;
 mod translation;
 mod verdict;
 
+pub use audit::{audit, problem_named_in};
 pub use check::{check, check_foreign, used_premises};
 pub use rejection::Rejection;
 pub use status::Status;
 pub use stored::{StoredVerdict, goal_hash};
 pub use translation::Translation;
-pub use verdict::{Verdict, disproof, may_disprove};
+pub use verdict::{Verdict, disproof, is_plain_first_order, may_disprove};

@@ -36,4 +36,16 @@ pub enum Rejection {
     /// This leaf is not the formula that it claims to be.
     #[error("the leaf `{0}` differs from the problem's formula")]
     Altered(String),
+    /// A proof file lacks its status line, or a line around its derivation.
+    #[error("the proof lacks its `SZS status` line, or an `SZS output` line")]
+    Undelimited,
+    /// A proof file's leaves give this status, and it claims another.
+    #[error("the proof's leaves show {0}, which is not the status that it claims")]
+    WrongStatus(crate::Status),
+    /// A proof file has only some of its problem's conjectures.
+    #[error("the proof leaves out a conjecture of the problem")]
+    PartialGoal,
+    /// A proof file's symbols have other types in the problem.
+    #[error("the proof's type declarations are not those of the problem")]
+    Retyped,
 }

@@ -18,8 +18,6 @@ impl Verdict {
         let name = one_line(corpus.problem_name(problem));
         let mut out = format!("% SZS status {} for {name}\n", self.status());
         for answer in self.answers() {
-            // Vampire names its input after the answer.
-            let answer = answer.rfind(']').map_or(&**answer, |end| &answer[..=end]);
             let _ = writeln!(out, "% SZS answers {answer} for {name}");
         }
         let form = match self.body {
@@ -126,6 +124,6 @@ impl Page<'_> {
 }
 
 /// A path may hold line ends, which would end a comment or a quoted word.
-pub(crate) fn one_line(text: &str) -> String {
+fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

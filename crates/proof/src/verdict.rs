@@ -59,6 +59,19 @@ impl Leaves {
             corpus.declarations(problem, leaves.formulas.iter().copied().chain(goal_formulas));
         Ok(leaves)
     }
+
+    fn uses_goal(&self) -> bool {
+        self.has_conjecture || !self.assumed.is_empty()
+    }
+
+    /// What a refutation from these leaves shows.
+    pub fn status(&self, corpus: &Corpus, problem: ProblemId) -> Status {
+        match (conjectures(corpus, problem).is_empty(), self.uses_goal()) {
+            (true, _) => Status::Unsatisfiable,
+            (false, true) => Status::Theorem,
+            (false, false) => Status::ContradictoryAxioms,
+        }
+    }
 }
 
 impl Verdict {
@@ -70,16 +83,11 @@ impl Verdict {
         answers: Vec<String>,
     ) -> Self {
         let conjectures = conjectures(corpus, problem);
-        let uses_goal = leaves.has_conjecture || !leaves.assumed.is_empty();
-        let status = match (conjectures.is_empty(), uses_goal) {
-            (true, _) => Status::Unsatisfiable,
-            (false, true) => Status::Theorem,
-            (false, false) => Status::ContradictoryAxioms,
-        };
+        let status = leaves.status(corpus, problem);
         let is_false = |&goal: &UnitId| {
             corpus.term(corpus.unit(goal).formula).head() == Head::Operator(Operator::False)
         };
-        let is_intended = uses_goal
+        let is_intended = leaves.uses_goal()
             || conjectures.iter().any(is_false)
             || leaves.premises.iter().any(|&unit| corpus.unit(unit).role == Role::Hypothesis);
         let has_goal = !corpus.goals(problem).is_empty();
@@ -131,15 +139,18 @@ impl Verdict {
     }
 }
 
-/// Whether a saturation of the problem can be trusted. Provers treat interpreted symbols and the richer logics
-/// incompletely, and numerals reach them as plain constants.
+/// Whether a saturation of the problem can be trusted.
 pub fn may_disprove(corpus: &Corpus, problem: ProblemId) -> bool {
-    corpus.premises(problem).chain(corpus.goals(problem).iter().copied()).all(|unit| {
-        let formula = corpus.unit(unit).formula;
-        corpus.language(formula) != Language::Thf && corpus.traits(formula) == Default::default()
-    }) && (corpus.problem_units(problem))
-        .filter(|&unit| corpus.unit(unit).role == Role::Type)
-        .all(|unit| corpus.traits(corpus.unit(unit).formula) == Default::default())
+    let is_sent = |&unit: &UnitId| corpus.is_usable(unit) || corpus.unit(unit).role == Role::Type;
+    let goals = corpus.goals(problem).iter().copied();
+    let mut units = goals.chain(corpus.problem_units(problem).filter(is_sent));
+    units.all(|unit| is_plain_first_order(corpus, corpus.unit(unit).formula))
+}
+
+/// Whether complete strategies are complete for this formula. Provers treat interpreted symbols and the richer
+/// logics incompletely, and numerals reach them as plain constants.
+pub fn is_plain_first_order(corpus: &Corpus, formula: FormulaId) -> bool {
+    corpus.language(formula) != Language::Thf && corpus.traits(formula) == Default::default()
 }
 
 /// The verdict after a complete strategy has saturated `given` with the goal. There is none unless `given` is the
