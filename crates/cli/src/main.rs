@@ -3,9 +3,11 @@
 mod check;
 mod doctor;
 mod eval;
+mod export;
 mod input;
 mod normalize;
 mod queries;
+mod report;
 mod select;
 mod train;
 mod worker;
@@ -28,6 +30,8 @@ enum Command {
     Select(select::Args),
     Eval(eval::Args),
     Train(train::Args),
+    Report(report::Args),
+    Export(export::Args),
     Normalize(normalize::Args),
     Check(check::Args),
     Doctor(doctor::Args),
@@ -39,6 +43,8 @@ fn main() -> ExitCode {
         Command::Select(args) => select::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Train(args) => train::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Export(args) => export::run(args),
         Command::Normalize(args) => normalize::run(args),
         Command::Check(args) => check::run(args),
         Command::Doctor(args) => doctor::run(args),

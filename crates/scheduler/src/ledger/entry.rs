@@ -59,10 +59,13 @@ impl Entry {
         record.result.status = verdict.status();
         record.result.premises = units.iter().map(|&unit| corpus.name(unit).to_owned()).collect();
         record.result.prover = Some(origin.prover.clone());
+        record.result.strategy = Some(origin.strategy.clone());
         record.result.answers = verdict.answers().to_vec();
         record.result.error = None;
         record.origin = Some(origin);
-        record.is_learnable = verdict.is_learnable();
+        let goal = self.problem.and_then(|problem| corpus.goals(problem).first());
+        record.learned_goal =
+            goal.filter(|_| verdict.is_learnable()).map(|&it| corpus.name(it).into());
         record.best_premises = Vec::new();
         self.verdict = Some(verdict);
     }

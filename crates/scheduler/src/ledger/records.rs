@@ -33,6 +33,8 @@ pub struct Origin {
     pub first: Credit,
     /// The prover of the derivation that is kept.
     pub prover: String,
+    /// Its strategy.
+    pub strategy: String,
 }
 
 /// How a problem differs from the last run.
@@ -61,6 +63,9 @@ pub struct ProblemResult {
     /// The prover of that proof or disproof.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prover: Option<String>,
+    /// Its strategy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub strategy: Option<String>,
     /// How it differs from the last run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
@@ -85,8 +90,8 @@ pub struct ProblemRecord {
     pub result: ProblemResult,
     /// Where its verdict came from.
     pub origin: Option<Origin>,
-    /// Whether the verdict's premises say something about the goal.
-    pub is_learnable: bool,
+    /// The name of its goal, if the verdict's premises say something about it.
+    pub learned_goal: Option<String>,
     /// The premises of a proof that has fallen, under the names that they had.
     pub former_premises: Option<Vec<String>>,
     /// The best-ranked premises of an open problem.
@@ -101,6 +106,7 @@ impl ProblemRecord {
             premises: Vec::new(),
             proof: None,
             prover: None,
+            strategy: None,
             change: None,
             answers: Vec::new(),
             rests_on: Vec::new(),
@@ -108,7 +114,7 @@ impl ProblemRecord {
             error: None,
         };
         let best_premises = Vec::new();
-        Self { result, origin: None, is_learnable: false, former_premises: None, best_premises }
+        Self { result, origin: None, learned_goal: None, former_premises: None, best_premises }
     }
 }
 

@@ -34,10 +34,12 @@ impl Ledger {
         if entry.verdict.as_ref().is_some_and(|known| !verdict.is_better_than(known)) {
             return Ok(());
         }
-        let prover = credit.prover.clone();
+        let (prover, strategy) = (credit.prover.clone(), credit.strategy.clone());
         let origin = match entry.record.origin.clone() {
-            Some(origin) if entry.record.result.status.is_proof() => Origin { prover, ..origin },
-            _ => Origin { run: self.run, first: credit.clone(), prover },
+            Some(origin) if entry.record.result.status.is_proof() => {
+                Origin { prover, strategy, ..origin }
+            }
+            _ => Origin { run: self.run, first: credit.clone(), prover, strategy },
         };
         // A proof from other premises may outlive this one, or serve the goal's earlier twin, so it stays.
         let is_superseded = entry.verdict.as_ref().is_some_and(|known| {

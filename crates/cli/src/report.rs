@@ -1,0 +1,67 @@
+//! `premisa report`: one HTML file that tells what a run did, and needs no network.
+
+mod chart;
+mod effort;
+mod page;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::ensure;
+use askama::Template;
+use premisa_scheduler::ledger::{STORE, Snapshot, replace_file};
+
+use self::page::Page;
+
+const REPORT: &str = "report.html";
+
+/// Writes DIR/report.html from the store, also while a run is going on, and prints its path.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  premisa report nightly")]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+}
+
+/// Where a run left its results.
+#[derive(clap::Args)]
+pub struct Source {
+    /// The output folder of a run
+    #[arg(value_name = "DIR", default_value = "premisa-out")]
+    out: PathBuf,
+    /// The store, if the run was given one
+    #[arg(long, value_name = "FILE")]
+    store: Option<PathBuf>,
+}
+
+impl Source {
+    pub fn snapshot(&self) -> anyhow::Result<Snapshot> {
+        let store = self.store.clone().unwrap_or_else(|| self.out.join(STORE));
+        ensure!(
+            store.is_file(),
+            "there is no store at {}: name the output folder of a run, and its --store if it had one",
+            store.display()
+        );
+        Ok(Snapshot::read(&store)?)
+    }
+
+    fn write_report(&self, draft: &str) -> anyhow::Result<PathBuf> {
+        let snapshot = self.snapshot()?;
+        let page = Page::new(&snapshot, &self.out)?.render()?;
+        let path = self.out.join(REPORT);
+        replace_file(&path, &self.out.join(draft), page.as_bytes())?;
+        Ok(path)
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    // This holds no lock, so its draft must be its own.
+    let path = args.source.write_report(&format!(".draft-{}", std::process::id()))?;
+    println!("{}", path.display());
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes the report of a run that has published its results, and still holds its folder.
+pub fn write(out: &Path, store: Option<&Path>) -> anyhow::Result<PathBuf> {
+    Source { out: out.to_owned(), store: store.map(Path::to_owned) }.write_report(".draft")
+}

@@ -1,0 +1,47 @@
+//! The curve of proofs against CPU time, in the coordinates of its picture.
+
+use std::fmt::Write;
+
+const LEFT: f64 = 52.0;
+const RIGHT: f64 = 620.0;
+const TOP: f64 = 10.0;
+const BOTTOM: f64 = 200.0;
+
+pub struct Chart {
+    /// The curve, as an SVG path.
+    pub path: String,
+    /// The place and the value of each mark on an axis.
+    pub times: Vec<(f64, f64)>,
+    pub proofs: Vec<(f64, f64)>,
+}
+
+impl Chart {
+    /// The curve starts at `before` proofs, and rises by one at each of `moments`.
+    pub fn new(before: usize, mut moments: Vec<f64>, end: f64) -> Self {
+        moments.sort_by(f64::total_cmp);
+        let end = moments.last().map_or(end, |last| last.max(end)).max(0.01);
+        let most = (before + moments.len()).max(5) as f64;
+        let x = |time: f64| (LEFT + (RIGHT - LEFT) * time / end).round();
+        let y = |proofs: f64| (BOTTOM - (BOTTOM - TOP) * proofs / most).round();
+        let mut path = format!("M{LEFT} {}", y(before as f64));
+        let mut count = before;
+        for column in moments.chunk_by(|&left, &right| x(left) == x(right)) {
+            count += column.len();
+            let _ = write!(path, "H{}V{}", x(column[0]), y(count as f64));
+        }
+        let _ = write!(path, "H{RIGHT}");
+        Self {
+            path,
+            times: marks(end).map(|time| (x(time), time)).collect(),
+            proofs: marks(most).map(|proofs| (y(proofs), proofs)).collect(),
+        }
+    }
+}
+
+/// A few round values from zero up to `most`.
+fn marks(most: f64) -> impl Iterator<Item = f64> {
+    let unit = 10_f64.powf((most / 6.0).log10().floor());
+    let step = [1.0, 2.0, 5.0].map(|it| it * unit).into_iter().find(|step| most / step <= 6.0);
+    let step = step.unwrap_or(10.0 * unit);
+    (0..=(most / step) as u32).map(move |index| (f64::from(index) * step * 1e4).round() / 1e4)
+}
