@@ -1,0 +1,241 @@
+//! What a changed library does to stored results.
+
+use std::fs;
+
+use premisa_proof::{Status, disproof};
+use premisa_scheduler::ledger::Change::{Lost, New, Repaired};
+use premisa_scheduler::ledger::{Clash, Ending};
+use premisa_tptp::FormulaId;
+
+use crate::{LIBRARY, Project, attempt, files_in};
+
+fn broken() -> String {
+    LIBRARY.replace("q => r", "(q & p) => r")
+}
+
+#[test]
+fn proofs_follow_renamed_formulas() {
+    let project = Project::proved();
+    let morning = project.night(&LIBRARY.replace("fof(", "\r\nfof(new_")).finish();
+    assert_eq!((morning.summary.proved, morning.changes()), (3, vec![None; 3]));
+    assert_eq!(morning.of("new_r").premises, ["new_c", "new_q"]);
+    assert_eq!(files_in(&project.path("out/proofs")), ["new_q.tstp", "new_r.tstp", "new_s.tstp"]);
+    assert!(
+        fs::read_to_string(project.path("out/proofs/new_r.tstp"))
+            .unwrap()
+            .contains("library.p',new_c)")
+    );
+}
+
+#[test]
+fn a_fallen_proof_is_a_hint_and_comes_back_with_a_revert() {
+    let project = Project::proved();
+    let night = project.night(&broken());
+    assert!(night.standing("r").verdict.is_none());
+    assert_eq!(night.standing("r").hints, [night.formulas("c q")]);
+    let morning = night.finish();
+    assert_eq!(morning.changes(), [None, Some(Lost), None]);
+    assert_eq!((morning.of("r").status, &morning.of("r").proof), (Status::NotTried, &None));
+    assert_eq!(morning.of("s").rests_on, ["r"]);
+    assert_eq!(files_in(&project.path("out/proofs")), ["q.tstp", "s.tstp"]);
+
+    let night = project.night(&broken());
+    assert_eq!(night.standing("r").hints, [night.formulas("c q")]);
+    assert_eq!(
+        night.finish().summary.to_string().lines().next(),
+        Some("Proved 2 of 3: 0 new, 0 repaired, 0 lost, 1 still open.")
+    );
+
+    let morning = project.night(LIBRARY).finish();
+    assert_eq!(
+        (morning.changes(), morning.summary.resting_on_open),
+        (vec![None, Some(Repaired), None], 0)
+    );
+}
+
+#[test]
+fn a_repair_keeps_the_old_proof_for_a_revert() {
+    let project = Project::proved();
+    let mut night = project.night(&broken());
+    night.prove("r", "a c q");
+    assert_eq!(night.finish().changes(), [None, Some(Repaired), None]);
+    let morning = project.night(LIBRARY).finish();
+    assert_eq!(
+        (morning.changes(), &morning.of("r").premises),
+        (vec![None; 3], &vec!["c".into(), "q".into()])
+    );
+}
+
+#[test]
+fn a_changed_goal_gets_its_old_proof_as_a_hint() {
+    let night = Project::proved().night(&LIBRARY.replace("theorem, s", "theorem, s | t"));
+    assert_eq!(night.standing("s").hints, [night.formulas("d r")]);
+}
+
+#[test]
+fn a_premise_that_moves_behind_its_goal_is_no_longer_allowed() {
+    let project = Project::proved();
+    let moved = LIBRARY.replace("fof(c, axiom, q => r).", "") + "fof(c, axiom, q => r).";
+    let night = project.night(&moved);
+    assert_eq!(night.standing("r").hints, [night.formulas("q")]);
+    assert_eq!(night.finish().summary.lost, 1);
+}
+
+#[test]
+fn a_proof_falls_with_the_conjecture_that_it_used() {
+    let project = Project::proved();
+    let conjectured = LIBRARY.replace("theorem", "conjecture");
+    assert_eq!(project.night(&conjectured).finish().summary.proved, 3);
+    assert_eq!(
+        project.night(&conjectured.replace("p => q", "q <= p")).finish().changes(),
+        [Some(Lost); 3]
+    );
+}
+
+#[test]
+fn a_fallen_proof_is_kept_for_thirty_runs() {
+    for (nights, proved) in [(31, 3), (32, 2)] {
+        let project = Project::proved();
+        (0..nights).for_each(|_| drop(project.night(&broken()).finish()));
+        assert_eq!(project.night(LIBRARY).finish().summary.proved, proved);
+    }
+}
+
+#[test]
+fn a_killed_run_leaves_its_proofs_and_its_news_to_the_next() {
+    let project = Project::proved();
+    let library = broken() + "fof(t, theorem, p | q).";
+    let mut night = project.night(&library);
+    night.ledger.flush().unwrap();
+    night.prove("t", "a");
+    drop(night);
+    assert_eq!(project.night(&library).finish().changes(), [None, Some(Lost), None, Some(New)]);
+}
+
+#[test]
+fn a_run_on_some_goals_keeps_the_others_results() {
+    let project = Project::proved();
+    for _ in 0..35 {
+        let morning = project.night_with(LIBRARY, |name| name == "s").finish();
+        assert_eq!((morning.results.len(), morning.summary.resting_on_open), (1, 0));
+    }
+    assert_eq!(files_in(&project.path("out/proofs")).len(), 3);
+    let morning = project.night(LIBRARY).finish();
+    assert_eq!((morning.summary.proved, morning.changes()), (3, vec![None; 3]));
+}
+
+#[test]
+fn resting_on_an_open_theorem_is_inherited() {
+    let project = Project::new();
+    let mut night = project.night(LIBRARY);
+    night.prove("r", "q c");
+    night.prove("s", "r d");
+    let morning = night.finish();
+    assert_eq!([&morning.of("r").rests_on, &morning.of("s").rests_on], [&["q"]; 2]);
+}
+
+#[test]
+fn only_a_better_verdict_replaces_one() {
+    let project = Project::new();
+    let mut night = project.night(LIBRARY);
+    let goal = night.problem("s");
+    night.prove("s", "a b c d");
+    night.prove("s", "r d");
+    night.prove("s", "q c d");
+    night.settle(goal, &night.verdict(goal, "a", false));
+    let all: Vec<_> = night.corpus.formulas().collect();
+    night.settle(goal, &disproof(&night.corpus, goal, &all).unwrap());
+    night.ledger.record(goal, attempt(1, 50, Ending::Timeout));
+    night.ledger.enter_error("s", Status::Error, "the prover crashed");
+    for morning in [night.finish(), project.night(LIBRARY).finish()] {
+        assert_eq!(
+            (morning.of("s").status, &morning.of("s").premises),
+            (Status::Theorem, &vec!["d".into(), "r".into()])
+        );
+    }
+}
+
+#[test]
+fn a_twins_shorter_proof_does_not_take_the_first_ones_away() {
+    let project = Project::proved();
+    let library = format!("{LIBRARY} fof(q, theorem, q).");
+    let mut night = project.night(&library);
+    let twin = night.corpus.problems().last().unwrap();
+    night.settle(twin, &night.verdict(twin, "q", true));
+    night.finish();
+    let morning = project.night(&library).finish();
+    let premises: Vec<_> = morning.results.iter().map(|result| result.premises.join(" ")).collect();
+    assert_eq!(premises, ["a b", "c q", "d r", "q"]);
+    assert_eq!(files_in(&project.path("out/proofs")).len(), 4);
+}
+
+#[test]
+fn a_disproof_falls_with_a_new_premise_and_is_no_loss() {
+    let project = Project::new();
+    let library = "fof(a, axiom, p). fof(q, conjecture, q).";
+    let mut night = project.night(library);
+    let goal = night.problem("q");
+    night.settle(goal, &disproof(&night.corpus, goal, &[FormulaId(0)]).unwrap());
+    assert_eq!(night.finish().of("q").proof, None);
+    assert_eq!(project.night(library).finish().of("q").status, Status::CounterSatisfiable);
+    let morning = project.night(&format!("fof(b, axiom, p => q). {library}")).finish();
+    assert_eq!((morning.of("q").status, morning.summary.lost), (Status::NotTried, 0));
+}
+
+#[test]
+fn attempts_stay_while_their_problem_is_open() {
+    let project = Project::new();
+    let failures = [
+        attempt(1, 50, Ending::Timeout),
+        attempt(2, 50, Ending::Saturated),
+        attempt(1, 20, Ending::Timeout),
+    ];
+    let mut night = project.night(LIBRARY);
+    failures.iter().for_each(|failure| night.ledger.record(night.problem("s"), failure.clone()));
+    night.ledger.record(night.problem("q"), attempt(3, 50, Ending::GaveUp));
+    night.ledger.cache(attempt(4, 50, Ending::Proof));
+    night.prove("q", "a b");
+    night.finish();
+    let renamed = LIBRARY.replace("fof(s,", "fof(last,");
+    for run in 2..=32 {
+        let night = project.night(&renamed);
+        assert_eq!(night.standing("last").attempts, failures);
+        assert_eq!(night.ledger.cached(&[1; 16]), Some((Ending::Timeout, 50, 9)));
+        assert_eq!([3, 4].map(|key| night.ledger.cached(&[key; 16]).is_some()), [run <= 31; 2]);
+        assert_eq!(night.finish().of("last").status, Status::Timeout);
+    }
+    let mut kept = 0;
+    let store = premisa_store::Store::snapshot(&project.path("out/store.db")).unwrap();
+    store.visit_attempts(|_, _, attempts| kept += attempts.len()).unwrap();
+    assert_eq!(kept, failures.len());
+}
+
+#[test]
+fn a_clash_blames_its_newest_member_until_that_changes() {
+    let project = Project::new();
+    let mut night = project.night(LIBRARY);
+    assert_eq!(night.ledger.changed_formulas(&night.corpus), []);
+    night.finish();
+
+    let wrong = format!("fof(oops, axiom, ~q). {LIBRARY}");
+    let mut night = project.night(&wrong);
+    assert_eq!(night.ledger.changed_formulas(&night.corpus), night.formulas("oops"));
+    night.ledger.note_clash(&night.corpus, &night.formulas("oops a b c"));
+    night.settle(night.problem("s"), &night.verdict(night.problem("s"), "oops a b", false));
+    night.prove("r", "oops q");
+    night.prove("q", "a b");
+    night.finish();
+
+    let mut night = project.night(&wrong);
+    assert_eq!(night.ledger.changed_formulas(&night.corpus), []);
+    assert_eq!(night.ledger.clashes(&night.corpus), [night.formulas("a b oops")]);
+    let morning = night.finish();
+    let premises = ["a", "b", "oops"].map(String::from).into();
+    assert_eq!(morning.summary.clashes, [Clash { premises, newest: "oops".into() }]);
+    let suspects: Vec<_> = morning.results.iter().map(|result| result.suspect.join(" ")).collect();
+    assert_eq!(suspects, ["", "oops", "oops"]);
+    assert_eq!(
+        project.night(&wrong.replace("oops, axiom", "oops, conjecture")).finish().summary.clashes,
+        []
+    );
+}
