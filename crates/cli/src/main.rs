@@ -6,10 +6,14 @@ mod eval;
 mod export;
 mod input;
 mod normalize;
+mod progress;
+mod prove;
 mod queries;
 mod report;
+mod run;
 mod select;
 mod train;
+mod tune;
 mod worker;
 
 use std::io::ErrorKind;
@@ -27,8 +31,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Prove(Box<prove::Args>),
     Select(select::Args),
     Eval(eval::Args),
+    Tune(Box<tune::Args>),
     Train(train::Args),
     Report(report::Args),
     Export(export::Args),
@@ -39,9 +45,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    progress::start_logging();
     let result = match Cli::parse().command {
+        Command::Prove(args) => prove::run(*args),
         Command::Select(args) => select::run(args),
         Command::Eval(args) => eval::run(args),
+        Command::Tune(args) => tune::run(*args),
         Command::Train(args) => train::run(args),
         Command::Report(args) => report::run(args),
         Command::Export(args) => export::run(args),

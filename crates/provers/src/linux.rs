@@ -264,3 +264,26 @@ impl AsFd for Signals {
         self.0.as_fd()
     }
 }
+
+/// The CPU time of this process so far, without its children.
+pub fn own_cpu() -> Duration {
+    clock(rustix::time::ClockId::ProcessCPUTime)
+}
+
+/// The CPU time of this thread so far.
+pub fn thread_cpu() -> Duration {
+    clock(rustix::time::ClockId::ThreadCPUTime)
+}
+
+fn clock(clock: rustix::time::ClockId) -> Duration {
+    rustix::time::clock_gettime(clock).try_into().unwrap_or_default()
+}
+
+/// The CPU time of the children that this process has waited for, and of theirs.
+pub fn children_cpu() -> Duration {
+    // SAFETY: `rusage` is plain integers, and the call writes only through its pointer.
+    let mut usage: libc::rusage = unsafe { zeroed() };
+    unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage) };
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    time(usage.ru_utime) + time(usage.ru_stime)
+}

@@ -266,7 +266,7 @@ impl Pool {
     }
 
     /// Ends all attempts at once, and waits until every prover and worker is gone.
-    pub async fn shutdown(mut self) -> Remains {
+    pub async fn shutdown(&mut self) -> Remains {
         self.links.iter_mut().for_each(Link::close);
         let deadline = Instant::now() + SHUTDOWN_PATIENCE;
         while let Ok(Some(event)) = timeout_at(deadline, self.events.recv()).await {
@@ -278,7 +278,7 @@ impl Pool {
             _ = process.kill().and_then(|()| process.wait());
             self.reassign(number);
         }
-        Remains { worker_cpu: self.worker_cpu(), outcomes: self.finished.into() }
+        Remains { worker_cpu: self.worker_cpu(), outcomes: self.finished.drain(..).collect() }
     }
 }
 

@@ -1,3 +1,24 @@
 //! The learn-select-prove loop of premisa, its policies and its tuning.
+//!
+//! A [`Session`] is the loop. [`Agenda`] feeds it a run's problems, all at once or in order. [`Trials`] runs
+//! fixed jobs on the same provers and cache, and [`tune`] evolves strategies with them.
 
+mod agenda;
+mod config;
+mod dispatcher;
+mod languages;
 pub mod ledger;
+mod policy;
+mod selection;
+mod session;
+mod toolkit;
+mod trials;
+pub mod tune;
+
+pub use agenda::Agenda;
+pub use config::{Config, ConfigError, Member, PolicyKind, Search, Selector};
+pub use dispatcher::{Dispatcher, Job, Usage};
+pub use selection::Question;
+pub use session::{Budget, Closing, Error, Event, Session, Stop, Terms};
+pub use toolkit::{Tool, Toolkit, ToolkitError};
+pub use trials::{Trial, Trials};

@@ -1,0 +1,110 @@
+//! `premisa tune`: evolves strategies and an ensemble on the user's own problems.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use premisa_scheduler::ledger::replace_file;
+use premisa_scheduler::tune::{Settings, proved_among, tune};
+use premisa_scheduler::{Agenda, Budget, Stop};
+
+use crate::input::{Input, InputArgs};
+use crate::progress::Progress;
+use crate::prove::{DEFAULT_OUT, enter, work_through};
+use crate::run::{Interrupts, RunArgs, block_on, parse_time};
+
+const DEFAULT_CPU: Duration = Duration::from_secs(1800);
+/// If too few problems have a proof, one part in this many of the budget goes to finding some.
+const SEARCH_PARTS: u32 = 4;
+
+/// Evolve strategies for E and Vampire on your own problems, and write them as a configuration
+///
+/// It tunes on the problems that have a proof in the store or in --proofs, and first looks for proofs if there are
+/// few. The same command again goes on from where it stopped.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  premisa tune --library problems/library.p --cpu 5m --out run\n  \
+                        premisa prove --library problems/library.p --config run/tuned.toml"
+)]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    /// The folder for tuned.toml and the store
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
+    out: PathBuf,
+    #[command(flatten)]
+    run: RunArgs,
+    /// The CPU limit of each attempt
+    #[arg(long, value_name = "TIME", default_value = "60ms", value_parser = parse_time)]
+    limit: Duration,
+    /// The most problems to tune on, of which a quarter is held out
+    #[arg(long, value_name = "N", default_value_t = 600)]
+    tasks: usize,
+    /// The most strategies to keep for each prover
+    #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u16).range(1..))]
+    strategies: u16,
+    /// The most members of the ensemble, which the policy `ensemble` runs
+    #[arg(long, value_name = "N", default_value_t = 40)]
+    members: u16,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    block_on(tune_and_write(args))
+}
+
+async fn tune_and_write(args: Args) -> anyhow::Result<ExitCode> {
+    let mut preparation = args.run.prepare(Some(args.out.clone()))?;
+    if (args.run.cpu, args.run.wall) == (None, None) {
+        preparation.budget.cpu = Some(DEFAULT_CPU);
+        tracing::info!(
+            "No limit was given, so the budget is {} of CPU time.",
+            humantime::format_duration(DEFAULT_CPU)
+        );
+    }
+    let input = args.input.load()?;
+    let exit = input.report_failures();
+    let Input { corpus, problems, proofs, .. } = input;
+    let mut interrupts = Interrupts::listen()?;
+    let mut session = args.run.start(preparation, corpus).await?;
+    session.set_input(serde_json::to_value(&args.input).unwrap_or_default());
+    let settings = Settings {
+        limit: args.limit,
+        tasks: args.tasks,
+        strategies: args.strategies.into(),
+        members: args.members.into(),
+        seed: args.run.seed,
+    };
+    let work = async {
+        enter(&mut session, &problems, &proofs)?;
+        // New proofs would change the tasks, and with them the course that an interrupted tuning has cached.
+        let is_resumed = session.ledger_mut().blob("tuning").is_some();
+        let proved = proved_among(&mut session, &problems);
+        if proved < problems.len().min(args.tasks) / 2
+            && !(is_resumed && proved >= premisa_scheduler::tune::FEWEST_TASKS)
+        {
+            let whole = session.budget();
+            let part = |time: Option<Duration>| time.map(|time| time / SEARCH_PARTS);
+            session.set_budget(Budget { cpu: part(whole.cpu), wall: part(whole.wall), ..whole });
+            let (agenda, progress) =
+                (Agenda::new(&session, None), Progress::new(&session, problems.len(), false));
+            work_through(&mut session, agenda, &problems, progress, false).await?;
+            session.set_budget(whole);
+        }
+        session.ledger_mut().set_blob("tuning", &[]);
+        anyhow::Ok(tune(&mut session, &problems, &settings).await?)
+    };
+    let tuning = tokio::select! {
+        tuning = work => Some(tuning),
+        () = interrupts.next() => None,
+    };
+    session.finish(if tuning.is_some() { Stop::Done } else { Stop::Interrupted }).await?;
+    let Some(tuning) = tuning.transpose()? else {
+        bail!("interrupted. The same command goes on from here")
+    };
+    let path = args.out.join("tuned.toml");
+    replace_file(&path, &args.out.join(".tuned.toml"), tuning.to_toml().as_bytes())
+        .context("cannot write the result")?;
+    println!("{tuning}\nUse it with --config {}", path.display());
+    Ok(exit)
+}

@@ -1,0 +1,79 @@
+//! Feeds a session the problems of a run: all at once, or one after another.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use premisa_tptp::ProblemId;
+use tokio::time::Instant;
+
+use crate::session::{Error, Event, Session, Terms};
+
+/// The problems that a run has yet to start.
+pub struct Agenda {
+    waiting: VecDeque<ProblemId>,
+    is_ordered: bool,
+    problem_wall: Option<Duration>,
+    /// In an ordered run, the problem at hand, when it began and how long it may take.
+    current: Option<(ProblemId, Instant, Option<Duration>)>,
+    /// The seconds that earlier problems took, and those that they were granted.
+    uptake: (f64, f64),
+}
+
+impl Agenda {
+    /// An agenda that follows the session's `ordered` setting. `problem_wall` limits the time for each problem.
+    pub fn new(session: &Session, problem_wall: Option<Duration>) -> Self {
+        let is_ordered = session.config().search.ordered;
+        Self {
+            waiting: VecDeque::new(),
+            is_ordered,
+            problem_wall,
+            current: None,
+            uptake: (0.0, 0.0),
+        }
+    }
+
+    /// Adds problems, after those that are waiting.
+    pub fn extend(&mut self, problems: impl IntoIterator<Item = ProblemId>) {
+        self.waiting.extend(problems);
+    }
+
+    /// As [`Session::next_event`], starting problems as their turn comes. It is cancel-safe.
+    pub async fn next_event(&mut self, session: &mut Session) -> Result<Event, Error> {
+        while self.current.is_none()
+            && let Some(problem) = self.waiting.pop_front()
+        {
+            let mut terms = Terms::default();
+            if self.is_ordered {
+                let (now, grant) = (Instant::now(), self.grant(session));
+                terms.deadline = grant.and_then(|grant| now.checked_add(grant));
+                self.current = Some((problem, now, grant));
+            } else {
+                terms.prover_time = self.problem_wall;
+            }
+            session.activate(problem, terms)?;
+        }
+        let event = session.next_event().await?;
+        if let (Event::Ended { problem, .. }, Some((current, start, grant))) =
+            (&event, self.current)
+            && *problem == current
+        {
+            self.current = None;
+            self.uptake.0 += start.elapsed().as_secs_f64();
+            self.uptake.1 += grant.unwrap_or_default().as_secs_f64();
+        }
+        Ok(event)
+    }
+
+    /// The next problem's share of what is left. Most problems end early, so each can be granted more than that.
+    fn grant(&self, session: &Session) -> Option<Duration> {
+        let by_cpu = session.cpu_left().map(|cpu| cpu / session.slots().max(1) as u32);
+        let left = by_cpu.into_iter().chain(session.wall_left()).min();
+        let (taken, granted) = self.uptake;
+        let share = left.map(|left| {
+            let doubt = 3.0 * left.as_secs_f64() / (self.waiting.len() + 1) as f64 + f64::EPSILON;
+            let uptake = ((taken + doubt) / (granted + doubt)).clamp(0.1, 1.0);
+            left.div_f64(1.0 + uptake * self.waiting.len() as f64)
+        });
+        share.into_iter().chain(self.problem_wall).min()
+    }
+}

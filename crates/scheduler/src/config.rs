@@ -1,0 +1,269 @@
+//! A run's configuration: the defaults, with a preset or a user's TOML file laid over them.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use premisa_learner::RankerName;
+use premisa_provers::{Definition, Strategy};
+use serde::{Deserialize, Serialize};
+
+const DEFAULTS: [&str; 2] =
+    [include_str!("../configs/default.toml"), include_str!("../strategies/prior.toml")];
+const PRESETS: [(&str, &str); 3] = [
+    ("default", ""),
+    ("malarea-0.4", include_str!("../configs/malarea-0.4.toml")),
+    ("malarea-0.5", include_str!("../configs/malarea-0.5.toml")),
+];
+/// The adaptive policy weighs every combination of count and limit for each attempt.
+const MOST_LEVELS: usize = 32;
+
+/// Everything that a configuration file can set.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    /// How attempts are chosen.
+    pub search: Search,
+    /// How premises are ranked.
+    #[serde(default)]
+    pub learner: premisa_learner::Config,
+    /// Further provers, and changes to the built-in ones.
+    #[serde(default)]
+    pub provers: BTreeMap<String, Definition>,
+    /// Further strategies.
+    #[serde(default, rename = "strategy")]
+    pub strategies: Vec<Strategy>,
+    /// What the adaptive policy believes before its first attempt: a weight for each named feature.
+    pub prior: BTreeMap<String, f32>,
+}
+
+/// The `[search]` table.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Search {
+    /// What chooses the next attempt.
+    pub policy: PolicyKind,
+    /// Whether to take the problems one after another, and never return to one.
+    pub ordered: bool,
+    /// The ways to pick premises. The first is the main one, whose rankings are kept.
+    pub selectors: Vec<Selector>,
+    /// How many premises an attempt may get, ascending. The whole problem is always a further choice.
+    pub premise_counts: Vec<usize>,
+    /// The CPU limits of attempts, ascending.
+    pub time_limits_ms: Vec<u64>,
+    /// A ranking is out of date once the number of known proofs has grown by this share.
+    pub relearn_growth: f64,
+    /// The share of the run's CPU time that ranking again and retraining may take.
+    pub learning_share: f64,
+    /// Whether to prove each theorem again from the premises that its proof used.
+    pub minimise: bool,
+    /// Whether the strategies that ship are used beside the configured ones.
+    pub builtin_strategies: bool,
+    /// The attempts of the `ensemble` policy, in order.
+    #[serde(default)]
+    pub ensemble: Vec<Member>,
+}
+
+/// The policies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PolicyKind {
+    /// Whatever promises most proofs per CPU second, by a model that learns from each attempt.
+    Adaptive,
+    /// Passes over all open problems with growing counts and limits, as in MaLARea 0.4.
+    Passes,
+    /// A fixed list of attempts for each problem, as in MaLARea 0.5.
+    Ensemble,
+}
+
+/// A way to pick premises.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Selector {
+    /// Whose ranking to take.
+    pub ranker: RankerName,
+    /// The deviation of the random shift of each premise's log rank. With 0, a prefix is taken.
+    #[serde(default)]
+    pub noise: f32,
+}
+
+impl Selector {
+    /// What records and reports call it.
+    pub fn name(&self) -> String {
+        if self.noise > 0.0 {
+            format!("{}~{}", self.ranker, self.noise)
+        } else {
+            self.ranker.to_string()
+        }
+    }
+}
+
+/// One attempt of an ensemble.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Member {
+    /// Who ranks the premises.
+    pub ranker: RankerName,
+    /// How many of them are taken.
+    pub count: usize,
+    /// The strategy's name. Members without one take turns through all strategies.
+    pub strategy: Option<String>,
+    /// The CPU limit. The default is the first of `time-limits-ms`.
+    pub limit_ms: Option<u64>,
+}
+
+/// Why a configuration cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("configuration `{name}`: {cause}")]
+pub struct ConfigError {
+    name: String,
+    cause: String,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::parse("").expect("the defaults are valid")
+    }
+}
+
+impl Config {
+    /// The defaults, with a preset or the file of this name laid over them.
+    pub fn load(name: Option<&str>) -> Result<Self, ConfigError> {
+        let name = name.unwrap_or("default");
+        let text = match PRESETS.iter().find(|&&(preset, _)| preset == name) {
+            Some(&(_, text)) => Ok(text.into()),
+            None => std::fs::read_to_string(name).map_err(|error| {
+                let presets = PRESETS.map(|(preset, _)| preset);
+                format!("not a preset, and as a file: {error}{}", suggestion(name, presets))
+            }),
+        };
+        let config = text.and_then(|text| Self::parse(&text));
+        config.map_err(|cause| ConfigError { name: name.into(), cause })
+    }
+
+    /// The defaults, with this TOML laid over them.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut table = toml::Table::new();
+        for layer in DEFAULTS.into_iter().chain([text]) {
+            overlay(&mut table, layer.parse().map_err(|error| format!("{error}"))?);
+        }
+        let mut config: Self = table.try_into().map_err(|error| explain(&error))?;
+        config.search.check()?;
+        config.search.add_ensemble_selectors();
+        Ok(config)
+    }
+}
+
+impl Search {
+    /// The CPU limits of attempts, ascending.
+    pub fn time_limits(&self) -> Vec<Duration> {
+        self.time_limits_ms.iter().map(|&limit| Duration::from_millis(limit)).collect()
+    }
+
+    /// Makes every attempt use this ranker.
+    pub fn use_only(&mut self, ranker: &RankerName) {
+        let main = self.selectors[0].ranker.clone();
+        self.selectors.retain(|selector| selector.ranker == main);
+        self.selectors.iter_mut().for_each(|selector| selector.ranker = ranker.clone());
+        self.ensemble.iter_mut().for_each(|member| member.ranker = ranker.clone());
+        self.add_ensemble_selectors();
+    }
+
+    fn add_ensemble_selectors(&mut self) {
+        for member in self.ensemble.iter().filter(|_| self.policy == PolicyKind::Ensemble) {
+            let selector = Selector { ranker: member.ranker.clone(), noise: 0.0 };
+            if !self.selectors.contains(&selector) {
+                self.selectors.push(selector);
+            }
+        }
+    }
+
+    fn check(&self) -> Result<(), String> {
+        fn ascends<T: Ord + Default>(levels: &[T]) -> bool {
+            levels.len() <= MOST_LEVELS
+                && levels.first().is_some_and(|first| *first > T::default())
+                && levels.is_sorted_by(|left, right| left < right)
+        }
+        let levels = format!("must be 1 to {MOST_LEVELS} positive numbers in ascending order");
+        let is_share = |share: f64| (0.0..=1.0).contains(&share);
+        let is_whole = |member: &Member| member.count > 0 && member.limit_ms != Some(0);
+        let rules = [
+            (ascends(&self.premise_counts), "premise-counts", levels.as_str()),
+            (ascends(&self.time_limits_ms), "time-limits-ms", &levels),
+            (!self.selectors.is_empty(), "selectors", "must not be empty"),
+            (
+                self.selectors.iter().all(|selector| (0.0..=100.0).contains(&selector.noise)),
+                "selectors",
+                "must each have a noise from 0 to 100",
+            ),
+            (is_share(self.learning_share), "learning-share", "must be from 0 to 1"),
+            (is_share(self.relearn_growth), "relearn-growth", "must be from 0 to 1"),
+            (
+                self.policy != PolicyKind::Ensemble || !self.ensemble.is_empty(),
+                "ensemble",
+                "must not be empty under the policy `ensemble`",
+            ),
+            (self.ensemble.iter().all(is_whole), "ensemble", "must have no count or limit of 0"),
+        ];
+        match rules.iter().find(|(holds, ..)| !holds) {
+            Some((_, key, rule)) => Err(format!("`search.{key}` {rule}")),
+            None => Ok(()),
+        }
+    }
+}
+
+fn overlay(base: &mut toml::Table, changes: toml::Table) {
+    for (key, change) in changes {
+        match (base.get_mut(&key), change) {
+            (Some(toml::Value::Table(base)), toml::Value::Table(change)) => overlay(base, change),
+            (_, change) => _ = base.insert(key, change),
+        }
+    }
+}
+
+/// Serde says "unknown field `a`, expected one of `b`, `c`". This adds which of them is nearest.
+fn explain(error: &toml::de::Error) -> String {
+    let message = error.message();
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let typed = quoted.next().filter(|_| message.starts_with("unknown"));
+    let hint = typed.map(|typed| suggestion(typed, quoted)).unwrap_or_default();
+    format!("{}{hint}", error.to_string().trim_end().replace('\n', " "))
+}
+
+/// The end of a message that names the choice nearest to what was typed, if there is any choice.
+pub(crate) fn suggestion<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+    let nearest = choices.into_iter().min_by_key(|choice| strsim::osa_distance(typed, choice));
+    nearest.map(|nearest| format!(". Did you mean `{nearest}`?")).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn presets_load() {
+        let policy = |name| Config::load(Some(name)).unwrap().search.policy;
+        assert_eq!(policy("default"), PolicyKind::Adaptive);
+        assert_eq!(policy("malarea-0.4"), PolicyKind::Passes);
+        let search = Config::load(Some("malarea-0.5")).unwrap().search;
+        assert!(search.ordered);
+        assert_eq!(search.ensemble.len(), 40);
+    }
+
+    #[test]
+    fn a_file_changes_only_its_own_keys_however_it_was_saved() {
+        let config = Config::parse("\u{feff}[search]  \r\n\r\npremise-counts = [3, 5]").unwrap();
+        assert_eq!(config.search.premise_counts, [3, 5]);
+        assert_eq!(config.search.time_limits_ms, Config::default().search.time_limits_ms);
+    }
+
+    #[test]
+    fn mistakes_name_the_key_and_the_nearest_right_one() {
+        let error = |text| Config::parse(text).unwrap_err();
+        assert!(error("[search]\nminimize = true").contains("Did you mean `minimise`?"));
+        assert!(error("[search]\npolicy = 'pases'").contains("Did you mean `passes`?"));
+        assert!(error("[search]\npremise-counts = [8, 4]").contains("search.premise-counts"));
+        assert!(error("[search]\ntime-limits-ms = []").contains("search.time-limits-ms"));
+        let preset = Config::load(Some("malarea0.5")).unwrap_err().to_string();
+        assert!(preset.contains("Did you mean `malarea-0.5`?"), "{preset}");
+    }
+}

@@ -1,0 +1,207 @@
+//! Turns jobs into attempts for the pool, names them for the cache, and counts all CPU time.
+
+use std::time::Duration;
+
+use premisa_proof::Translation;
+use premisa_provers::{
+    Attempt, Ending, Limits, Outcome, Piece, Pool, PoolError, children_cpu, own_cpu,
+};
+use premisa_tptp::{ContentHash, Corpus, FormulaId, ProblemId, UnitId};
+
+use crate::ledger::{self, AttemptRecord};
+use crate::toolkit::Toolkit;
+
+/// One prover run on some of a problem's premises.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// Whose goal and declarations are sent.
+    pub problem: ProblemId,
+    /// The premises, each once.
+    pub premises: Vec<FormulaId>,
+    /// A number from [`Toolkit::tools`].
+    pub tool: usize,
+    /// The CPU limit.
+    pub limit: Duration,
+    /// 0, or the seed of the prover's own shuffling.
+    pub seed: u32,
+    /// Without the goal, the job looks for a contradiction among the premises.
+    pub has_goal: bool,
+}
+
+impl Job {
+    /// A job with the goal and no shuffling.
+    pub fn new(problem: ProblemId, premises: Vec<FormulaId>, tool: usize, limit: Duration) -> Self {
+        Self { problem, premises, tool, limit, seed: 0, has_goal: true }
+    }
+
+    fn goals<'a>(&self, corpus: &'a Corpus) -> &'a [UnitId] {
+        if self.has_goal { corpus.goals(self.problem) } else { &[] }
+    }
+
+    /// The declarations that it needs, and its premises.
+    fn formulas(&self, corpus: &Corpus) -> impl Iterator<Item = FormulaId> {
+        let goals = self.goals(corpus).iter().map(|&goal| corpus.unit(goal).formula);
+        let units = corpus.declarations(self.problem, goals.chain(self.premises.iter().copied()));
+        let declarations = units.into_iter().map(|unit| corpus.unit(unit).formula);
+        declarations.chain(self.premises.iter().copied())
+    }
+}
+
+/// The CPU time of a run so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    /// premisa itself and its workers.
+    pub own: Duration,
+    /// The provers.
+    pub provers: Duration,
+    /// How many attempts have ended.
+    pub attempts: u64,
+}
+
+impl Usage {
+    /// premisa and all its descendants.
+    pub fn total(&self) -> Duration {
+        self.own + self.provers
+    }
+}
+
+/// The way from jobs to provers.
+pub struct Dispatcher {
+    pub(crate) toolkit: Toolkit,
+    pool: Pool,
+    translation: Translation,
+    memory: Option<u64>,
+    next_id: u64,
+    prover_cpu: Duration,
+    /// The CPU time of probes, once the workers have been waited for and can no longer be told from them.
+    probe_cpu: Option<Duration>,
+    ended: u64,
+}
+
+impl Dispatcher {
+    /// `memory` is the number of bytes that all the provers on one machine may use together.
+    pub fn new(toolkit: Toolkit, pool: Pool, memory: Option<u64>) -> Self {
+        let memory = memory.map(|total| total / pool.slots().max(1) as u64);
+        let translation = Translation::default();
+        Self {
+            toolkit,
+            pool,
+            translation,
+            memory,
+            next_id: 0,
+            prover_cpu: Duration::ZERO,
+            probe_cpu: None,
+            ended: 0,
+        }
+    }
+
+    /// The provers and their tools.
+    pub fn toolkit(&self) -> &Toolkit {
+        &self.toolkit
+    }
+
+    /// How many provers run at once.
+    pub fn slots(&self) -> usize {
+        self.pool.slots()
+    }
+
+    /// How many more jobs should be queued, so that no core idles while we learn and choose.
+    pub(crate) fn room(&self) -> usize {
+        (2 * self.pool.slots()).saturating_sub(self.pool.outstanding())
+    }
+
+    pub(crate) fn usage(&self) -> Usage {
+        // Probes are our own children. The provers of attempts are the workers'.
+        let provers = self.prover_cpu + self.probe_cpu.unwrap_or_else(children_cpu);
+        Usage { own: own_cpu() + self.pool.worker_cpu(), provers, attempts: self.ended }
+    }
+
+    /// The job's identity in the cache. It holds neither the limit nor the order of the premises.
+    pub(crate) fn key(&self, corpus: &Corpus, job: &Job) -> [u8; 16] {
+        let formulas = job.formulas(corpus);
+        let hashes = formulas.map(|formula| u128::from_le_bytes(corpus.content_hash(formula).0));
+        let mut bytes = hashes.fold(0, u128::wrapping_add).to_le_bytes().to_vec();
+        bytes.extend(self.toolkit.fingerprint(job.tool).0);
+        bytes.extend(job.seed.to_le_bytes());
+        bytes.extend(Translation::VERSION.to_le_bytes());
+        for &goal in job.goals(corpus) {
+            bytes.extend(corpus.content_hash(corpus.unit(goal).formula).0);
+            bytes.push(corpus.is_negated(goal).into());
+        }
+        ContentHash::of(&bytes).0
+    }
+
+    /// What the ledger keeps of a job, unless it was interrupted or the prover failed.
+    pub(crate) fn record(
+        &self,
+        job: &Job,
+        key: [u8; 16],
+        outcome: &Outcome,
+    ) -> Option<AttemptRecord> {
+        let ending = match outcome.ending {
+            Ending::Proof { .. } | Ending::ForeignProof { .. } => ledger::Ending::Proof,
+            Ending::Saturated { .. } => ledger::Ending::Saturated,
+            Ending::GaveUp => ledger::Ending::GaveUp,
+            Ending::Timeout | Ending::MemoryOut | Ending::OutputLimit => ledger::Ending::Timeout,
+            Ending::Cancelled | Ending::Failed(_) => return None,
+        };
+        Some(AttemptRecord {
+            key,
+            ranker: "".into(),
+            count: job.premises.len() as u32,
+            strategy: self.toolkit.tools()[job.tool].name.as_str().into(),
+            limit_ms: milliseconds(job.limit),
+            cpu_ms: milliseconds(outcome.cpu),
+            ending,
+        })
+    }
+
+    /// Queues a job, and returns the id that its outcome will have.
+    pub(crate) fn submit(&mut self, corpus: &Corpus, job: &Job) -> u64 {
+        let formulas = job.formulas(corpus);
+        let mut pieces: Vec<_> = formulas
+            .map(|it| Piece::Shared { id: it.0, text: self.translation.premise(corpus, it) })
+            .collect();
+        if job.has_goal {
+            pieces.push(Piece::Inline(self.translation.goal(corpus, job.problem).to_string()));
+        }
+        let mut limits = Limits::for_cpu(job.limit);
+        limits.memory = self.memory.unwrap_or(limits.memory);
+        let command = self.toolkit.command(job.tool, &limits, job.seed);
+        self.next_id += 1;
+        self.pool.submit(Attempt { id: self.next_id, command, pieces, limits });
+        self.next_id
+    }
+
+    pub(crate) fn cancel(&mut self, id: u64) {
+        self.pool.cancel(id);
+    }
+
+    /// Waits for an outcome. It is cancel-safe.
+    pub(crate) async fn next_outcome(&mut self) -> Result<Outcome, PoolError> {
+        let outcome = self.pool.next_outcome().await?;
+        Ok(self.count(outcome))
+    }
+
+    pub(crate) fn try_next_outcome(&mut self) -> Result<Option<Outcome>, PoolError> {
+        Ok(self.pool.try_next_outcome()?.map(|outcome| self.count(outcome)))
+    }
+
+    fn count(&mut self, outcome: Outcome) -> Outcome {
+        self.prover_cpu += outcome.cpu;
+        self.ended += 1;
+        outcome
+    }
+
+    /// Ends all provers and workers, and returns the outcomes not yet taken.
+    pub async fn shutdown(&mut self) -> Vec<Outcome> {
+        self.probe_cpu.get_or_insert_with(children_cpu);
+        let outcomes = self.pool.shutdown().await.outcomes;
+        outcomes.into_iter().map(|outcome| self.count(outcome)).collect()
+    }
+}
+
+/// A time as the ledger keeps it.
+pub(crate) fn milliseconds(time: Duration) -> u32 {
+    time.as_micros().div_ceil(1000).try_into().unwrap_or(u32::MAX)
+}

@@ -1,0 +1,56 @@
+//! Which languages a prover must read to be given a problem.
+
+use premisa_provers::Language;
+use premisa_tptp::{Corpus, FormulaId, ProblemId};
+
+/// Finds the languages of problems. Those of a library share their prefixes, which are walked once.
+#[derive(Default)]
+pub(crate) struct Languages {
+    /// How many of the corpus's formulas have been looked at, and whether any of them is typed.
+    scanned: (usize, bool),
+    /// For each length of a prefix of the library, less one, a bit for each language that it needs.
+    prefixes: Vec<u8>,
+}
+
+impl Languages {
+    pub fn of(&mut self, corpus: &Corpus, problem: ProblemId) -> Vec<Language> {
+        let mut unseen = corpus.formulas().skip(self.scanned.0);
+        let has_types = self.scanned.1 || unseen.any(|it| corpus.language(it).is_typed());
+        self.scanned = (corpus.formula_count(), has_types);
+        if !has_types {
+            return vec![Language::Fof];
+        }
+        let of_unit = |unit| bits(corpus, corpus.unit(unit).formula);
+        let mut needed = corpus.goals(problem).iter().fold(0, |all, &goal| all | of_unit(goal));
+        if corpus.is_in_library(problem) {
+            for unit in corpus.problem_units(problem).skip(self.prefixes.len()) {
+                self.prefixes.push(self.prefixes.last().unwrap_or(&0) | of_unit(unit));
+            }
+            needed |= self.prefixes[..corpus.problem_size(problem)].last().unwrap_or(&0);
+        } else {
+            needed = corpus.problem_units(problem).fold(needed, |all, unit| all | of_unit(unit));
+        }
+        Language::ALL.into_iter().filter(|&language| needed & bit(language) != 0).collect()
+    }
+}
+
+fn bit(language: Language) -> u8 {
+    1 << language as u8
+}
+
+fn bits(corpus: &Corpus, formula: FormulaId) -> u8 {
+    let language = corpus.language(formula);
+    if !language.is_typed() {
+        return bit(Language::Fof);
+    }
+    let traits = corpus.traits(formula);
+    let only_if = |holds: bool, language| if holds { bit(language) } else { 0 };
+    let own = if language == premisa_tptp::Language::Thf {
+        bit(Language::Th0) | only_if(traits.polymorphic, Language::Th1)
+    } else {
+        bit(Language::Tf0)
+            | only_if(traits.polymorphic, Language::Tf1)
+            | only_if(traits.extended, Language::Txf)
+    };
+    own | only_if(traits.arithmetic, Language::Arithmetic)
+}

@@ -1,0 +1,116 @@
+//! The policies against a simulated prover.
+
+use std::collections::HashSet;
+
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+use super::*;
+
+const TOOLS: usize = 6;
+/// This tool gives up at once, and proves only the trivial problems.
+const QUITTER: usize = 0;
+
+/// A problem needs `premises`, and then takes each tool some time, or for ever.
+struct Task {
+    premises: usize,
+    times_ms: [Option<u64>; TOOLS],
+}
+
+fn tasks(count: usize) -> Vec<Task> {
+    let mut rng = StdRng::seed_from_u64(7);
+    let task = |number: usize| {
+        let is_trivial = number.is_multiple_of(5);
+        let premises = if is_trivial { 2 } else { 1 << rng.random_range(4..8) };
+        let mut time = |tool| match tool {
+            QUITTER => is_trivial.then_some(1),
+            _ => rng.random_bool(0.1 * tool as f64).then(|| 4 << rng.random_range(0..8)),
+        };
+        Task { premises, times_ms: std::array::from_fn(&mut time) }
+    };
+    (0..count).map(task).collect()
+}
+
+fn run_arm(task: &Task, arm: Arm) -> Report {
+    let needed = task.times_ms[arm.tool].map(Duration::from_millis);
+    let (fate, cpu) = match needed {
+        Some(time) if arm.count >= task.premises && time <= arm.limit => (Fate::Proved, time),
+        _ if arm.tool == QUITTER || arm.count < 8 => (Fate::RanDry, Duration::from_millis(2)),
+        _ => (Fate::TimedOut, arm.limit),
+    };
+    Report { arm, fate, cpu }
+}
+
+/// Returns the number of proofs, the attempts, and whether the policy ran out of them.
+fn simulate(toml: &str, tasks: &[Task], budget: Duration) -> (usize, Vec<Arm>, bool) {
+    let mut config = Config::parse(toml).unwrap();
+    config.prior.clear();
+    let names: Vec<_> = (0..TOOLS).map(|tool| (format!("tool{tool}"), "prover".into())).collect();
+    let mut policy = configured(&config, &names, 1);
+    let outlook = Arc::new(Outlook { size: 1000, fresh: vec![0.0; 33], ..Outlook::default() });
+    for number in 0..tasks.len() {
+        let profile = Profile {
+            tools: (0..TOOLS).collect(),
+            size: 1000,
+            goal_size: 40,
+            ..Profile::default()
+        };
+        policy.open(ProblemId(number as u32), profile, &[]);
+    }
+    let (mut proofs, mut spent, mut arms, mut seen) =
+        (0, Duration::ZERO, Vec::new(), HashSet::new());
+    while spent < budget {
+        let Some(problem) = policy.next_problem() else { return (proofs, arms, true) };
+        match policy.choose(problem, &outlook) {
+            Choice::Later => {}
+            Choice::Exhausted => policy.close(problem, false),
+            Choice::Attempt { arm, ticket } => {
+                let mut report = run_arm(&tasks[problem.index()], arm);
+                if seen.insert((problem, Arm { selector: 0, ..arm })) {
+                    spent += report.cpu + Duration::from_millis(3);
+                    arms.push(arm);
+                } else {
+                    report.fate = Fate::Skipped;
+                }
+                policy.observe(problem, ticket, report);
+                if report.fate == Fate::Proved {
+                    proofs += 1;
+                    policy.close(problem, true);
+                }
+            }
+        }
+    }
+    (proofs, arms, false)
+}
+
+#[test]
+fn the_adaptive_policy_beats_fixed_passes_and_escapes_the_quitter() {
+    let (tasks, budget) = (tasks(200), Duration::from_secs(40));
+    let (adaptive, arms, _) = simulate("", &tasks, budget);
+    let (passes, ..) = simulate("search.policy = 'passes'", &tasks, budget);
+    assert!(adaptive > passes * 6 / 5, "{adaptive} against {passes}");
+    let late = &arms[arms.len() / 2..];
+    let futile = late.iter().filter(|arm| arm.tool == QUITTER || arm.count < 8).count();
+    assert!(futile < late.len() / 3, "{futile} of {}", late.len());
+}
+
+#[test]
+fn limits_start_short_and_grow_as_short_attempts_stop_paying() {
+    let (_, arms, _) = simulate("", &tasks(10), Duration::from_secs(30));
+    assert!(arms[..10].iter().all(|arm| arm.limit <= Duration::from_millis(50)));
+    assert!(arms.iter().any(|arm| arm.limit >= Duration::from_millis(200)));
+}
+
+#[test]
+fn every_policy_ends_when_nothing_is_left_to_try() {
+    let hopeless = [Task { premises: 5000, times_ms: [None; TOOLS] }];
+    for policy in ["adaptive", "passes", "ensemble"] {
+        let toml = format!(
+            "[search]\npolicy = '{policy}'\npremise-counts = [4, 16]\ntime-limits-ms = [50, 100]\n\
+             ensemble = [{{ ranker = 'knn', count = 16 }}]"
+        );
+        let (proofs, arms, is_exhausted) = simulate(&toml, &hopeless, Duration::from_secs(1000));
+        assert!(proofs == 0 && is_exhausted, "{policy}");
+        assert!(arms.iter().any(|arm| arm.limit == Duration::from_millis(100)), "{policy}");
+    }
+}

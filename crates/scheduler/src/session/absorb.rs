@@ -1,0 +1,148 @@
+//! Takes in the outcome of an attempt: checks it, commits it and learns from it.
+
+use std::time::Duration;
+
+use premisa_proof::{Verdict, check, check_foreign};
+use premisa_provers::{Ending, Outcome};
+use premisa_tptp::Corpus;
+
+use super::errand::Errand;
+use super::{Error, Purpose, Running, Session};
+use crate::dispatcher::{Job, milliseconds};
+use crate::ledger::{AttemptRecord, Credit};
+use crate::policy::{Fate, Report};
+
+/// The verdict of an outcome, if it has a proof, or else why the prover cannot be believed.
+pub(crate) fn judge(
+    corpus: &Corpus,
+    job: &Job,
+    ending: &Ending,
+) -> Result<Option<Verdict>, String> {
+    let (problem, given) = (job.problem, &job.premises);
+    let checked = match ending {
+        Ending::Proof { text, answers } => check(corpus, problem, given, text, answers),
+        Ending::ForeignProof { used, text } => {
+            check_foreign(corpus, problem, given, used.as_deref(), text)
+        }
+        Ending::Failed(failure) => return Err(failure.to_string()),
+        _ => return Ok(None),
+    };
+    checked.map(Some).map_err(|rejection| format!("its proof was rejected: {rejection}"))
+}
+
+impl Session {
+    pub(super) fn absorb(&mut self, outcome: Outcome) -> Result<(), Error> {
+        // An attempt that is not ours is a trial's.
+        let Some(Running { job, key, purpose }) = self.running.remove(&outcome.id) else {
+            return Ok(());
+        };
+        self.reserved -= job.limit;
+        let judgement = judge(&self.corpus, &job, &outcome.ending);
+        let record = self.dispatcher.record(&job, key, &outcome).filter(|_| judgement.is_ok());
+        let fate = match (&judgement, &outcome.ending) {
+            (Ok(Some(_)), _) => Fate::Proved,
+            (Err(_), _) | (_, Ending::Saturated { .. } | Ending::GaveUp) => Fate::RanDry,
+            (_, Ending::Cancelled) => Fate::Cancelled,
+            _ => Fate::TimedOut,
+        };
+        let is_saturated = matches!(outcome.ending, Ending::Saturated { .. });
+        let is_afterthought =
+            matches!(&purpose, Purpose::Errand(errand) if errand.is_afterthought());
+        if let Some(active) = self.active.get_mut(&job.problem).filter(|_| !is_afterthought) {
+            active.pending = active.pending.saturating_sub(1);
+        }
+        match purpose {
+            Purpose::Search { arm, ticket } => {
+                let ranker = self.selection.names[arm.selector].clone();
+                let credit = self.credit(&job, &ranker, outcome.cpu);
+                if let Some(record) = record {
+                    self.faults.note_answer(job.problem);
+                    self.ledger.record(job.problem, AttemptRecord { ranker, ..record });
+                }
+                self.policy.observe(job.problem, ticket, Report { arm, fate, cpu: outcome.cpu });
+                self.note_search(&job, outcome.wall, is_saturated);
+                match judgement {
+                    Ok(Some(verdict)) => self.accept(&job, verdict, credit)?,
+                    Ok(None) => {}
+                    Err(cause) => self.note_fault(&job, cause),
+                }
+            }
+            Purpose::Errand(errand) => {
+                record.into_iter().for_each(|record| self.ledger.cache(record));
+                self.conclude(errand, &job, judgement.ok().flatten(), is_saturated, outcome.cpu)?;
+            }
+        }
+        self.retire_if_done(job.problem);
+        Ok(())
+    }
+
+    fn note_search(&mut self, job: &Job, wall: Duration, is_saturated: bool) {
+        let Some(active) = self.active.get_mut(&job.problem) else { return };
+        active.prover_time = active.prover_time.saturating_sub(job.limit) + wall;
+        if is_saturated {
+            let mut premises = job.premises.clone();
+            premises.sort_unstable();
+            active.saturated.push((job.tool, premises));
+            self.plan_confirmation(job);
+        }
+    }
+
+    pub(super) fn credit(&self, job: &Job, ranker: &str, cpu: Duration) -> Credit {
+        let toolkit = self.dispatcher.toolkit();
+        Credit {
+            prover: toolkit.prover_of(job.tool).name().into(),
+            strategy: toolkit.tools()[job.tool].name.clone(),
+            ranker: ranker.into(),
+            count: job.premises.len() as u32,
+            cpu_ms: milliseconds(cpu),
+            elapsed_cpu_s: self.usage().total().as_secs_f64(),
+        }
+    }
+
+    /// Takes a proof. One that is not in TSTP first goes to a prover that can write it.
+    pub(super) fn accept(
+        &mut self,
+        job: &Job,
+        verdict: Verdict,
+        credit: Credit,
+    ) -> Result<(), Error> {
+        if verdict.is_foreign() {
+            return self.plan_reproof(job, verdict, credit, 0);
+        }
+        let is_best = self.verdict(job.problem).is_none_or(|known| verdict.is_better_than(known));
+        self.settle(job, &verdict, &credit)?;
+        if is_best {
+            self.plan_minimisation(job, &verdict, credit.cpu_ms, Errand::Minimise);
+        }
+        Ok(())
+    }
+
+    /// Commits a verdict, then learns from it and ends the search.
+    pub(super) fn settle(
+        &mut self,
+        job: &Job,
+        verdict: &Verdict,
+        credit: &Credit,
+    ) -> Result<(), Error> {
+        self.solved += usize::from(self.verdict(job.problem).is_none());
+        self.ledger.settle(&self.corpus, job.problem, verdict, credit)?;
+        if verdict.is_clash() {
+            self.note_clash(job, verdict);
+        }
+        self.take_in(job.problem, verdict);
+        self.retire(job.problem);
+        Ok(())
+    }
+
+    pub(super) fn note_clash(&mut self, job: &Job, verdict: &Verdict) {
+        self.ledger.note_clash(&self.corpus, verdict.premises());
+        if self.corpus.is_in_library(job.problem) {
+            self.clashes = self.ledger.clashes(&self.corpus);
+        }
+        if self.faults.may_warn() {
+            let names: Vec<_> =
+                verdict.premise_units().iter().map(|&it| self.corpus.name(it)).collect();
+            tracing::warn!("these premises contradict each other: {}", names.join(", "));
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Attempts that the policy does not choose: they follow from an outcome, or from a change of the library.
+
+use std::time::Duration;
+
+use premisa_learner::Query;
+use premisa_proof::{Verdict, disproof, may_disprove};
+use premisa_provers::ProofFormat;
+use premisa_tptp::{FormulaId, ProblemId};
+
+use super::{Error, Session};
+use crate::dispatcher::Job;
+use crate::ledger::Credit;
+
+/// The least time for the complete strategy to repeat a saturation.
+const CONFIRMATION: Duration = Duration::from_secs(2);
+/// The limits for getting a TSTP proof of what another prover has proved, each with the next tool.
+const REPROOFS: [Duration; 4] = [
+    Duration::from_millis(100),
+    Duration::from_millis(100),
+    Duration::from_millis(300),
+    Duration::from_secs(1),
+];
+/// The limit for refuting a changed formula, and how many of its nearest premises go with it.
+const REFUTATION: (Duration, usize) = (Duration::from_millis(30), 24);
+
+pub(super) enum Errand {
+    /// Proves a theorem again from the premises that its proof used, in the hope of using fewer.
+    Minimise,
+    /// Repeats a saturation of the whole problem with a complete strategy.
+    Confirm,
+    /// Gets a TSTP proof for a proof in another format.
+    Reprove { foreign: Box<(Job, Verdict, Credit)>, round: usize },
+    /// Looks for a contradiction among premises, without the goal.
+    Refute,
+}
+
+impl Errand {
+    /// Whether its problem need not wait for it.
+    pub fn is_afterthought(&self) -> bool {
+        matches!(self, Self::Minimise | Self::Refute)
+    }
+}
+
+impl Session {
+    pub(super) fn conclude(
+        &mut self,
+        errand: Errand,
+        job: &Job,
+        verdict: Option<Verdict>,
+        is_saturated: bool,
+        cpu: Duration,
+    ) -> Result<(), Error> {
+        let credit = self.credit(job, "", cpu);
+        match (errand, verdict) {
+            (Errand::Minimise | Errand::Confirm, Some(verdict)) => {
+                self.accept(job, verdict, credit)
+            }
+            (Errand::Confirm, None) if is_saturated => {
+                let verdict = disproof(&self.corpus, job.problem, &job.premises);
+                verdict.map_or(Ok(()), |verdict| self.settle(job, &verdict, &credit))
+            }
+            (Errand::Reprove { foreign, .. }, Some(verdict)) => {
+                self.accept(job, verdict, Credit { prover: credit.prover, ..foreign.2 })
+            }
+            (Errand::Reprove { foreign, round }, None) => {
+                let (job, verdict, credit) = *foreign;
+                self.plan_reproof(&job, verdict, credit, round + 1)
+            }
+            (Errand::Refute, Some(verdict)) if verdict.is_clash() => {
+                self.note_clash(job, &verdict);
+                self.plan_minimisation(job, &verdict, credit.cpu_ms, Errand::Refute);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn plan_minimisation(
+        &mut self,
+        job: &Job,
+        verdict: &Verdict,
+        cpu_ms: u32,
+        errand: Errand,
+    ) {
+        let used = verdict.premises();
+        if self.config.search.minimise && used.len() > 1 && used.len() < job.premises.len() {
+            let limit = Duration::from_millis(u64::from(cpu_ms) + 10);
+            self.plan(Job { premises: used.to_vec(), limit, seed: 0, ..*job }, errand);
+        }
+    }
+
+    /// After a saturation: if it was of the whole problem, has a complete strategy repeat it.
+    pub(super) fn plan_confirmation(&mut self, job: &Job) {
+        let Some(active) = self.active.get(&job.problem) else { return };
+        let is_whole = job.premises.len() >= self.selection.outlook(job.problem).size;
+        if !is_whole || !may_disprove(&self.corpus, job.problem) {
+            return;
+        }
+        let tools = self.dispatcher.toolkit().tools();
+        let reads = |prover| active.tools.iter().any(|&tool| tools[tool].prover == prover);
+        let complete =
+            (0..tools.len()).filter(|&it| tools[it].is_complete && reads(tools[it].prover));
+        for tool in complete.collect::<Vec<_>>() {
+            let job =
+                Job::new(job.problem, job.premises.clone(), tool, CONFIRMATION.max(job.limit));
+            let key = self.dispatcher.key(&self.corpus, &job);
+            // The complete strategy's own saturation may be cached without its verdict, if a run was killed.
+            let is_settled =
+                matches!(self.ledger.cached(&key), Some((crate::ledger::Ending::Saturated, ..)));
+            let is_planned =
+                self.errands.iter().any(|(it, _)| (it.problem, it.tool) == (job.problem, tool))
+                    || self
+                        .running
+                        .values()
+                        .any(|it| (it.job.problem, it.job.tool) == (job.problem, tool));
+            if !is_planned && (is_settled || !self.is_known_to_fail(&job, &key)) {
+                self.plan(job, Errand::Confirm);
+            }
+        }
+    }
+
+    pub(super) fn plan_reproof(
+        &mut self,
+        job: &Job,
+        verdict: Verdict,
+        credit: Credit,
+        round: usize,
+    ) -> Result<(), Error> {
+        let tools = self.active.get(&job.problem).map(|active| self.tstp_tools(&active.tools));
+        match (tools.filter(|tools| !tools.is_empty()), REPROOFS.get(round)) {
+            (Some(tools), Some(&limit)) => {
+                let tool = tools[round * tools.len() / REPROOFS.len()];
+                let reproof = Job::new(job.problem, verdict.premises().to_vec(), tool, limit);
+                let foreign = Box::new((job.clone(), verdict, credit));
+                self.plan(reproof, Errand::Reprove { foreign, round });
+                Ok(())
+            }
+            _ => self.settle(job, &verdict, &credit),
+        }
+    }
+
+    /// Settles for the foreign proofs whose reproof has not begun.
+    pub(super) fn keep_foreign_proofs(&mut self, problem: Option<ProblemId>) -> Result<(), Error> {
+        while let Some(place) = self.errands.iter().position(|(job, errand)| {
+            matches!(errand, Errand::Reprove { .. }) && problem.is_none_or(|it| it == job.problem)
+        }) {
+            if let Some((_, Errand::Reprove { foreign, .. })) = self.errands.remove(place) {
+                self.settle(&foreign.0, &foreign.1, &foreign.2)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn tstp_tools(&self, tools: &[usize]) -> Vec<usize> {
+        let writes_tstp = |&tool: &usize| {
+            !self.faults.is_banned(tool)
+                && self.dispatcher.toolkit().proof_format(tool) == ProofFormat::Tstp
+        };
+        tools.iter().copied().filter(writes_tstp).collect()
+    }
+
+    /// Tries briefly to refute each formula of the library that is new or changed since the last run. One false
+    /// statement could make all that follows it provable.
+    pub fn plan_refutations(&mut self) {
+        let changed = self.ledger.changed_formulas(&self.corpus);
+        let corpus = &self.corpus;
+        // The last goal has the most premises, so it has all that any goal can use.
+        let last = corpus.problems().filter(|&it| corpus.is_in_library(it)).last();
+        let Some(last) = last.filter(|_| !changed.is_empty()) else { return };
+        let languages = self.languages.of(corpus, last);
+        let tools = self.tstp_tools(&self.dispatcher.toolkit().searching(&languages));
+        // The last tool of a prover is its automatic strategy, which does not count on a goal.
+        let Some(&tool) = tools.last() else { return };
+        self.selection.learner.sync(corpus);
+        let (allowed, (limit, count)) = (corpus.allowed(last), REFUTATION);
+        for formula in changed.into_iter().filter(|it| allowed.contains(it.index())) {
+            let query = Query { goal: &[formula], allowed: &allowed, hide_own_proof: false };
+            let nearest =
+                self.selection.learner.rank(&self.config.search.selectors[0].ranker, query, count);
+            let others =
+                nearest.into_iter().map(|(premise, _)| premise).filter(|&it| it != formula);
+            let premises: Vec<FormulaId> = others.chain([formula]).collect();
+            let job = Job { has_goal: false, ..Job::new(last, premises, tool, limit) };
+            self.errands.push_back((job, Errand::Refute));
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Fills the pool: errands first, then the policy's attempts.
+
+use std::time::Duration;
+
+use premisa_tptp::{FormulaId, ProblemId};
+
+use super::errand::Errand;
+use super::{Event, Purpose, Running, Session};
+use crate::dispatcher::{Job, milliseconds};
+use crate::ledger::Ending;
+use crate::policy::{Arm, Choice, Fate, Report};
+
+/// No prover gets anywhere in less.
+const SHORTEST_ATTEMPT: Duration = Duration::from_millis(10);
+/// How far an attempt may overshoot its limit.
+const OVERSHOOT: Duration = Duration::from_millis(6);
+/// The part of the learning share that may go to problems whose turn it is not.
+const SPARE_PART: f64 = 0.8;
+
+impl Session {
+    /// The longest attempt that the CPU budget still allows, if any.
+    pub(super) fn affordable(&self) -> Option<Duration> {
+        let Some(left) = self.cpu_left() else { return Some(Duration::MAX) };
+        let promised = self.reserved + OVERSHOOT * (self.running.len() as u32 + 1);
+        left.checked_sub(promised).filter(|&longest| longest >= SHORTEST_ATTEMPT)
+    }
+
+    /// Queues a batch of attempts. Returns whether it did anything, and so might do more.
+    pub(super) fn launch(&mut self) -> bool {
+        if self.dispatcher.room() == 0 {
+            return self.use_spare_time();
+        }
+        let Some(longest) = self.affordable() else { return false };
+        if let Some((mut job, errand)) = self.errands.pop_front() {
+            job.limit = job.limit.min(longest);
+            let key = self.dispatcher.key(&self.corpus, &job);
+            self.submit(job, key, Purpose::Errand(errand));
+            return true;
+        }
+        let turns = std::iter::from_fn(|| self.policy.next_problem());
+        let batch: Vec<_> = turns.take(self.dispatcher.room()).collect();
+        let may_relearn = self.selection.is_within(1.0, self.usage().total());
+        let is_due = |&it: &ProblemId| {
+            !self.selection.is_ranked(it) || may_relearn && self.selection.is_stale(it)
+        };
+        let due: Vec<_> = batch.iter().copied().filter(is_due).collect();
+        self.selection.refresh(&self.corpus, &due);
+        batch.iter().for_each(|&problem| self.give_turn(problem));
+        !batch.is_empty()
+    }
+
+    /// Ranks a waiting problem again, so that it comes forward if new proofs bear on it.
+    fn use_spare_time(&mut self) -> bool {
+        if !self.selection.is_within(SPARE_PART, self.usage().total()) {
+            return false;
+        }
+        let Some(problem) = self.rota.pop_front() else { return false };
+        if !self.active.contains_key(&problem) {
+            return true;
+        }
+        self.rota.push_back(problem);
+        let is_due = !self.selection.is_ranked(problem) || self.selection.is_stale(problem);
+        if is_due {
+            self.selection.refresh(&self.corpus, &[problem]);
+            self.policy.reconsider(problem, &self.selection.outlook(problem));
+        }
+        is_due
+    }
+
+    fn give_turn(&mut self, problem: ProblemId) {
+        let active = &self.active[&problem];
+        let allowance =
+            active.terms.prover_time.map(|time| time.saturating_sub(active.prover_time));
+        let choice = match allowance {
+            Some(left) if left < SHORTEST_ATTEMPT && active.is_started => Choice::Exhausted,
+            _ => self.policy.choose(problem, &self.selection.outlook(problem)),
+        };
+        match choice {
+            Choice::Later => {}
+            Choice::Exhausted => {
+                self.active.entry(problem).and_modify(|active| active.is_exhausted = true);
+                self.retire_if_done(problem);
+            }
+            Choice::Attempt { arm, ticket } => {
+                let longest = self.affordable().unwrap_or(SHORTEST_ATTEMPT);
+                let limit = arm.limit.min(longest).min(allowance.unwrap_or(longest));
+                self.attempt(problem, Arm { limit, ..arm }, ticket);
+            }
+        }
+    }
+
+    fn attempt(&mut self, problem: ProblemId, arm: Arm, ticket: usize) {
+        let (mut premises, seed) = self.selection.slice(&self.corpus, problem, arm);
+        if self.corpus.is_in_library(problem) {
+            break_clashes(&mut premises, &self.clashes);
+        }
+        let job = Job { seed, ..Job::new(problem, premises, arm.tool, arm.limit) };
+        let key = self.dispatcher.key(&self.corpus, &job);
+        if !self.is_known_to_fail(&job, &key) {
+            return self.submit(job, key, Purpose::Search { arm, ticket });
+        }
+        self.policy.observe(
+            problem,
+            ticket,
+            Report { arm, fate: Fate::Skipped, cpu: Duration::ZERO },
+        );
+        // An earlier run may have been stopped between a saturation and its confirmation.
+        if matches!(self.ledger.cached(&key), Some((Ending::Saturated, ..))) {
+            self.plan_confirmation(&job);
+        }
+    }
+
+    /// Whether this job or an easier one has failed, or is being run.
+    pub(super) fn is_known_to_fail(&self, job: &Job, key: &[u8; 16]) -> bool {
+        let is_repeat = self.ledger.cached(key).is_some_and(|(ending, limit_ms, _)| match ending {
+            Ending::Proof => false,
+            Ending::Timeout => limit_ms >= milliseconds(job.limit),
+            Ending::Saturated | Ending::GaveUp => true,
+        });
+        let saturated = self.active.get(&job.problem).into_iter().flat_map(|it| &it.saturated);
+        let covers = |(tool, premises): &(usize, Vec<FormulaId>)| {
+            *tool == job.tool && job.premises.iter().all(|it| premises.binary_search(it).is_ok())
+        };
+        let is_twin = |it: &Running| {
+            it.key == *key && it.job.problem == job.problem && it.job.limit >= job.limit
+        };
+        is_repeat || { saturated }.any(covers) || self.running.values().any(is_twin)
+    }
+
+    fn submit(&mut self, job: Job, key: [u8; 16], purpose: Purpose) {
+        if let (Purpose::Search { .. }, Some(active)) =
+            (&purpose, self.active.get_mut(&job.problem))
+        {
+            active.pending += 1;
+            active.prover_time += job.limit;
+            if !std::mem::replace(&mut active.is_started, true) {
+                self.events.push_back(Event::Started(job.problem));
+            }
+        }
+        self.reserved += job.limit;
+        let id = self.dispatcher.submit(&self.corpus, &job);
+        self.running.insert(id, Running { job, key, purpose });
+    }
+
+    /// Puts an errand before the policy's attempts.
+    pub(super) fn plan(&mut self, job: Job, errand: Errand) {
+        if let Some(active) =
+            self.active.get_mut(&job.problem).filter(|_| !errand.is_afterthought())
+        {
+            active.pending += 1;
+        }
+        self.errands.push_back((job, errand));
+    }
+}
+
+/// Leaves out the newest member of each clash that is there whole.
+fn break_clashes(premises: &mut Vec<FormulaId>, clashes: &[Vec<FormulaId>]) {
+    for clash in clashes {
+        if clash.iter().all(|member| premises.contains(member)) {
+            premises.retain(|premise| Some(premise) != clash.last());
+        }
+    }
+}

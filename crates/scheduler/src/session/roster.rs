@@ -1,0 +1,178 @@
+//! How problems join and leave a session.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use premisa_proof::{Status, Verdict};
+use premisa_tptp::{FormulaId, ProblemId};
+
+use super::{Active, Error, Event, Purpose, Session, Terms};
+use crate::ledger::{self, AttemptRecord, Standing};
+use crate::policy::{Arm, Fate, Profile, Report};
+
+/// How many of an open problem's best premises are kept for the report.
+const NOTED_PREMISES: usize = 12;
+
+impl Session {
+    /// Makes a problem part of the run's results, and learns from its stored proof if that still holds. A library's
+    /// problems enter in order.
+    pub fn enter(&mut self, problem: ProblemId) -> Result<(), Error> {
+        if !self.entered.contains_key(&problem) {
+            let mut standing = self.ledger.enter(&self.corpus, problem)?;
+            if let Some(verdict) = standing.verdict.take() {
+                self.solved += 1;
+                self.take_in(problem, &verdict);
+            }
+            self.entered.insert(problem, Some(standing));
+        }
+        Ok(())
+    }
+
+    /// Learns from the stored proof of a problem that is not part of the run's results.
+    pub fn recall(&mut self, problem: ProblemId) -> Result<(), Error> {
+        if let Some(verdict) = self.ledger.recall(&self.corpus, problem)? {
+            self.take_in(problem, &verdict);
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_in(&mut self, problem: ProblemId, verdict: &Verdict) {
+        if verdict.is_learnable()
+            && let Some(goal) = self.main_goal(problem)
+        {
+            self.selection.learner.sync(&self.corpus);
+            self.selection.learn(goal, verdict.premises());
+        }
+        if verdict.status().is_proof() {
+            self.corpus.admit(problem);
+        }
+    }
+
+    fn main_goal(&self, problem: ProblemId) -> Option<FormulaId> {
+        self.corpus.goals(problem).first().map(|&goal| self.corpus.unit(goal).formula)
+    }
+
+    /// Starts work on a problem. An [`Event::Ended`] follows, at once if it is solved already. A problem that has
+    /// ended may be activated again.
+    pub fn activate(&mut self, problem: ProblemId, terms: Terms) -> Result<(), Error> {
+        self.enter(problem)?;
+        if self.active.contains_key(&problem) {
+            return Ok(());
+        }
+        let standing = self.entered.insert(problem, None).flatten().unwrap_or_default();
+        if let Some(status) = self.ledger.verdict(problem).map(Verdict::status) {
+            self.policy.note_solved(problem, status.is_proof());
+            self.events.push_back(Event::Ended { problem, status });
+            return Ok(());
+        }
+        let languages = self.languages.of(&self.corpus, problem);
+        let tools: Arc<[usize]> = self.dispatcher.toolkit().searching(&languages).into();
+        if tools.is_empty() {
+            let names: Vec<_> = languages.iter().map(|it| it.to_string().to_uppercase()).collect();
+            let reason = format!("no prover of this run reads {}", names.join(" with "));
+            self.refuse(problem, Status::Inappropriate, &reason);
+            return Ok(());
+        }
+        self.selection.learner.sync(&self.corpus);
+        let hints = self.hints(problem, &standing);
+        let goals = self.corpus.goals(problem).iter().map(|&goal| self.corpus.unit(goal).formula);
+        let profile = Profile {
+            tools: tools.clone(),
+            size: self.corpus.problem_size(problem),
+            goal_size: goals.map(|goal| self.corpus.term(goal).nodes().len()).sum(),
+            has_hint: !hints.is_empty(),
+            variant: terms.variant.clone(),
+        };
+        let past: Vec<_> = standing.attempts.iter().filter_map(|it| self.report_of(it)).collect();
+        self.policy.open(problem, profile, &past);
+        self.selection.open(problem, hints);
+        self.deadlines.extend(terms.deadline.map(|deadline| (deadline, problem)));
+        self.rota.push_back(problem);
+        let active = Active {
+            tools,
+            terms,
+            is_started: false,
+            is_exhausted: false,
+            pending: 0,
+            prover_time: Duration::ZERO,
+            saturated: Vec::new(),
+        };
+        self.active.insert(problem, active);
+        Ok(())
+    }
+
+    /// The premises of the goal's known and fallen proofs.
+    fn hints(&self, problem: ProblemId, standing: &Standing) -> Vec<FormulaId> {
+        let proofs = self.selection.learner.knowledge().proofs();
+        let known = self.main_goal(problem).map_or(&[][..], |goal| proofs.of(goal));
+        standing.hints.iter().take(1).chain(known).flatten().copied().collect()
+    }
+
+    /// An attempt of an earlier run, if today's tools and selectors include its own.
+    fn report_of(&self, record: &AttemptRecord) -> Option<Report> {
+        let tools = self.dispatcher.toolkit().tools();
+        let arm = Arm {
+            selector: self.selection.names.iter().position(|name| *name == record.ranker)?,
+            count: record.count as usize,
+            tool: tools.iter().position(|tool| *tool.name == *record.strategy)?,
+            limit: Duration::from_millis(record.limit_ms.into()),
+        };
+        let fate =
+            if record.ending == ledger::Ending::Timeout { Fate::TimedOut } else { Fate::RanDry };
+        Some(Report { arm, fate, cpu: Duration::from_millis(record.cpu_ms.into()) })
+    }
+
+    fn refuse(&mut self, problem: ProblemId, status: Status, reason: &str) {
+        let name = self.corpus.problem_name(problem);
+        if self.faults.may_warn() {
+            tracing::warn!("{name}: {status}: {reason}");
+        }
+        self.ledger.enter_error(name, status, reason);
+        self.events.push_back(Event::Ended { problem, status });
+    }
+
+    /// Ends work on a problem, if it is active. An [`Event::Ended`] follows.
+    pub fn retire(&mut self, problem: ProblemId) {
+        let Some(active) = self.active.remove(&problem) else { return };
+        if let Some(deadline) = active.terms.deadline {
+            self.deadlines.remove(&(deadline, problem));
+        }
+        if active.pending > 0 {
+            self.errands.retain(|(job, errand)| job.problem != problem || errand.is_afterthought());
+            for (&id, running) in self.running.iter().filter(|(_, it)| it.job.problem == problem) {
+                if !matches!(&running.purpose, Purpose::Errand(it) if it.is_afterthought()) {
+                    self.dispatcher.cancel(id);
+                }
+            }
+        }
+        let solution = self.ledger.verdict(problem).map(Verdict::status);
+        self.policy.close(problem, solution.is_some_and(Status::is_proof));
+        let best = self.selection.best(problem, NOTED_PREMISES);
+        if !best.is_empty() {
+            self.ledger.note_best_premises(&self.corpus, problem, &best);
+        }
+        self.selection.close(problem);
+        let status = match (solution, self.faults.take_cause(problem, &active.tools)) {
+            (Some(status), _) => status,
+            (None, Some(cause)) => {
+                self.faults.had_errors = true;
+                return self.refuse(problem, Status::Error, &cause);
+            }
+            (None, None) if active.is_exhausted && active.pending == 0 => Status::GaveUp,
+            (None, None) if active.is_started => Status::Timeout,
+            (None, None) => Status::NotTried,
+        };
+        self.events.push_back(Event::Ended { problem, status });
+    }
+
+    /// Retires a problem that has nothing left to try or to wait for.
+    pub(super) fn retire_if_done(&mut self, problem: ProblemId) {
+        if self
+            .active
+            .get(&problem)
+            .is_some_and(|active| active.is_exhausted && active.pending == 0)
+        {
+            self.retire(problem);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The provers of a run, and the strategies that each can run.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use premisa_provers::{
+    Command, Definition, Language, Limits, ProofFormat, Prover, ProverError, Strategy,
+};
+use premisa_tptp::ContentHash;
+
+use crate::config::{Config, suggestion};
+
+/// A strategy on a particular prover.
+#[derive(Debug)]
+pub struct Tool {
+    /// What records and reports call it.
+    pub name: String,
+    /// The prover's place in [`Toolkit::provers`].
+    pub prover: usize,
+    /// What the prover is told.
+    pub strategy: Strategy,
+    /// Whether this is the prover's complete strategy, which only confirms saturations.
+    pub is_complete: bool,
+    fingerprint: OnceLock<ContentHash>,
+}
+
+/// Why a run has no provers to work with.
+#[derive(Debug, thiserror::Error)]
+pub enum ToolkitError {
+    /// A name is that of no built-in or configured prover or strategy.
+    #[error("unknown {kind} `{name}`{suggestion}")]
+    Unknown {
+        /// What the name should stand for.
+        kind: &'static str,
+        /// The name.
+        name: String,
+        /// The nearest known name, as a sentence.
+        suggestion: String,
+    },
+    /// A prover that was asked for is missing.
+    #[error(transparent)]
+    Prover(#[from] ProverError),
+    /// No prover is installed.
+    #[error("no prover was found on PATH. `premisa doctor` says how to install one")]
+    NoProver,
+}
+
+/// The provers that were found, with their tools.
+#[derive(Debug)]
+pub struct Toolkit {
+    provers: Vec<Prover>,
+    tools: Vec<Tool>,
+}
+
+impl Toolkit {
+    /// Finds the `wanted` provers, or all that are installed if none is named.
+    pub fn find(config: &Config, wanted: &[String]) -> Result<Self, ToolkitError> {
+        let definitions = Definition::all(&config.provers);
+        let named = wanted.iter().chain(config.strategies.iter().map(|strategy| &strategy.prover));
+        require_known("prover", named, definitions.keys())?;
+        let mut toolkit = Self { provers: Vec::new(), tools: Vec::new() };
+        for (name, definition) in &definitions {
+            if wanted.is_empty() || wanted.contains(name) {
+                let is_asked_for = !wanted.is_empty() || config.provers.contains_key(name);
+                match Prover::find(name, definition) {
+                    Ok(prover) => toolkit.provers.push(prover),
+                    Err(missing) if is_asked_for => return Err(missing.into()),
+                    Err(_) => {}
+                }
+            }
+        }
+        if toolkit.provers.is_empty() {
+            return Err(ToolkitError::NoProver);
+        }
+        let builtin = config.search.builtin_strategies.then(Strategy::builtin).unwrap_or_default();
+        let strategies: Vec<_> = config.strategies.iter().chain(&builtin).collect();
+        for number in 0..toolkit.provers.len() {
+            let prover = toolkit.provers[number].clone();
+            for &strategy in strategies.iter().filter(|strategy| prover.runs(strategy)) {
+                toolkit.add(number, strategy.clone());
+            }
+            toolkit.add(number, prover.automatic_strategy());
+            if let Some(complete) = prover.complete_strategy() {
+                let tool = toolkit.add(number, complete);
+                toolkit.tools[tool].is_complete = true;
+            }
+        }
+        let members = config.search.ensemble.iter().filter_map(|member| member.strategy.as_ref());
+        let tools = toolkit.tools.iter().map(|tool| &tool.name);
+        require_known("strategy", members, tools.chain(strategies.iter().map(|it| &it.name)))?;
+        Ok(toolkit)
+    }
+
+    /// Adds a strategy for a prover, unless it has one of that name, and returns the tool's number.
+    pub fn add(&mut self, prover: usize, strategy: Strategy) -> usize {
+        let owner = self.provers[prover].name();
+        let name = if strategy.prover == owner {
+            strategy.name.clone()
+        } else {
+            format!("{owner}:{}", strategy.name)
+        };
+        self.tools.iter().position(|tool| tool.name == name).unwrap_or_else(|| {
+            let fingerprint = OnceLock::new();
+            self.tools.push(Tool { name, prover, strategy, is_complete: false, fingerprint });
+            self.tools.len() - 1
+        })
+    }
+
+    /// The provers, by name.
+    pub fn provers(&self) -> &[Prover] {
+        &self.provers
+    }
+
+    /// All tools. A tool's number is its place here.
+    pub fn tools(&self) -> &[Tool] {
+        &self.tools
+    }
+
+    /// The prover that runs a tool.
+    pub fn prover_of(&self, tool: usize) -> &Prover {
+        &self.provers[self.tools[tool].prover]
+    }
+
+    /// The tools that search for proofs and whose provers read all these languages.
+    pub fn searching(&self, languages: &[Language]) -> Vec<usize> {
+        let reads = |tool| languages.iter().all(|&language| self.prover_of(tool).reads(language));
+        (0..self.tools.len()).filter(|&tool| !self.tools[tool].is_complete && reads(tool)).collect()
+    }
+
+    pub(crate) fn command(&self, tool: usize, limits: &Limits, seed: u32) -> Command {
+        self.prover_of(tool).command(&self.tools[tool].strategy, limits, seed)
+    }
+
+    pub(crate) fn proof_format(&self, tool: usize) -> ProofFormat {
+        self.command(tool, &Limits::for_cpu(Duration::ZERO), 0).proofs
+    }
+
+    /// Stands for the prover's version and arguments in cache keys.
+    pub(crate) fn fingerprint(&self, tool: usize) -> ContentHash {
+        *self.tools[tool].fingerprint.get_or_init(|| {
+            let mut words = self.command(tool, &Limits::for_cpu(Duration::ZERO), 0).arguments;
+            let prover = self.prover_of(tool);
+            words.extend([prover.name().into(), prover.version().into()]);
+            ContentHash::of(words.join("\0").as_bytes())
+        })
+    }
+}
+
+fn require_known<'a>(
+    kind: &'static str,
+    mut names: impl Iterator<Item = &'a String>,
+    known: impl Iterator<Item = &'a String> + Clone,
+) -> Result<(), ToolkitError> {
+    let Some(name) = names.find(|&name| known.clone().all(|other| other != name)) else {
+        return Ok(());
+    };
+    let suggestion = suggestion(name, known.map(String::as_str));
+    Err(ToolkitError::Unknown { kind, name: name.clone(), suggestion })
+}

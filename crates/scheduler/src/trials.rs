@@ -1,0 +1,103 @@
+//! Runs fixed jobs through the workers and the cache, for tuning and evaluation. No verdict is kept.
+
+use std::time::Duration;
+
+use premisa_tptp::Corpus;
+use rustc_hash::FxHashMap;
+
+use crate::dispatcher::{Dispatcher, Job, Usage, milliseconds};
+use crate::ledger::{Ending, Ledger};
+use crate::session::{Error, judge};
+use crate::toolkit::Toolkit;
+
+/// The cache is committed after this many outcomes, so that an interrupted tuning loses little.
+const OUTCOMES_PER_FLUSH: u64 = 64;
+
+/// What became of a job.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Trial {
+    /// Whether it gave a proof that passed the check.
+    pub is_proof: bool,
+    /// Whether the prover failed, or its proof was rejected.
+    pub is_fault: bool,
+    /// The CPU time that it took, now or when it was cached.
+    pub cpu: Duration,
+}
+
+/// A runner of fixed jobs.
+pub struct Trials<'a> {
+    corpus: &'a Corpus,
+    dispatcher: &'a mut Dispatcher,
+    ledger: &'a mut Ledger,
+}
+
+impl<'a> Trials<'a> {
+    /// A runner on an idle dispatcher. `Ledger::default()` gives a cache in memory.
+    pub fn new(corpus: &'a Corpus, dispatcher: &'a mut Dispatcher, ledger: &'a mut Ledger) -> Self {
+        Self { corpus, dispatcher, ledger }
+    }
+
+    /// The corpus of the jobs.
+    pub fn corpus(&self) -> &'a Corpus {
+        self.corpus
+    }
+
+    /// The tools, to which strategies may be added.
+    pub fn toolkit(&mut self) -> &mut Toolkit {
+        &mut self.dispatcher.toolkit
+    }
+
+    /// The CPU time of the process so far.
+    pub fn usage(&self) -> Usage {
+        self.dispatcher.usage()
+    }
+
+    /// Runs the jobs whose outcomes are not cached, and returns a trial for each job.
+    pub async fn run(&mut self, jobs: &[Job]) -> Result<Vec<Trial>, Error> {
+        let mut trials = vec![Trial::default(); jobs.len()];
+        let mut running = FxHashMap::default();
+        let mut waiting = jobs.iter().enumerate();
+        loop {
+            while self.dispatcher.room() > 0
+                && let Some((place, job)) = waiting.next()
+            {
+                let key = self.dispatcher.key(self.corpus, job);
+                match self.cached(job, &key) {
+                    Some(trial) => trials[place] = trial,
+                    None => {
+                        _ = running.insert(self.dispatcher.submit(self.corpus, job), (place, key))
+                    }
+                }
+            }
+            if running.is_empty() {
+                return Ok(trials);
+            }
+            let outcome = self.dispatcher.next_outcome().await?;
+            let Some((place, key)) = running.remove(&outcome.id) else { continue };
+            let judgement = judge(self.corpus, &jobs[place], &outcome.ending);
+            let is_fault = judgement.is_err();
+            // As the cache would give it, so that a tuning which is started again takes the same course.
+            let cpu = Duration::from_millis(milliseconds(outcome.cpu).into());
+            trials[place] = Trial { is_proof: matches!(judgement, Ok(Some(_))), is_fault, cpu };
+            if let Some(record) =
+                self.dispatcher.record(&jobs[place], key, &outcome).filter(|_| !is_fault)
+            {
+                self.ledger.cache(record);
+            }
+            if self.usage().attempts.is_multiple_of(OUTCOMES_PER_FLUSH) {
+                self.ledger.flush()?;
+            }
+        }
+    }
+
+    fn cached(&self, job: &Job, key: &[u8; 16]) -> Option<Trial> {
+        let (ending, limit_ms, cpu_ms) = self.ledger.cached(key)?;
+        let (wanted_ms, cpu) = (milliseconds(job.limit), Duration::from_millis(cpu_ms.into()));
+        if ending == Ending::Timeout && limit_ms < wanted_ms {
+            return None;
+        }
+        let is_in_time = limit_ms <= wanted_ms || cpu_ms <= wanted_ms;
+        let cpu = if is_in_time { cpu } else { job.limit };
+        Some(Trial { is_proof: ending == Ending::Proof && is_in_time, is_fault: false, cpu })
+    }
+}
