@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::features::FeatureKind;
 use crate::proofs::ProofChoice;
-use crate::rankers::mor::MorConfig;
+use crate::rankers::mor::{Measure, MorConfig};
 use crate::reranker::ModelFile;
 
 /// The `[learner]` table of a configuration.
@@ -35,7 +35,13 @@ pub struct Config {
 impl Config {
     /// These settings with the features and the kernel of the Multi-Output Ranking paper.
     pub fn for_mor_paper(&self) -> Self {
-        let mor = MorConfig { weigh_features: false, own_features: 0.0, ..self.mor.clone() };
+        let mor = MorConfig {
+            validation_measure: Measure::Auc,
+            neighbours: 0,
+            weigh_features: false,
+            own_features: 0.0,
+            ..self.mor.clone()
+        };
         Self {
             features: vec![FeatureKind::SymbolBag],
             split_conjunctions: false,

@@ -29,5 +29,5 @@ pub use name::{NameError, RankerName};
 pub use outline::{Literal, Outline, Polarity, is_existential};
 pub use proofs::{ProofChoice, Proofs};
 pub use rankers::Ranker;
-pub use rankers::mor::{MorConfig, Positive};
+pub use rankers::mor::{Measure, MorConfig, Positive};
 pub use reranker::retraining::{Job, Update};

@@ -124,6 +124,11 @@ impl Regression {
         std::iter::zip(&mut self.sum_of_examples, example).for_each(|(sum, value)| *sum += value);
     }
 
+    /// The coordinates of an example.
+    pub fn example(&self, index: usize) -> &[f64] {
+        self.examples.column(index)
+    }
+
     /// The weight of each example's outputs in the prediction for `query`, which has one column.
     ///
     /// The outputs of the `hidden` examples count as unknown, and get no weight. Unless the relevance is

@@ -3,18 +3,21 @@
 //! [`Regression`] gives each proved goal a weight, and a premise scores the weights of the goals that use it, plus a
 //! multiple of its own squared similarity to the goal. A new proof updates the factorisation. Only when the proofs
 //! have doubled are λ and σ chosen again and the model fitted anew.
+//!
+//! With many proofs the model has low rank and blurs the nearest proofs. An exact model of just those
+//! then predicts what it gets wrong on them.
 
 mod config;
 mod kernel;
 mod validation;
 
-use premisa_numerics::{Regression, Relevance};
+use premisa_numerics::{Matrix, Regression, Relevance};
 use premisa_tptp::FormulaId;
 use rustc_hash::FxHashMap;
 
-pub use self::config::{MorConfig, Positive};
+pub use self::config::{Measure, MorConfig, Positive};
 use self::kernel::{Embedding, Vector};
-use crate::goal::{Goal, Ranking};
+use crate::goal::{Goal, Ranking, best_of};
 use crate::knowledge::Knowledge;
 use crate::rankers::Ranker;
 
@@ -60,10 +63,55 @@ fn own_score(config: &MorConfig, similarity: f64) -> f64 {
     config.own_features * similarity * similarity
 }
 
+/// The regression on some proved goals.
+struct Model {
+    lambda: f64,
+    sigma: f64,
+    embedding: Embedding,
+    regression: Regression,
+}
+
+impl Model {
+    fn fit(
+        knowledge: &Knowledge,
+        loss: Loss,
+        goals: &[FormulaId],
+        (lambda, sigma): (f64, f64),
+    ) -> Self {
+        let vectors: Vec<Vector> =
+            goals.iter().map(|&goal| Vector::for_kernel(knowledge, &[goal])).collect();
+        let config = &knowledge.config().mor;
+        let count = if goals.len() <= config.exact_proofs {
+            goals.len()
+        } else {
+            goals.len().min(config.landmarks.get())
+        };
+        let landmarks = (0..count).map(|index| &vectors[index * goals.len() / count]);
+        let embedding = Embedding::new(sigma, landmarks);
+        let relevance = loss.relevance(knowledge, goals);
+        let regression = Regression::fit(embedding.coordinates(&vectors), relevance, lambda);
+        Self { lambda, sigma, embedding, regression }
+    }
+
+    /// Adds the last of `goals`.
+    fn push(&mut self, knowledge: &Knowledge, goals: &[FormulaId]) {
+        let vector = Vector::for_kernel(knowledge, &goals[goals.len() - 1..]);
+        let coordinates = match goals.len() <= knowledge.config().mor.exact_proofs {
+            true => self.embedding.add_landmark(vector),
+            false => self.embedding.coordinates(&[vector]).column(0).to_vec(),
+        };
+        self.regression.push(&coordinates, partners(knowledge, goals));
+    }
+
+    fn coordinates(&self, goal: &Goal) -> Matrix {
+        self.embedding.coordinates(&[Vector::for_kernel(goal.knowledge, goal.formulas)])
+    }
+}
+
 pub(crate) struct Mor {
     loss: Loss,
-    /// Its examples are the first of the proved goals, in the order of their first proofs.
-    model: Option<(Embedding, Regression)>,
+    /// Its examples are the proved goals, in the order of their first proofs.
+    model: Option<Model>,
     places: FxHashMap<FormulaId, usize>,
     size_at_fit: usize,
 }
@@ -73,18 +121,34 @@ impl Mor {
         Self { loss, model: None, places: FxHashMap::default(), size_at_fit: 0 }
     }
 
-    fn fit(&mut self, knowledge: &Knowledge, goals: &[FormulaId]) {
-        self.model = None;
-        let (lambda, sigma) = validation::choose(knowledge, self.loss, goals);
-        let vectors: Vec<Vector> =
-            goals.iter().map(|&goal| Vector::for_kernel(knowledge, &[goal])).collect();
-        let count = goals.len().min(knowledge.config().mor.landmarks.get());
-        let landmarks = (0..count).map(|index| &vectors[index * goals.len() / count]);
-        let embedding = Embedding::new(sigma, landmarks);
-        let relevance = self.loss.relevance(knowledge, goals);
-        let regression = Regression::fit(embedding.coordinates(&vectors), relevance, lambda);
-        self.model = Some((embedding, regression));
-        self.size_at_fit = goals.len();
+    /// The places of the nearest proved goals, with their weights in a model of them alone.
+    fn local_weights(&self, model: &Model, goal: &Goal) -> Vec<(usize, f64)> {
+        let (knowledge, config) = (goal.knowledge, &goal.knowledge.config().mor);
+        let count = if self.places.len() > config.exact_proofs { config.neighbours } else { 0 };
+        let proved =
+            knowledge.proofs().goals().iter().filter(|proved| !goal.hidden.contains(proved));
+        let nearest = best_of(proved.map(|&it| (it, goal.similarities()[it.index()])), count);
+        let nearest: Vec<FormulaId> = nearest.into_iter().map(|(formula, _)| formula).collect();
+        if nearest.is_empty() {
+            return Vec::new();
+        }
+        let local = Model::fit(knowledge, self.loss, &nearest, (model.lambda, model.sigma));
+        let weights = local.regression.weights(local.coordinates(goal), &[]);
+        nearest.iter().map(|formula| self.places[formula]).zip(weights).collect()
+    }
+
+    /// The weight of each proved goal.
+    fn weights(&self, model: &Model, goal: &Goal) -> Vec<f64> {
+        let hidden: Vec<usize> =
+            goal.hidden.iter().filter_map(|it| self.places.get(it)).copied().collect();
+        let (local, mut query) = (self.local_weights(model, goal), model.coordinates(goal));
+        // Predictions are linear in the query, so this takes those for the neighbours from their outputs.
+        for &(place, weight) in &local {
+            query.add_to_column(0, -weight, model.regression.example(place));
+        }
+        let mut weights = model.regression.weights(query, &hidden);
+        local.into_iter().for_each(|(place, weight)| weights[place] += weight);
+        weights
     }
 }
 
@@ -95,17 +159,16 @@ impl Ranker for Mor {
         self.places.extend(new.clone().map(|place| (goals[place], place)));
         match &mut self.model {
             _ if new.is_empty() => {}
-            Some((embedding, regression)) if goals.len() < 2 * self.size_at_fit => {
-                for place in new {
-                    let vector = Vector::for_kernel(knowledge, &[goals[place]]);
-                    let coordinates = match place < knowledge.config().mor.landmarks.get() {
-                        true => embedding.add_landmark(vector),
-                        false => embedding.coordinates(&[vector]).column(0).to_vec(),
-                    };
-                    regression.push(&coordinates, partners(knowledge, &goals[..=place]));
-                }
+            Some(model) if goals.len() < 2 * self.size_at_fit => {
+                new.for_each(|place| model.push(knowledge, &goals[..=place]));
             }
-            _ => self.fit(knowledge, goals),
+            model => {
+                // The old model is large, so it goes first.
+                *model = None;
+                let parameters = validation::choose(knowledge, self.loss, goals);
+                *model = Some(Model::fit(knowledge, self.loss, goals, parameters));
+                self.size_at_fit = goals.len();
+            }
         }
     }
 
@@ -117,16 +180,10 @@ impl Ranker for Mor {
         let knowledge = goal.knowledge;
         let own = |&similarity: &f32| own_score(&knowledge.config().mor, similarity.into()) as f32;
         let mut scores: Vec<f32> = goal.similarities().iter().map(own).collect();
-        if let Some((embedding, regression)) = &self.model {
-            let hidden: Vec<usize> =
-                goal.hidden.iter().filter_map(|it| self.places.get(it)).copied().collect();
-            let query = embedding.coordinates(&[Vector::for_kernel(knowledge, goal.formulas)]);
-            for (&proved, weight) in
-                knowledge.proofs().goals().iter().zip(regression.weights(query, &hidden))
-            {
-                for (premise, share) in outputs(knowledge, proved) {
-                    scores[premise.index()] += (weight * share) as f32;
-                }
+        let weights = self.model.iter().flat_map(|model| self.weights(model, goal));
+        for (&proved, weight) in knowledge.proofs().goals().iter().zip(weights) {
+            for (premise, share) in outputs(knowledge, proved) {
+                scores[premise.index()] += (weight * share) as f32;
             }
         }
         goal.best(&scores, top)

@@ -112,12 +112,28 @@ fn a_window_relates_only_goals_that_stand_close() {
 #[test]
 fn the_low_rank_form_is_exact_once_its_landmarks_span_the_goals() {
     let mut config = config();
-    config.mor.landmarks = NonZeroUsize::new(6).unwrap();
+    (config.mor.exact_proofs, config.mor.landmarks) = (0, NonZeroUsize::new(6).unwrap());
     let mut bench = bench(config);
     for count in [6, 11] {
         (0..count).for_each(|goal| _ = bench.learner.learn(id(goal), &[id(GOALS + goal)]));
         assert_both(&bench, GOALS - 1, &Vec::from_iter(0..count));
     }
+}
+
+#[test]
+fn the_nearest_proofs_make_up_for_too_low_a_rank() {
+    let error = |neighbours| {
+        let mut config = config();
+        config.mor.lambda = 1e-4.try_into().ok();
+        (config.mor.exact_proofs, config.mor.landmarks) = (4, NonZeroUsize::MIN);
+        config.mor.neighbours = neighbours;
+        let mut bench = bench(config);
+        (0..6).for_each(|goal| _ = bench.learner.learn(id(goal), &[id(GOALS + goal)]));
+        // Goal 11 looks just like goal 5, so an exact model would give that all the weight.
+        let scores = bench.scores("mor", 11);
+        (0..6).map(|goal| (scores[GOALS + goal] - f64::from(goal == 5)).abs()).sum::<f64>()
+    };
+    assert!(error(0) > 0.5 && error(3) < 0.01);
 }
 
 #[test]

@@ -14,8 +14,14 @@ pub struct MorConfig {
     pub sigma: Option<Positive>,
     /// Cross-validation samples at most this many proofs. Its time is cubic in them.
     pub validation_proofs: NonZeroUsize,
-    /// Up to this many proofs the model is exact. With more, this is the rank of its kernel matrix.
+    /// What cross-validation optimises.
+    pub validation_measure: Measure,
+    /// Up to this many proofs the model is exact.
+    pub exact_proofs: usize,
+    /// With more proofs, this is the rank of the kernel matrix.
     pub landmarks: NonZeroUsize,
+    /// An exact model of this many nearest proofs corrects the low-rank one.
+    pub neighbours: usize,
     /// Whether the kernel compares IDF-weighted unit vectors, or else plain counts.
     pub weigh_features: bool,
     /// The weight of a premise's own similarity to the goal.
@@ -30,12 +36,25 @@ impl Default for MorConfig {
             lambda: None,
             sigma: None,
             validation_proofs: const { NonZeroUsize::new(320).unwrap() },
-            landmarks: const { NonZeroUsize::new(1536).unwrap() },
+            validation_measure: Measure::LogRank,
+            exact_proofs: 1536,
+            landmarks: const { NonZeroUsize::new(512).unwrap() },
+            neighbours: 128,
             weigh_features: true,
-            own_features: 0.5,
+            own_features: 1.0,
             pair_window: None,
         }
     }
+}
+
+/// A measure of a ranking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Measure {
+    /// The area under the ROC curve, which the worst-ranked premises decide.
+    Auc,
+    /// The mean logarithm of the needed premises' ranks, which favours the top of the ranking, where provers look.
+    LogRank,
 }
 
 /// A number that is far enough from zero and from infinity to divide by.

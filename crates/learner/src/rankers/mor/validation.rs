@@ -1,4 +1,4 @@
-//! Chooses λ and σ by the mean AUC in 10-fold cross-validation.
+//! Chooses λ and σ by 10-fold cross-validation.
 //!
 //! σ² starts at half the mean squared distance between goals, and moves by a fixed factor while that helps. Each σ is
 //! tried with every λ, since those share most of their work.
@@ -10,7 +10,7 @@ use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 
 use super::kernel::{Embedding, Points, Vector};
-use super::{Loss, outputs, own_score};
+use super::{Loss, Measure, outputs, own_score};
 use crate::knowledge::Knowledge;
 
 const FOLDS: usize = 10;
@@ -36,7 +36,7 @@ pub(super) fn choose(knowledge: &Knowledge, loss: Loss, goals: &[FormulaId]) -> 
         }
         for _ in 0..MOST_SIGMA_STEPS {
             let next = sample.try_sigma(best.sigma * factor, &lambdas);
-            if next.total_auc <= best.total_auc {
+            if next.merit <= best.merit {
                 break;
             }
             best = next;
@@ -48,7 +48,7 @@ pub(super) fn choose(knowledge: &Knowledge, loss: Loss, goals: &[FormulaId]) -> 
 struct Choice {
     lambda: f64,
     sigma: f64,
-    total_auc: f64,
+    merit: f64,
 }
 
 /// Proved goals in random order. The candidates are the premises that any of them uses, numbered densely.
@@ -116,7 +116,7 @@ impl<'a> Sample<'a> {
             )
         };
         let mut choices: Vec<_> =
-            lambdas.iter().map(|&lambda| Choice { lambda, sigma, total_auc: 0.0 }).collect();
+            lambdas.iter().map(|&lambda| Choice { lambda, sigma, merit: 0.0 }).collect();
         for fold in 0..FOLDS {
             let (held_out, kept): (Vec<usize>, Vec<usize>) =
                 (0..self.goals.len()).partition(|it| it % FOLDS == fold);
@@ -130,17 +130,16 @@ impl<'a> Sample<'a> {
             );
             for (choice, weights) in choices.iter_mut().zip(weights) {
                 for (row, &goal) in held_out.iter().enumerate() {
-                    choice.total_auc += self.auc(goal, kept.iter().copied().zip(weights.row(row)));
+                    choice.merit += self.merit(goal, kept.iter().copied().zip(weights.row(row)));
                 }
             }
         }
-        let better =
-            |best: Choice, next: Choice| if next.total_auc > best.total_auc { next } else { best };
+        let better = |best: Choice, next: Choice| if next.merit > best.merit { next } else { best };
         choices.into_iter().reduce(better).expect("there is a λ")
     }
 
-    /// The AUC of a goal, given the weights of other goals.
-    fn auc(&self, goal: usize, weights: impl Iterator<Item = (usize, f64)>) -> f64 {
+    /// How good the ranking for a goal is, given the weights of other goals. More is better.
+    fn merit(&self, goal: usize, weights: impl Iterator<Item = (usize, f64)>) -> f64 {
         let mut scores = self.own_scores[goal].clone();
         for (other, weight) in weights {
             self.outputs[other]
@@ -152,8 +151,14 @@ impl<'a> Sample<'a> {
             .iter()
             .map(|&(premise, _)| std::mem::replace(&mut scores[premise], f64::NAN));
         let needed: Vec<f64> = needed.filter(|score| !score.is_nan()).collect();
-        let beaten = |&score: &f64| scores.iter().filter(|&&other| other < score).count();
-        let pairs = needed.len() * (scores.len() - needed.len());
-        needed.iter().map(beaten).sum::<usize>() as f64 / pairs.max(1) as f64
+        let others = scores.len() - needed.len();
+        let merit = |&score: &f64| {
+            let beaten = scores.iter().filter(|&&other| other < score).count();
+            match self.knowledge.config().mor.validation_measure {
+                Measure::Auc => beaten as f64 / others.max(1) as f64,
+                Measure::LogRank => -((others - beaten + 1) as f64).ln(),
+            }
+        };
+        needed.iter().map(merit).sum::<f64>() / needed.len().max(1) as f64
     }
 }
