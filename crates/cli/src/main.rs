@@ -5,6 +5,7 @@ mod doctor;
 mod eval;
 mod export;
 mod input;
+mod ltb;
 mod normalize;
 mod progress;
 mod prove;
@@ -32,6 +33,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Prove(Box<prove::Args>),
+    Ltb(Box<ltb::Args>),
     Select(select::Args),
     Eval(eval::Args),
     Tune(Box<tune::Args>),
@@ -48,6 +50,7 @@ fn main() -> ExitCode {
     progress::start_logging();
     let result = match Cli::parse().command {
         Command::Prove(args) => prove::run(*args),
+        Command::Ltb(args) => ltb::run(*args),
         Command::Select(args) => select::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Tune(args) => tune::run(*args),

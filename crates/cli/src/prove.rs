@@ -65,6 +65,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     block_on(prove(args))
 }
 
+/// The budget of a run that is given no limit.
+pub fn default_cpu(problems: usize) -> Duration {
+    DEFAULT_CPU[1].max(DEFAULT_CPU[0] * problems as u32)
+}
+
 async fn prove(args: Args) -> anyhow::Result<ExitCode> {
     let is_single =
         args.input.problems.is_none() && matches!(&args.input.inputs[..], [path] if !path.is_dir());
@@ -77,7 +82,7 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
     if args.stdin {
         problems.clear();
     } else if (args.run.cpu, args.run.wall, args.problem_wall) == (None, None, None) {
-        let cpu = DEFAULT_CPU[1].max(DEFAULT_CPU[0] * problems.len() as u32);
+        let cpu = default_cpu(problems.len());
         preparation.budget.cpu = Some(cpu);
         if !args.recheck {
             tracing::info!(

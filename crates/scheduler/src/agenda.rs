@@ -15,8 +15,7 @@ pub struct Agenda {
     problem_wall: Option<Duration>,
     /// In an ordered run, the problem at hand, when it began and how long it may take.
     current: Option<(ProblemId, Instant, Option<Duration>)>,
-    /// The seconds that earlier problems took, and those that they were granted.
-    uptake: (f64, f64),
+    pace: Pace,
 }
 
 impl Agenda {
@@ -28,7 +27,7 @@ impl Agenda {
             is_ordered,
             problem_wall,
             current: None,
-            uptake: (0.0, 0.0),
+            pace: Pace::default(),
         }
     }
 
@@ -44,7 +43,8 @@ impl Agenda {
         {
             let mut terms = Terms::default();
             if self.is_ordered {
-                let (now, grant) = (Instant::now(), self.grant(session));
+                let grant = self.pace.grant(session, self.waiting.len(), self.problem_wall);
+                let now = Instant::now();
                 terms.deadline = grant.and_then(|grant| now.checked_add(grant));
                 self.current = Some((problem, now, grant));
             } else {
@@ -58,22 +58,43 @@ impl Agenda {
             && *problem == current
         {
             self.current = None;
-            self.uptake.0 += start.elapsed().as_secs_f64();
-            self.uptake.1 += grant.unwrap_or_default().as_secs_f64();
+            self.pace.note(start.elapsed(), grant);
         }
         Ok(event)
     }
+}
 
-    /// The next problem's share of what is left. Most problems end early, so each can be granted more than that.
-    fn grant(&self, session: &Session) -> Option<Duration> {
+/// Divides what is left of a budget among problems that take turns.
+#[derive(Default)]
+pub struct Pace {
+    /// The seconds that earlier problems took.
+    taken: f64,
+    /// The seconds that they were granted.
+    granted: f64,
+}
+
+impl Pace {
+    /// The time for a problem that has `waiting` others after it, and at most `limit`. Most problems end early, so
+    /// each can be granted more than its share.
+    pub fn grant(
+        &self,
+        session: &Session,
+        waiting: usize,
+        limit: Option<Duration>,
+    ) -> Option<Duration> {
         let by_cpu = session.cpu_left().map(|cpu| cpu / session.slots().max(1) as u32);
         let left = by_cpu.into_iter().chain(session.wall_left()).min();
-        let (taken, granted) = self.uptake;
         let share = left.map(|left| {
-            let doubt = 3.0 * left.as_secs_f64() / (self.waiting.len() + 1) as f64 + f64::EPSILON;
-            let uptake = ((taken + doubt) / (granted + doubt)).clamp(0.1, 1.0);
-            left.div_f64(1.0 + uptake * self.waiting.len() as f64)
+            let doubt = 3.0 * left.as_secs_f64() / (waiting + 1) as f64 + f64::EPSILON;
+            let uptake = ((self.taken + doubt) / (self.granted + doubt)).clamp(0.1, 1.0);
+            left.div_f64(1.0 + uptake * waiting as f64)
         });
-        share.into_iter().chain(self.problem_wall).min()
+        share.into_iter().chain(limit).min()
+    }
+
+    /// Notes how much of its grant a problem took.
+    pub fn note(&mut self, taken: Duration, grant: Option<Duration>) {
+        self.taken += taken.as_secs_f64();
+        self.granted += grant.unwrap_or_default().as_secs_f64();
     }
 }

@@ -15,7 +15,7 @@ mod toolkit;
 mod trials;
 pub mod tune;
 
-pub use agenda::Agenda;
+pub use agenda::{Agenda, Pace};
 pub use config::{Config, ConfigError, Member, PolicyKind, Search, Selector};
 pub use dispatcher::{Dispatcher, Job, Usage};
 pub use selection::Question;

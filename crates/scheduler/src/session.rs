@@ -340,6 +340,11 @@ impl Session {
         self.dispatcher.usage()
     }
 
+    /// Takes in what has been read now, and not when the next problem is activated.
+    pub fn study(&mut self) {
+        self.selection.learner.sync(&self.corpus);
+    }
+
     /// Learns from a known proof. It is also the first guess for its goal, if that is activated later.
     pub fn teach(&mut self, proof: &KnownProof) {
         self.selection.learner.sync(&self.corpus);
@@ -382,6 +387,11 @@ impl Session {
         open.into_iter().for_each(|problem| self.retire(problem));
         let summary = self.publish(Some(stop))?;
         Ok(Closing { summary, usage: self.usage(), had_errors: self.faults.had_errors })
+    }
+
+    /// Whether the next event is there already.
+    pub fn has_events(&self) -> bool {
+        !self.events.is_empty()
     }
 
     /// The events that have not been taken, without doing any more work.

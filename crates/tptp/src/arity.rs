@@ -1,6 +1,6 @@
 //! Finds untyped symbols that one problem uses in two ways. Different problems may disagree freely.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::corpus::Corpus;
 use crate::error::Error;
@@ -9,9 +9,9 @@ use crate::symbol::Symbol;
 use crate::term::{Head, Operator};
 use crate::unit::UnitId;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Usage {
-    arity: usize,
+    arity: u32,
     is_predicate: bool,
 }
 
@@ -33,6 +33,8 @@ pub(crate) struct Arities {
     /// For each formula: does it use some symbol otherwise than the corpus first did?
     deviates: Vec<bool>,
     any_deviates: bool,
+    /// Each formula's usages without repeats. They are noted only once problems disagree, as variants do.
+    distinct: Vec<Box<[(Symbol, Usage)]>>,
 }
 
 impl Arities {
@@ -53,10 +55,21 @@ impl Arities {
         }
         if self.any_deviates
             && units.clone().any(|unit| self.deviates[corpus.unit(unit).formula.index()])
+            && self.has_clash(corpus, units.clone())
         {
             return find_clash(corpus, units);
         }
         Ok(())
+    }
+
+    fn has_clash(&mut self, corpus: &Corpus, units: impl Iterator<Item = UnitId>) -> bool {
+        let fresh = (self.distinct.len()..corpus.formula_count()).map(FormulaId::from_index);
+        self.distinct
+            .extend(fresh.map(|it| FxHashSet::from_iter(usages(corpus, it)).into_iter().collect()));
+        let mut first = vec![None; corpus.symbols().count()];
+        units
+            .flat_map(|unit| &self.distinct[corpus.unit(unit).formula.index()])
+            .any(|&(symbol, usage)| *first[symbol.index()].get_or_insert(usage) != usage)
     }
 }
 
@@ -94,7 +107,7 @@ fn usages(corpus: &Corpus, formula: FormulaId) -> impl Iterator<Item = (Symbol, 
                 atom_end = index + term.nodes().len();
             }
             let Head::Symbol(symbol) = term.head() else { return None };
-            Some((symbol, Usage { arity: term.children().count(), is_predicate: is_atom }))
+            Some((symbol, Usage { arity: term.children().count() as u32, is_predicate: is_atom }))
         },
     )
 }

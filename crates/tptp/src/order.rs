@@ -28,6 +28,7 @@ impl Corpus {
 
 struct Walk<'a> {
     corpus: &'a Corpus,
+    /// The smallest problem that introduces the formula.
     introducers: FxHashMap<FormulaId, ProblemId>,
     placed: FixedBitSet,
     visited: FixedBitSet,
@@ -42,7 +43,12 @@ impl<'a> Walk<'a> {
         let (problems, mut files): (Vec<_>, Vec<_>) =
             corpus.problems().partition(|&it| corpus.is_in_library(it));
         files.sort_by_key(|&problem| corpus.problem_size(problem));
-        let introducers = introducers(corpus, &files);
+        let mut introducers = FxHashMap::default();
+        for &problem in &files {
+            if let Some(goal) = corpus.introduced(problem) {
+                introducers.entry(goal).or_insert(problem);
+            }
+        }
         let placed = FixedBitSet::with_capacity(corpus.formula_count());
         let visited = FixedBitSet::with_capacity(corpus.problems().len());
         let mut walk = Self {
@@ -59,7 +65,9 @@ impl<'a> Walk<'a> {
             .flat_map(|library| units_of(&library.expansion))
             .for_each(|unit| walk.place(unit));
         files.into_iter().for_each(|problem| walk.visit(problem));
-        corpus.units().for_each(|unit| walk.place(unit));
+        if !walk.placed.is_full() {
+            corpus.units().for_each(|unit| walk.place(unit));
+        }
         // A file that failed to parse leaves formulas without units.
         walk.formulas.extend(walk.placed.zeroes().map(|index| FormulaId(index as u32)));
         walk
@@ -95,27 +103,4 @@ impl<'a> Walk<'a> {
             self.formulas.push(formula);
         }
     }
-}
-
-/// For each goal, the first of `files` that has it as its only goal, and not also as a premise.
-fn introducers(corpus: &Corpus, files: &[ProblemId]) -> FxHashMap<FormulaId, ProblemId> {
-    let mut premises_of: FxHashMap<Range<u32>, Vec<FormulaId>> = FxHashMap::default();
-    let mut introducers = FxHashMap::default();
-    for &problem in files {
-        let &[goal] = corpus.goals(problem) else { continue };
-        let goal = corpus.unit(goal).formula;
-        let sorted = |range: &Range<u32>| {
-            let premises = range.clone().map(UnitId).filter(|&unit| corpus.is_usable(unit));
-            let mut formulas: Vec<_> = premises.map(|unit| corpus.unit(unit).formula).collect();
-            formulas.sort_unstable();
-            formulas
-        };
-        let has_goal = |range| {
-            premises_of.entry(range).or_insert_with_key(sorted).binary_search(&goal).is_ok()
-        };
-        if !corpus.ranges(problem).any(has_goal) {
-            introducers.entry(goal).or_insert(problem);
-        }
-    }
-    introducers
 }

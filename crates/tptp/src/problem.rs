@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
 
 use crate::corpus::{Corpus, units_of};
 use crate::error::Error;
+use crate::formula::FormulaId;
 use crate::library::Library;
 use crate::sources::{Expansion, without_repeats};
 use crate::unit::{Role, Unit, UnitId};
@@ -29,6 +31,7 @@ pub(crate) struct Problem {
     expansion: Expansion,
     pub length: usize,
     pub in_library: bool,
+    introduced: OnceLock<Option<FormulaId>>,
     /// The library that `expansion` starts with.
     pub library: Option<usize>,
 }
@@ -54,7 +57,15 @@ impl Corpus {
             .map_or_else(|| origin.to_string_lossy(), |&goal| self.name(goal).into())
             .into_owned();
         let length = expansion.iter().map(ExactSizeIterator::len).sum();
-        Ok(self.push(Problem { name, goals, expansion, length, in_library: false, library }))
+        Ok(self.push(Problem {
+            name,
+            goals,
+            expansion,
+            length,
+            in_library: false,
+            introduced: OnceLock::new(),
+            library,
+        }))
     }
 
     /// Reads an ordered library. Each theorem, lemma, corollary and conjecture becomes a problem with the units
@@ -83,6 +94,7 @@ impl Corpus {
                     expansion,
                     length,
                     in_library: true,
+                    introduced: OnceLock::new(),
                     library: Some(self.libraries.len()),
                 }));
             }
@@ -95,7 +107,15 @@ impl Corpus {
         self.check_arities(&expansion)?;
         let goals = self.goals_among(&expansion)?;
         let length = expansion.iter().map(ExactSizeIterator::len).sum();
-        Ok(self.push(Problem { name, goals, expansion, length, in_library: false, library: None }))
+        Ok(self.push(Problem {
+            name,
+            goals,
+            expansion,
+            length,
+            in_library: false,
+            introduced: OnceLock::new(),
+            library: None,
+        }))
     }
 
     fn goals_among(&self, expansion: &Expansion) -> Result<Vec<UnitId>, Error> {
@@ -140,6 +160,16 @@ impl Corpus {
     /// A problem without either asks whether its premises are satisfiable.
     pub fn goals(&self, problem: ProblemId) -> &[UnitId] {
         &self.problems[problem.index()].goals
+    }
+
+    /// The problem's only goal, unless that is also among its premises.
+    pub(crate) fn introduced(&self, problem: ProblemId) -> Option<FormulaId> {
+        *self.problems[problem.index()].introduced.get_or_init(|| {
+            let &[goal] = self.goals(problem) else { return None };
+            let goal = self.unit(goal).formula;
+            let states_goal = |unit| self.unit(unit).formula == goal && self.is_usable(unit);
+            (!self.problem_units(problem).any(states_goal)).then_some(goal)
+        })
     }
 
     /// Whether a goal is given already negated.

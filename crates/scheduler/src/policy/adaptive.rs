@@ -12,8 +12,7 @@ use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rustc_hash::FxHashMap;
 
-use super::beliefs::Slot;
-use super::hazard::{Cell, Failure, Model, Situation};
+use super::hazard::{Cell, Failure, Model, Situation, VariantSlots};
 use super::{Arm, Choice, Fate, Outlook, Policy, Profile, Report, ToolNames};
 use crate::config::Config;
 
@@ -29,7 +28,7 @@ struct Entry {
     /// The problem's number.
     problem: u32,
     profile: Profile,
-    variant: Option<Slot>,
+    variant: Option<VariantSlots>,
     outlook: Option<Arc<Outlook>>,
     /// A ticket is a place in this list.
     failures: Vec<Failure>,
@@ -149,7 +148,7 @@ impl Entry {
             failures,
             ease,
             winners,
-            variant: self.variant,
+            variant: self.variant.as_ref(),
         }
     }
 }
@@ -158,7 +157,7 @@ impl Policy for Adaptive {
     fn open(&mut self, problem: ProblemId, profile: Profile, past: &[Report]) {
         let place = self.place(problem);
         let label = profile.variant.as_ref();
-        let variant = label.map(|it| self.model.beliefs.slot(format!("variant {it}"), 0.0, 0.7));
+        let variant = label.map(|it| self.model.variant_slots(it));
         let entry = &mut self.entries[place];
         (entry.profile, entry.variant) = (profile, variant);
         let failure =

@@ -5,7 +5,6 @@
 //! and stage, so all arms can be weighed with few exponentials. Most features count a problem's earlier
 //! failures: an arm's worth depends on what the problem has already survived.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::beliefs::{Beliefs, Slot};
@@ -44,7 +43,13 @@ pub(super) struct Situation<'a> {
     pub ease: f32,
     /// The tools that proved those neighbours.
     pub winners: &'a [usize],
-    pub variant: Option<Slot>,
+    pub variant: Option<&'a VariantSlots>,
+}
+
+/// What an encoding is worth, and what it adds with each prover.
+pub(super) struct VariantSlots {
+    own: Slot,
+    by_prover: Vec<Slot>,
 }
 
 /// Counts of a situation's failures. Tables are flat, with the last index running fastest.
@@ -116,6 +121,7 @@ pub(super) struct Model {
     selectors: Vec<(Slot, Slot)>,
     levels: Vec<Slot>,
     tools: Vec<ToolSlots>,
+    provers: Vec<String>,
     prover_stages: Vec<Vec<Slot>>,
     /// By level and stage: how many attempts reached it, and how many of them ran dry there.
     endings: Vec<(f32, f32)>,
@@ -156,11 +162,12 @@ impl Model {
                 beliefs.slot(name, -0.3 * log.max(0.0), 0.25)
             })
             .collect();
-        let mut provers = BTreeMap::new();
+        let mut provers = Vec::new();
         let mut prover_stages = Vec::new();
         let mut tools = Vec::new();
         for (tool, prover) in tool_names {
-            let prover = *provers.entry(prover).or_insert_with(|| {
+            let prover = provers.iter().position(|known| known == prover).unwrap_or_else(|| {
+                provers.push(prover.clone());
                 let stage = |(limit, log): (&u64, &f32)| {
                     beliefs.slot(format!("{prover} until {limit} ms"), -0.1 * log.max(0.0), 0.3)
                 };
@@ -186,8 +193,15 @@ impl Model {
             selectors,
             levels,
             tools,
+            provers,
             prover_stages,
         }
+    }
+
+    pub fn variant_slots(&mut self, label: &str) -> VariantSlots {
+        let own = self.beliefs.slot(format!("variant {label}"), 0.0, 0.7);
+        let slot = |prover| self.beliefs.slot(format!("variant {label} with {prover}"), 0.0, 0.4);
+        VariantSlots { own, by_prover: self.provers.iter().map(slot).collect() }
     }
 
     /// The lowest level that holds this many premises.
@@ -240,7 +254,7 @@ impl Model {
             add(shared.proof_length, ((1.0 + outlook.expected) / 6.0).ln());
         }
         if let Some(variant) = situation.variant {
-            add(variant, 1.0);
+            add(variant.own, 1.0);
         }
     }
 
@@ -279,6 +293,9 @@ impl Model {
     fn of_tool(&self, situation: &Situation, tool: usize, mut add: impl Sink) {
         let wins = situation.winners.iter().filter(|&&winner| winner == tool).count();
         add(self.tools[tool].own, 1.0);
+        if let Some(variant) = situation.variant {
+            add(variant.by_prover[self.tools[tool].prover], 1.0);
+        }
         add(self.shared.neighbours_won, log_count(wins as u32));
     }
 

@@ -1,0 +1,133 @@
+//! `premisa ltb`: runs a batch file of CASC's Large Theory Batch division.
+
+mod contest;
+mod limits;
+mod protocol;
+mod tasks;
+mod training;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use premisa_scheduler::Stop;
+use premisa_tptp::{BatchFile, Corpus, read_names, read_training};
+
+use self::contest::Contest;
+use self::limits::Limits;
+use self::tasks::Tasks;
+use self::training::Training;
+use crate::run::{Interrupts, RunArgs, block_on, parse_time};
+
+/// Run a CASC LTB batch file of any year
+///
+/// Standard output has the competition's Started, result and Ended lines, and each solution goes to the file that
+/// the batch names. Where the batch and the command line both give a limit, the smaller one holds.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  premisa ltb problems/examples/batch solutions\n  \
+                        premisa ltb BatchSpec.MZR solutions --wall 1600 --proofs training.proved_by")]
+pub struct Args {
+    /// The batch file
+    batch: PathBuf,
+    /// The folder for solutions [default: that of --out, or else the batch's paths as they are written]
+    outdir: Option<PathBuf>,
+    #[command(flatten)]
+    run: RunArgs,
+    /// The wall-clock time for each problem
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    problem_wall: Option<Duration>,
+    /// Take the problems in order and never return to one, even if the batch allows it
+    #[arg(long)]
+    ordered: bool,
+    /// Known proofs to learn from, beside the batch's training data. Repeatable
+    #[arg(long, value_name = "PATH")]
+    proofs: Vec<PathBuf>,
+    /// Take only the problems named in this file, one a line, by their input or their output
+    #[arg(long, value_name = "FILE")]
+    goals: Option<PathBuf>,
+    /// Also keep a store, results and a report in this folder, as `prove` does
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Only read the batch file and its training data, and say what is in them
+    #[arg(long)]
+    check: bool,
+    /// Show no progress, only warnings and the summary
+    #[arg(long, short)]
+    quiet: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut file = BatchFile::read(&args.batch)?;
+    file.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    let goals = args.goals.as_deref().map(read_names).transpose()?;
+    for batch in &mut file.batches {
+        batch.problem_limit = batch.problem_limit.into_iter().chain(args.problem_wall).min();
+        batch
+            .problems
+            .retain(|problem| goals.as_ref().is_none_or(|it| tasks::is_named(problem, it)));
+    }
+    if let Some(goals) = &args.goals {
+        let is_any_left = file.batches.iter().any(|batch| !batch.problems.is_empty());
+        anyhow::ensure!(is_any_left, "{}: it names no problem of the batch", goals.display());
+    }
+    let tasks = Tasks::new(&args.batch, &file, args.outdir.as_deref().or(args.out.as_deref()))?;
+    if args.check { describe(&file) } else { block_on(compete(&args, &file, tasks)) }
+}
+
+async fn compete(args: &Args, file: &BatchFile, tasks: Tasks) -> anyhow::Result<ExitCode> {
+    let preparation = args.run.prepare(args.out.clone())?;
+    let is_ordered = args.ordered || preparation.config.search.ordered;
+    let mut limits = Limits::new(preparation.budget, file)?;
+    let mut interrupts = Interrupts::listen()?;
+    tasks.make_folders()?;
+    let mut contest = Contest::new(tasks, Training::of(&args.proofs)?);
+    let mut corpus = Corpus::new();
+    corpus.add_include_root(file.folder.clone());
+    let mut session = args.run.start(preparation, corpus).await?;
+    let work = async {
+        let mut stop = Stop::Done;
+        for (number, batch) in file.batches.iter().enumerate() {
+            let allowance = limits.start(batch, session.usage().total());
+            let rules = contest::Rules { number, batch, is_ordered: is_ordered || batch.ordered };
+            stop = contest.run(&mut session, rules, allowance, args.quiet).await?;
+        }
+        anyhow::Ok(stop)
+    };
+    let stop = tokio::select! {
+        stop = work => stop,
+        () = interrupts.next() => Ok(Stop::Interrupted),
+    };
+    // A kill may follow a signal at once, so what is solved goes out before anything else is done.
+    let closed = contest.close(&mut session);
+    let closing = session.finish(*stop.as_ref().unwrap_or(&Stop::Failed)).await;
+    let (_, (), closing) = (stop?, closed?, closing?);
+    let is_faultless = contest.conclude() && !closing.had_errors;
+    Ok(if is_faultless { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn describe(file: &BatchFile) -> anyhow::Result<ExitCode> {
+    let mut out = std::io::stdout().lock();
+    let seconds = |limit: Option<Duration>| {
+        limit.map_or("no limit".into(), |limit| format!("{} s", limit.as_secs_f64()))
+    };
+    for batch in &file.batches {
+        writeln!(
+            out,
+            "{} problems, {}, {} for each, {} overall.",
+            batch.problems.len(),
+            if batch.ordered { "ordered" } else { "unordered" },
+            seconds(batch.problem_limit),
+            seconds(batch.overall_limit),
+        )?;
+    }
+    let mut sources: Vec<_> = file.batches.iter().flat_map(|batch| &batch.training).collect();
+    sources.dedup();
+    for path in sources {
+        let (proofs, errors) = read_training(path, || false);
+        training::warn_of(&errors);
+        let premises: usize = proofs.named().iter().map(|proof| proof.premises.len()).sum();
+        writeln!(out, "{} training proofs, with {premises} premises.", proofs.named().len())?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,272 @@
+//! Reads problems as they are needed, hands them to the session, and turns its events into the protocol.
+
+mod orders;
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use premisa_proof::Status;
+use premisa_scheduler::{Event, Session, Stop, Terms};
+use premisa_tptp::{Batch, ProblemId, Role, Variant};
+use tokio::time::Instant;
+
+use super::limits::Allowance;
+use super::protocol::{Delivery, Protocol, Solution};
+use super::tasks::Tasks;
+use super::training::{Training, carried_over};
+use crate::progress::Progress;
+
+/// The share of a batch's time that reading its training data may take.
+const TRAINING_SHARE: f64 = 0.2;
+
+/// The batch at hand.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    pub number: usize,
+    pub batch: &'a Batch,
+    pub is_ordered: bool,
+}
+
+pub struct Contest {
+    tasks: Tasks,
+    training: Training,
+    protocol: Protocol,
+    /// The problems that the session is working on: the task and variant of each, and whether it has started.
+    active: HashMap<ProblemId, (usize, Variant, bool)>,
+    unstarted: usize,
+    /// The tasks whose solutions could not be written.
+    undelivered: Vec<usize>,
+    lists_formulas: bool,
+}
+
+impl Contest {
+    pub fn new(tasks: Tasks, training: Training) -> Self {
+        Self {
+            tasks,
+            training,
+            protocol: Protocol::new(),
+            active: HashMap::new(),
+            unstarted: 0,
+            undelivered: Vec::new(),
+            lists_formulas: false,
+        }
+    }
+
+    /// Runs one batch.
+    pub async fn run(
+        &mut self,
+        session: &mut Session,
+        rules: Rules<'_>,
+        allowance: Allowance,
+        is_quiet: bool,
+    ) -> anyhow::Result<Stop> {
+        let Rules { batch, .. } = rules;
+        if batch.problems.is_empty() {
+            return Ok(Stop::Done);
+        }
+        session.set_budget(allowance.budget);
+        self.protocol.set_cutoff(allowance.cutoff);
+        self.protocol.set_exit(allowance.cutoff.filter(|_| allowance.is_last));
+        self.lists_formulas = batch.lists_formulas;
+        if let Some(path) = &batch.training {
+            let for_all =
+                batch.problem_limit.map(|it| it.saturating_mul(batch.problems.len() as u32));
+            let time =
+                [session.wall_left(), session.cpu_left(), for_all].into_iter().flatten().min();
+            self.training.read(path, time.unwrap_or_default().mul_f64(TRAINING_SHARE)).await;
+        }
+        let mut progress = Progress::new(session, self.tasks.all.len(), is_quiet);
+        // A limit for each problem is on the time between its lines, so then it gets all cores to itself.
+        let stop = if rules.is_ordered || batch.problem_limit.is_some() {
+            self.run_in_turn(session, rules, allowance.cutoff, &mut progress).await?
+        } else {
+            self.run_together(session, rules, &mut progress).await?
+        };
+        self.close(session)?;
+        Ok(stop)
+    }
+
+    /// Ends the work on all problems, and delivers what is solved.
+    pub fn close(&mut self, session: &mut Session) -> anyhow::Result<()> {
+        let mut active: Vec<_> = self.active.keys().copied().collect();
+        active.sort_unstable();
+        active.into_iter().for_each(|problem| session.retire(problem));
+        // An event can retire other variants, and so cause more.
+        while !self.active.is_empty() {
+            for event in session.take_events() {
+                self.handle(session, &event)?;
+            }
+        }
+        self.deliver_again(session)?;
+        if self.undelivered.drain(..).any(|task| !self.tasks.all[task].is_delivered) {
+            self.protocol.note_failure();
+        }
+        Ok(self.protocol.time_out()?)
+    }
+
+    /// Prints the summary. Returns whether all input could be read and all solutions written.
+    pub fn conclude(&self) -> bool {
+        self.training.warn_of_unmatched();
+        let solved = self.tasks.all.iter().filter(|task| task.is_delivered).count();
+        tracing::info!("Solved {solved} of {}.", self.tasks.all.len());
+        !self.protocol.has_failed()
+    }
+
+    /// Reads a variant into the corpus, or reports why it cannot be.
+    fn load(
+        &mut self,
+        session: &mut Session,
+        task: usize,
+        variant: Variant,
+    ) -> anyhow::Result<Option<(ProblemId, Variant)>> {
+        match session.corpus_mut().load_problem(&variant.path) {
+            Ok(problem) => {
+                self.tasks.all[task].loaded.push((problem, variant.clone()));
+                Ok(Some((problem, variant)))
+            }
+            Err(error) => {
+                tracing::error!("{error}");
+                let (name, cause) = (variant.path.to_string_lossy(), error.to_string());
+                session.ledger_mut().enter_error(&name, Status::InputError, &cause);
+                self.protocol.note_failure();
+                self.protocol.start(task, &variant.name)?;
+                self.protocol.give_up(task, &variant.name, Status::InputError)?;
+                Ok(None)
+            }
+        }
+    }
+
+    fn activate(
+        &mut self,
+        session: &mut Session,
+        task: usize,
+        (problem, variant): (ProblemId, Variant),
+        deadline: Option<Instant>,
+    ) -> anyhow::Result<()> {
+        let label = (!variant.suffix.is_empty()).then(|| variant.suffix.as_str().into());
+        session.activate(problem, Terms { deadline, variant: label, ..Terms::default() })?;
+        self.active.insert(problem, (task, variant, false));
+        self.unstarted += 1;
+        Ok(())
+    }
+
+    fn handle(&mut self, session: &mut Session, event: &Event) -> anyhow::Result<()> {
+        match *event {
+            Event::Started(problem) => {
+                if let Some((task, variant, is_started)) = self.active.get_mut(&problem) {
+                    (*is_started, self.unstarted) = (true, self.unstarted - 1);
+                    self.tasks.record(variant).started += 1;
+                    if !self.tasks.all[*task].is_delivered {
+                        self.protocol.start(*task, &variant.name)?;
+                    }
+                }
+            }
+            Event::Ended { problem, status } => {
+                if let Some((task, variant, is_started)) = self.active.remove(&problem) {
+                    self.unstarted -= usize::from(!is_started);
+                    if !self.tasks.all[task].is_delivered {
+                        self.end(session, task, problem, &variant, status)?;
+                    }
+                }
+            }
+            Event::Tick | Event::Idle | Event::Stopped(_) => {}
+        }
+        Ok(())
+    }
+
+    fn end(
+        &mut self,
+        session: &mut Session,
+        task: usize,
+        problem: ProblemId,
+        variant: &Variant,
+        status: Status,
+    ) -> anyhow::Result<()> {
+        if self.solution(session, task).is_some_and(|(solved, _)| *solved == problem) {
+            self.tasks.record(variant).solved += 1;
+            self.deliver(session, task)?;
+            for &(sibling, _) in self.tasks.all[task].loaded.iter().filter(|it| it.0 != problem) {
+                session.retire(sibling);
+                carried_over(session, problem, sibling).inspect(|proof| session.teach(proof));
+            }
+            return Ok(());
+        }
+        if matches!(status, Status::Inappropriate | Status::Error) {
+            self.tasks.record(variant).refused += 1;
+            self.protocol.start(task, &variant.name)?;
+        }
+        let status = match status {
+            Status::NotTried => Status::Timeout,
+            _ if status.is_solved() => Status::GaveUp,
+            _ => status,
+        };
+        Ok(self.protocol.give_up(task, &variant.name, status)?)
+    }
+
+    /// The variant that solves the task. An encoding may lose consequences, so its disproof does not.
+    fn solution(&self, session: &Session, task: usize) -> Option<&(ProblemId, Variant)> {
+        self.tasks.all[task].loaded.iter().find(|(problem, variant)| {
+            session
+                .verdict(*problem)
+                .is_some_and(|it| it.status().is_proof() || variant.suffix.is_empty())
+        })
+    }
+
+    fn deliver(&mut self, session: &Session, task: usize) -> anyhow::Result<()> {
+        let Some((problem, variant)) = self.solution(session, task) else { return Ok(()) };
+        let (name, path) = (variant.name.clone(), self.tasks.all[task].output.clone());
+        let (status, text) = render(session, *problem, &name, self.lists_formulas);
+        match self.protocol.deliver(&Solution {
+            task,
+            name: &name,
+            status,
+            path: &path,
+            text: &text,
+        })? {
+            Delivery::Done => self.tasks.all[task].is_delivered = true,
+            Delivery::Late => {}
+            Delivery::Failed(error) => {
+                if !self.undelivered.contains(&task) {
+                    tracing::error!("{name} is solved, but {:#}", anyhow::Error::from(error));
+                    self.undelivered.push(task);
+                }
+                self.protocol.give_up(task, &name, Status::Error)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries again to write the solutions for which there was no room.
+    fn deliver_again(&mut self, session: &Session) -> anyhow::Result<()> {
+        for task in self.undelivered.clone() {
+            if !self.tasks.all[task].is_delivered {
+                self.deliver(session, task)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The status of a solved problem, and its output file, in which it goes by the batch's `name` for it.
+fn render(
+    session: &Session,
+    problem: ProblemId,
+    name: &str,
+    lists_formulas: bool,
+) -> (Status, String) {
+    let (corpus, verdict) = (session.corpus(), session.verdict(problem).expect("it is solved"));
+    let ending = |name| format!(" for {name}\n");
+    let rendered = verdict.render(corpus, problem);
+    let mut text = rendered.replace(&ending(corpus.problem_name(problem)), &ending(name));
+    if lists_formulas && verdict.status().is_proof() {
+        let _ = writeln!(text, "% SZS output start ListOfFOF for {name}");
+        for &premise in verdict.premise_units() {
+            corpus.write_unit(&mut text, premise, Role::Axiom);
+        }
+        for &goal in corpus.goals(problem) {
+            corpus.write_unit(&mut text, goal, corpus.unit(goal).role);
+        }
+        let _ = writeln!(text, "% SZS output end ListOfFOF for {name}");
+    }
+    (verdict.status(), text)
+}

@@ -1,0 +1,73 @@
+//! Divides the time of an invocation among its batches.
+
+use std::time::Duration;
+
+use anyhow::anyhow;
+use premisa_scheduler::Budget;
+use premisa_tptp::{Batch, BatchFile};
+use tokio::time::Instant;
+
+use crate::prove::default_cpu;
+use crate::run::parse_time;
+
+/// What is left for the batches that have not started.
+pub struct Limits {
+    invocation: Budget,
+    problems: usize,
+    batches: usize,
+    is_first: bool,
+}
+
+/// What one batch may use.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    /// What the search may use. It ends a little before the cutoff.
+    pub budget: Budget,
+    /// When the last line must have been printed.
+    pub cutoff: Option<Instant>,
+    pub is_last: bool,
+}
+
+impl Limits {
+    pub fn new(mut invocation: Budget, file: &BatchFile) -> anyhow::Result<Self> {
+        let problems = file.batches.iter().map(|batch| batch.problems.len()).sum();
+        let is_unlimited = |batch: &Batch| batch.overall_limit.or(batch.problem_limit).is_none();
+        if invocation.cpu.or(invocation.wall).is_none() && file.batches.iter().any(is_unlimited) {
+            invocation.wall = variable("STAREXEC_WALLCLOCK_LIMIT")?;
+            invocation.cpu = variable("STAREXEC_CPU_LIMIT")?;
+            if invocation.cpu.or(invocation.wall).is_none() {
+                let cpu = *invocation.cpu.insert(default_cpu(problems));
+                let cpu = humantime::format_duration(cpu);
+                tracing::info!("No limit was given, so the budget is {cpu} of CPU time.");
+            }
+        }
+        Ok(Self { invocation, problems, batches: file.batches.len(), is_first: true })
+    }
+
+    /// Starts the next batch's clock. It gets the invocation's time in proportion to its problems.
+    pub fn start(&mut self, batch: &Batch, cpu_used: Duration) -> Allowance {
+        let is_first = std::mem::take(&mut self.is_first);
+        let start = if is_first { self.invocation.start } else { Instant::now() };
+        let part = batch.problems.len() as f64 / self.problems.max(1) as f64;
+        (self.problems, self.batches) = (self.problems - batch.problems.len(), self.batches - 1);
+        let share = |limit: Duration, used| limit.saturating_sub(used).mul_f64(part);
+        let cpu = self.invocation.cpu.map(|limit| cpu_used + share(limit, cpu_used));
+        let wall = self.invocation.wall.map(|limit| share(limit, start - self.invocation.start));
+        let wall = wall.into_iter().chain(batch.overall_limit).min();
+        Allowance {
+            budget: Budget { start, cpu, wall: wall.map(|wall| wall - 3 * margin(wall)) },
+            cutoff: wall.map(|wall| start + wall - margin(wall)),
+            is_last: self.batches == 0,
+        }
+    }
+}
+
+/// What is kept back from a limit, since the judge's clock starts before ours and stops after it.
+pub fn margin(limit: Duration) -> Duration {
+    (limit / 100).clamp(Duration::from_millis(40), Duration::from_secs(1)).min(limit / 10)
+}
+
+fn variable(name: &str) -> anyhow::Result<Option<Duration>> {
+    let value = std::env::var(name).ok().filter(|value| !matches!(value.trim(), "" | "0"));
+    value.map(|value| parse_time(&value).map_err(|cause| anyhow!("${name}: {cause}"))).transpose()
+}

@@ -1,0 +1,172 @@
+//! What a competition sees: the status lines on standard output, and the solution files.
+//!
+//! A result is announced only after its file has its final name, so no way of stopping premisa can leave an
+//! announcement without its proof. A thread of its own keeps the limits, even while a large problem is being read.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::thread::{self, Thread};
+
+use premisa_proof::Status;
+use premisa_scheduler::ledger::{LedgerError, replace_file};
+use tokio::time::Instant;
+
+/// A solved problem.
+pub struct Solution<'a> {
+    /// The problem's line in its batch.
+    pub task: usize,
+    /// The variant that was solved, as the batch writes it.
+    pub name: &'a str,
+    pub status: Status,
+    pub path: &'a Path,
+    /// What the file holds.
+    pub text: &'a str,
+}
+
+/// What became of a solution. Unless it is done, nothing has been announced.
+pub enum Delivery {
+    Done,
+    Late,
+    Failed(LedgerError),
+}
+
+pub struct Protocol {
+    state: Arc<Mutex<State>>,
+    watchdog: Thread,
+}
+
+#[derive(Default)]
+struct State {
+    /// The variants that have started and not ended, with their tasks.
+    open: Vec<(usize, String)>,
+    /// When what is open ends. Nothing starts or is delivered after it.
+    cutoff: Option<Instant>,
+    /// When the process ends, if it has not by itself.
+    exit: Option<Instant>,
+    has_failed: bool,
+}
+
+impl Protocol {
+    pub fn new() -> Self {
+        let state = Arc::default();
+        let watched = Arc::downgrade(&state);
+        Self { state, watchdog: thread::spawn(move || watch(&watched)).thread().clone() }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("the watchdog does not panic")
+    }
+
+    pub fn set_cutoff(&self, cutoff: Option<Instant>) {
+        self.state().cutoff = cutoff;
+        self.watchdog.unpark();
+    }
+
+    pub fn set_exit(&self, exit: Option<Instant>) {
+        self.state().exit = exit;
+        self.watchdog.unpark();
+    }
+
+    /// Says that work on a variant starts, unless it has.
+    pub fn start(&self, task: usize, name: &str) -> io::Result<()> {
+        let mut state = self.state();
+        if state.is_late() || state.is_open(task, name) {
+            return Ok(());
+        }
+        state.open.push((task, name.to_owned()));
+        print(&status_line("Started", name))
+    }
+
+    /// Ends a variant without a solution, if it has started.
+    pub fn give_up(&self, task: usize, name: &str, status: Status) -> io::Result<()> {
+        print(&self.state().close(status, |other| other.0 == task && other.1 == name))
+    }
+
+    /// Ends all that has started.
+    pub fn time_out(&self) -> io::Result<()> {
+        print(&self.state().close(Status::Timeout, |_| true))
+    }
+
+    /// Makes the exit status a failure.
+    pub fn note_failure(&self) {
+        self.state().has_failed = true;
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.state().has_failed
+    }
+
+    /// Writes the solution's file, and then ends all of its task's variants.
+    pub fn deliver(&self, solution: &Solution) -> io::Result<Delivery> {
+        let Solution { task, name, status, path, text } = solution;
+        let mut state = self.state();
+        if state.is_late() {
+            return Ok(Delivery::Late);
+        }
+        let draft = path.with_file_name(format!(".premisa-draft-{}", std::process::id()));
+        if let Err(error) = replace_file(path, &draft, text.as_bytes()) {
+            return Ok(Delivery::Failed(error));
+        }
+        // The other variants end first, so that the last word on the problem is its solution.
+        let mut lines = state.close(Status::GaveUp, |other| other.0 == *task && other.1 != *name);
+        if !state.is_open(*task, name) {
+            lines += &status_line("Started", name);
+        }
+        state.open.retain(|other| other.0 != *task);
+        lines += &status_line(status, name);
+        lines.extend(text.split_inclusive('\n').filter(|line| line.starts_with("% SZS answers ")));
+        lines += &status_line("Ended", name);
+        print(&lines).map(|()| Delivery::Done)
+    }
+}
+
+impl State {
+    fn is_late(&self) -> bool {
+        self.cutoff.is_some_and(|cutoff| cutoff <= Instant::now())
+    }
+
+    fn is_open(&self, task: usize, name: &str) -> bool {
+        self.open.iter().any(|other| other.0 == task && other.1 == name)
+    }
+
+    /// The lines that end the chosen variants.
+    fn close(&mut self, status: Status, is_chosen: impl Fn(&(usize, String)) -> bool) -> String {
+        let mut lines = String::new();
+        for (_, name) in self.open.extract_if(.., |open| is_chosen(open)) {
+            let _ = write!(lines, "{}{}", status_line(status, &name), status_line("Ended", &name));
+        }
+        lines
+    }
+}
+
+fn watch(state: &Weak<Mutex<State>>) {
+    while let Some(shared) = state.upgrade() {
+        let Ok(mut state) = shared.lock() else { return };
+        let now = Instant::now();
+        if state.cutoff.is_some_and(|cutoff| cutoff <= now) {
+            // If standard output is gone, the main thread finds out too.
+            let _ = print(&state.close(Status::Timeout, |_| true));
+        }
+        if state.exit.is_some_and(|exit| exit <= now) {
+            // Workers end their provers when their input closes.
+            std::process::exit(state.has_failed.into());
+        }
+        let next = [state.cutoff, state.exit].into_iter().flatten().filter(|&it| it > now).min();
+        drop(state);
+        match next {
+            Some(alarm) => thread::park_timeout(alarm - now),
+            None => thread::park(),
+        }
+    }
+}
+
+fn status_line(status: impl std::fmt::Display, name: &str) -> String {
+    format!("% SZS status {status} for {name}\n")
+}
+
+/// Standard output is flushed at each line end, and whole lines go out in one write.
+fn print(lines: &str) -> io::Result<()> {
+    io::stdout().write_all(lines.as_bytes())
+}

@@ -1,0 +1,133 @@
+//! The problem lines of a batch file. Each is a task, which any one of its variants solves.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use premisa_tptp::{BatchFile, BatchProblem, Error, ProblemId, Variant, VariantFinder};
+
+/// A suffix is given up once this many of its files, and all so far, were in a language that no prover reads.
+const PATIENCE: usize = 4;
+
+pub struct Tasks {
+    pub all: Vec<Task>,
+    batches: Vec<Range<usize>>,
+    folder: PathBuf,
+    finder: VariantFinder,
+    records: HashMap<String, Record>,
+}
+
+pub struct Task {
+    pub input: String,
+    pub output: PathBuf,
+    /// The variants that have not been read, once the folder has been looked at.
+    unread: Option<Vec<Variant>>,
+    pub loaded: Vec<(ProblemId, Variant)>,
+    pub is_delivered: bool,
+}
+
+/// How the files with one suffix have fared.
+#[derive(Default)]
+pub struct Record {
+    read: usize,
+    pub started: usize,
+    pub refused: usize,
+    pub solved: usize,
+}
+
+impl Record {
+    /// A file counts as a failure from when it is read, so that suffixes take turns until some have won.
+    fn promise(&self) -> f64 {
+        (self.solved + 1) as f64 / (self.read + 2) as f64
+    }
+
+    fn is_hopeless(&self) -> bool {
+        self.started == 0 && self.refused >= PATIENCE
+    }
+}
+
+impl Tasks {
+    /// Works out where each solution goes, and refuses a batch in which one would destroy another or its problem.
+    pub fn new(path: &Path, file: &BatchFile, outdir: Option<&Path>) -> Result<Self, Error> {
+        let (mut all, mut batches, mut writers) = (Vec::new(), Vec::new(), HashMap::new());
+        for batch in &file.batches {
+            batches.push(all.len()..all.len() + batch.problems.len());
+            for problem @ BatchProblem { input, output, line } in &batch.problems {
+                let output = match (outdir, output.file_name()) {
+                    (Some(outdir), Some(name)) if output.is_absolute() => outdir.join(name),
+                    _ => outdir.unwrap_or("".as_ref()).join(output),
+                };
+                let fault = |cause: String| Error::on_line(path, *line, cause);
+                let first = *writers.entry(output.clone()).or_insert(problem);
+                if first.input != *input {
+                    return Err(fault(format!("line {} has the same output file", first.line)));
+                }
+                let real = |path: &Path| path.canonicalize().ok();
+                if real(&output).is_some_and(|it| Some(it) == real(&file.folder.join(input))) {
+                    return Err(fault("the output would replace the problem".into()));
+                }
+                let input = input.clone();
+                all.push(Task { input, output, unread: None, loaded: vec![], is_delivered: false });
+            }
+        }
+        let (folder, finder) = (file.folder.clone(), VariantFinder::default());
+        Ok(Self { all, batches, folder, finder, records: HashMap::new() })
+    }
+
+    pub fn make_folders(&self) -> anyhow::Result<()> {
+        let folders: BTreeSet<_> = self.all.iter().flat_map(|task| task.output.parent()).collect();
+        folders.into_iter().try_for_each(|folder| {
+            std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())
+        })
+    }
+
+    /// The tasks of a batch.
+    pub fn of(&self, batch: usize) -> Range<usize> {
+        self.batches[batch].clone()
+    }
+
+    /// The files behind a path of the batch file.
+    pub fn files(&mut self, input: &str) -> Vec<Variant> {
+        self.finder.find(&self.folder, input)
+    }
+
+    pub fn record(&mut self, variant: &Variant) -> &mut Record {
+        self.records.entry(variant.suffix.clone()).or_default()
+    }
+
+    /// Takes the most promising variant that has not been read. A task without files has the one that it names, so
+    /// that reading it says what is missing.
+    pub fn next_variant(&mut self, task: usize) -> Option<Variant> {
+        if self.all[task].unread.is_none() {
+            let name = self.all[task].input.clone();
+            let mut variants = self.files(&name);
+            if variants.is_empty() {
+                variants.push(Variant { path: self.folder.join(&name), suffix: "".into(), name });
+            }
+            self.all[task].unread = Some(variants);
+        }
+        let Task { unread: Some(unread), loaded, .. } = &mut self.all[task] else { return None };
+        let unknown = Record::default();
+        let record = |place: usize| self.records.get(&unread[place].suffix).unwrap_or(&unknown);
+        let best = (0..unread.len())
+            .filter(|&place| loaded.is_empty() || !record(place).is_hopeless())
+            .min_by(|&first, &second| {
+                record(second).promise().total_cmp(&record(first).promise())
+            })?;
+        let variant = unread.remove(best);
+        self.record(&variant).read += 1;
+        Some(variant)
+    }
+}
+
+/// Whether one of `names` is the problem's input or output, as written or without folder, `*` and extension.
+pub fn is_named(problem: &BatchProblem, names: &[String]) -> bool {
+    let input = problem.input.replace('*', "");
+    [problem.input.as_ref(), input.as_ref(), problem.output.as_path()].into_iter().any(
+        |path: &Path| {
+            let forms = [Some(path.as_os_str()), path.file_name(), path.file_stem()];
+            names.iter().any(|name| forms.contains(&Some(name.as_ref())))
+        },
+    )
+}

@@ -1,0 +1,92 @@
+//! Known proofs, which are taught as the formulas that they name are read.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use premisa_scheduler::Session;
+use premisa_tptp::{Error, KnownProof, NamedProofs, ProblemId, read_proofs, read_training};
+use tokio::time::timeout;
+
+/// After its time is up, the reader has this long to finish the file that it is in.
+const GRACE: Duration = Duration::from_millis(100);
+
+pub struct Training(Vec<Source>);
+
+struct Source {
+    path: PathBuf,
+    proofs: NamedProofs,
+    has_matched: bool,
+}
+
+impl Training {
+    /// Reads the proofs that the command line names. Unlike a batch's, they must be there.
+    pub fn of(paths: &[PathBuf]) -> Result<Self, Error> {
+        let source = |path: &PathBuf| {
+            Ok(Source { path: path.clone(), proofs: read_proofs(path)?, has_matched: false })
+        };
+        paths.iter().map(source).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// Reads as much of a batch's training data as the time allows, unless an earlier batch has.
+    pub async fn read(&mut self, path: &Path, time: Duration) {
+        if self.0.iter().any(|source| source.path == path) {
+            return;
+        }
+        let (sender, receiver) = tokio::sync::oneshot::channel();
+        let (start, source) = (std::time::Instant::now(), path.to_owned());
+        std::thread::spawn(move || {
+            drop(sender.send(read_training(&source, || start.elapsed() > time)))
+        });
+        let reading = timeout(time.saturating_add(GRACE), receiver).await;
+        let (proofs, errors) = reading.ok().and_then(Result::ok).unwrap_or_else(|| {
+            (NamedProofs::default(), vec![Error::in_file(path, "it could not be read in time")])
+        });
+        warn_of(&errors);
+        // One warning is enough for data that is missing.
+        let has_matched = proofs.named().is_empty() && !errors.is_empty();
+        self.0.push(Source { path: path.to_owned(), proofs, has_matched });
+    }
+
+    /// Teaches the proofs that what has been read since the last call has made known.
+    pub fn teach(&mut self, session: &mut Session) {
+        for source in &mut self.0 {
+            let proofs = source.proofs.bind_with_statements(session.corpus_mut());
+            source.has_matched |= !proofs.is_empty();
+            proofs.iter().for_each(|proof| session.teach(proof));
+        }
+    }
+
+    pub fn warn_of_unmatched(&self) {
+        for source in self.0.iter().filter(|source| !source.has_matched) {
+            tracing::warn!("{}: no proof in it matches the problems", source.path.display());
+        }
+    }
+}
+
+pub fn warn_of(errors: &[Error]) {
+    match errors {
+        [] => {}
+        [error] => tracing::warn!("training data: {error}"),
+        [more @ .., error] => tracing::warn!("training data: {error}, and {} more", more.len()),
+    }
+}
+
+/// The proof of `solved` as one of its sibling variant, if that has premises of the same names.
+pub fn carried_over(
+    session: &Session,
+    solved: ProblemId,
+    sibling: ProblemId,
+) -> Option<KnownProof> {
+    let (corpus, verdict) = (session.corpus(), session.verdict(solved)?);
+    let names = verdict.premise_units().iter().map(|&unit| (corpus.name(unit), None));
+    let mut premises: HashMap<_, _, rustc_hash::FxBuildHasher> = names.collect();
+    for unit in corpus.premises(sibling) {
+        if let Some(formula) = premises.get_mut(corpus.name(unit)) {
+            *formula = Some(corpus.unit(unit).formula);
+        }
+    }
+    let goal = corpus.goals(sibling).first().filter(|_| verdict.is_learnable())?;
+    let premises = premises.into_values().collect::<Option<_>>()?;
+    Some(KnownProof { goal: corpus.unit(*goal).formula, premises })
+}
