@@ -2,8 +2,10 @@
 
 mod measurement;
 mod page;
+mod proving;
 mod table;
 
+use std::collections::{BTreeSet, HashSet};
 use std::io::Write;
 use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::PathBuf;
@@ -11,26 +13,31 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use premisa_learner::evaluation::{Dataset, Splitting};
-use premisa_learner::{Config, Learner, RankerName};
+use premisa_learner::{Learner, RankerName};
+use premisa_scheduler::Config;
 
 use self::measurement::{Experiment, Measurement};
+use self::proving::ProvingArgs;
 use crate::input::{InputArgs, Purpose};
+
+const PAPER_RANKERS: [&str; 4] = ["mor", "mor-allpairs", "bayes", "aprils"];
 
 /// Compare rankers on known proofs: AUC, recall, and whether the differences are significant
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   premisa eval --library problems/library.p --proofs problems/library.deps --ranker knn --ranker bayes
-  premisa eval --library problems/library.p --proofs problems/library.deps --protocol mor-paper --html page.html")]
+  premisa eval --library problems/library.p --proofs problems/library.deps --protocol mor-paper --html page.html
+  premisa eval --library problems/library.p --proofs problems/library.deps --at 4,16 --prove")]
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
-    /// A ranker to measure. Repeatable [default: default, knn, bayes and sine; for mor-paper, the paper's four]
+    /// A ranker to measure. Repeatable [default: those of the configuration; for mor-paper, the paper's four]
     #[arg(long = "ranker", value_name = "NAME")]
     rankers: Vec<RankerName>,
     /// Which proofs to learn from and which goals to score [default: held-out with --goals or --only, else random]
     #[arg(long)]
     protocol: Option<Protocol>,
-    /// The number of splits [default: 10; 100 for mor-paper]
+    /// The number of splits [default: 10; 100 for mor-paper; 1 for random with --prove]
     #[arg(long, value_name = "N")]
     splits: Option<NonZeroU16>,
     /// The premise counts at which to measure
@@ -48,9 +55,14 @@ pub struct Args {
     /// Let the default ranker fit more trees to the proofs that it learns, as it does in a run
     #[arg(long)]
     retrain: bool,
+    /// A TOML file or a preset, as for `prove`
+    #[arg(long, value_name = "FILE_OR_PRESET")]
+    config: Option<String>,
     /// The seed of the splits and of the rankers' random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    proving: ProvingArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -71,17 +83,49 @@ impl Args {
         self.protocol.unwrap_or(if picks_goals { Protocol::HeldOut } else { Protocol::Random })
     }
 
-    fn rankers(&self) -> anyhow::Result<Vec<RankerName>> {
-        let names = match self.protocol() {
-            _ if !self.rankers.is_empty() => return Ok(self.rankers.clone()),
-            Protocol::MorPaper => ["mor", "mor-allpairs", "bayes", "aprils"],
-            _ => ["default", "knn", "bayes", "sine"],
+    /// The rankers to measure, each once.
+    fn rankers(&self, config: &Config) -> anyhow::Result<Vec<RankerName>> {
+        let mut rankers = match self.protocol() {
+            _ if !self.rankers.is_empty() => self.rankers.clone(),
+            Protocol::MorPaper => {
+                PAPER_RANKERS.into_iter().map(str::parse).collect::<Result<_, _>>()?
+            }
+            _ => config.search.selectors.iter().map(|selector| selector.ranker.clone()).collect(),
         };
-        Ok(names.into_iter().map(str::parse).collect::<Result<_, _>>()?)
+        let mut seen = HashSet::new();
+        rankers.retain(|ranker| seen.insert(ranker.clone()));
+        Ok(rankers)
+    }
+
+    /// The premise counts, ascending.
+    fn counts(&self) -> Vec<usize> {
+        BTreeSet::from_iter(self.at.iter().map(|count| count.get())).into_iter().collect()
+    }
+
+    fn check(&self) -> anyhow::Result<()> {
+        ensure!(
+            !self.input.proofs.is_empty(),
+            "rankings are scored against known proofs: give --proofs"
+        );
+        ensure!(
+            self.top.is_none_or(|top| self.at.iter().all(|&count| count <= top)),
+            "--top must be at least the largest count of --at"
+        );
+        ensure!(
+            self.protocol() != Protocol::HeldOut
+                || self.splits.is_none_or(|splits| splits.get() == 1),
+            "holding out the chosen goals is one split. For several, add --protocol random or chronological"
+        );
+        ensure!(
+            self.protocol() != Protocol::MorPaper || !self.proving.prove,
+            "--prove cannot follow mor-paper, whose candidates include premises after the goal"
+        );
+        Ok(())
     }
 
     fn experiment<'a>(&self, dataset: &'a Dataset) -> Experiment<'a> {
         let (splitting, splits) = match self.protocol() {
+            Protocol::Random if self.proving.prove => (Splitting::Random, 1),
             Protocol::Random => (Splitting::Random, 10),
             Protocol::Chronological => (Splitting::Chronological, 10),
             Protocol::HeldOut => (Splitting::HeldOut, 1),
@@ -93,24 +137,15 @@ impl Args {
             splits: self.splits.map_or(splits, NonZeroU16::get).into(),
             seed: self.seed,
             retrain: self.retrain,
+            kept: self.counts().pop().filter(|_| self.proving.prove).unwrap_or(0),
             depth: self.top.map_or(usize::MAX, NonZeroUsize::get),
         }
     }
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    ensure!(
-        !args.input.proofs.is_empty(),
-        "rankings are scored against known proofs: give --proofs"
-    );
-    let mut counts: Vec<usize> = args.at.iter().map(|count| count.get()).collect();
-    counts.sort_unstable();
-    counts.dedup();
-    ensure!(
-        args.top.is_none_or(|top| counts.iter().all(|&count| count <= top.get())),
-        "--top must be at least the largest count of --at"
-    );
-    let config = Config::default();
+    args.check()?;
+    let (config, counts) = (Config::load(args.config.as_deref())?, args.counts());
     let follows_paper = args.protocol() == Protocol::MorPaper;
     let input = args.input.load_for(if follows_paper {
         Purpose::ScoringByName
@@ -118,25 +153,30 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Purpose::Scoring
     })?;
     let status = input.report_failures();
+    let find_prover = || args.proving.judge(&config, &input.corpus, &input.problems);
+    let judge = args.proving.prove.then(find_prover).transpose()?;
     let mut dataset = Dataset::new(&input.corpus, &input.proofs, &input.problems);
     if follows_paper {
         dataset.ignore_order();
     }
     let experiment = args.experiment(&dataset);
 
-    let mut learner = Learner::new(config.clone(), args.seed);
+    let mut learner = Learner::new(config.learner.clone(), args.seed);
     let mut measurements: Vec<Measurement> = Vec::new();
-    for ranker in args.rankers()? {
+    for ranker in args.rankers(&config)? {
         // The default ranker's features are part of its trained model.
         let config = match follows_paper && ranker != RankerName::default() {
-            true => config.for_mor_paper(),
-            false => config.clone(),
+            true => config.learner.for_mor_paper(),
+            false => config.learner.clone(),
         };
         if *learner.knowledge().config() != config {
             learner = Learner::new(config, args.seed);
         }
         learner.sync(&input.corpus);
         measurements.push(experiment.measure(&mut learner, ranker)?);
+    }
+    if let Some(judge) = judge {
+        judge.prove(&input.corpus, &mut measurements, &counts)?;
     }
 
     let tables = table::tables(&measurements, &counts);

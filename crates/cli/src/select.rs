@@ -1,12 +1,12 @@
 //! `premisa select`: ranks premises for goals without proving them.
 
-use std::collections::HashMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use premisa_learner::{Config, Learner, Query, RankerName, Ranking};
+use premisa_learner::{Learner, RankerName};
 use premisa_scheduler::ledger::stored_proofs;
+use premisa_scheduler::{Config, Question};
 use premisa_tptp::{Corpus, ProblemId, Role, UnitId, write_proof_line};
 use rayon::prelude::*;
 
@@ -25,9 +25,10 @@ const BATCH_SIZE: usize = 256;
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
-    /// A ranker such as knn, bayes, mor or sine, or a combination such as 'harmonic(2*knn,sine)'
-    #[arg(long, value_name = "NAME", default_value_t)]
-    ranker: RankerName,
+    /// A ranker such as knn, bayes, mor or sine, or a combination such as 'harmonic(2*knn,sine)' [default: the
+    /// first of the configuration]
+    #[arg(long, value_name = "NAME")]
+    ranker: Option<RankerName>,
     /// How many premises to print for each goal
     #[arg(long, value_name = "N", default_value_t = 128)]
     top: usize,
@@ -40,6 +41,9 @@ pub struct Args {
     /// Learn also from the proofs in this store of `premisa prove`, which is only read
     #[arg(long, value_name = "FILE")]
     store: Option<PathBuf>,
+    /// A TOML file or a preset, as for `prove`
+    #[arg(long, value_name = "FILE_OR_PRESET")]
+    config: Option<String>,
     /// The seed of the rankers' random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -54,42 +58,47 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let config = Config::default();
+    let config = Config::load(args.config.as_deref())?;
     let input = args.input.load()?;
     let status = input.report_failures();
     let Input { mut corpus, problems, mut proofs, .. } = input;
     if let Some(store) = &args.store {
         proofs.extend(stored_proofs(store, &mut corpus)?);
     }
-    let mut learner = Learner::new(config, args.seed);
+    let mut learner = Learner::new(config.learner, args.seed);
     learner.sync(&corpus);
     for proof in proofs {
         learner.learn(proof.goal, &proof.premises);
     }
+    let ranker = args.ranker.unwrap_or_else(|| config.search.selectors[0].ranker.clone());
+    let mut selector = Selector { learner, ranker, top: args.top, format: args.format };
     if args.stdin {
-        return args.answer_queries(&mut corpus, &mut learner);
+        return selector.answer_queries(&mut corpus);
     }
     for batch in problems.chunks(BATCH_SIZE) {
         let answers: String =
-            batch.par_iter().map(|&problem| args.answer(&corpus, &learner, problem)).collect();
+            batch.par_iter().map(|&problem| selector.answer(&corpus, problem)).collect();
         std::io::stdout().write_all(answers.as_bytes())?;
     }
     Ok(status)
 }
 
-impl Args {
+struct Selector {
+    learner: Learner,
+    ranker: RankerName,
+    top: usize,
+    format: Format,
+}
+
+impl Selector {
     /// Every query gets an answer, so that a caller who waits for one stays in step.
-    fn answer_queries(
-        &self,
-        corpus: &mut Corpus,
-        learner: &mut Learner,
-    ) -> anyhow::Result<ExitCode> {
+    fn answer_queries(&mut self, corpus: &mut Corpus) -> anyhow::Result<ExitCode> {
         let mut status = ExitCode::SUCCESS;
         for query in Queries::new(std::io::stdin().lock()) {
             let answer = match corpus.load_query(ORIGIN.as_ref(), &query?) {
                 Ok(problem) => {
-                    learner.sync(corpus);
-                    self.answer(corpus, learner, problem)
+                    self.learner.sync(corpus);
+                    self.answer(corpus, problem)
                 }
                 Err(error) => {
                     eprintln!("error: {error}");
@@ -102,16 +111,12 @@ impl Args {
         Ok(status)
     }
 
-    fn answer(&self, corpus: &Corpus, learner: &Learner, problem: ProblemId) -> String {
-        let mut goal = corpus.goals(problem).to_vec();
-        if !corpus.is_in_library(problem) {
-            goal.extend(
-                corpus.premises(problem).filter(|&unit| corpus.unit(unit).role == Role::Hypothesis),
-            );
-        }
-        let goal: Vec<_> = goal.into_iter().map(|unit| corpus.unit(unit).formula).collect();
-        let query = Query { goal: &goal, allowed: &corpus.allowed(problem), hide_own_proof: true };
-        let premises = units_of(corpus, problem, &learner.rank(&self.ranker, query, self.top));
+    fn answer(&self, corpus: &Corpus, problem: ProblemId) -> String {
+        let ranking =
+            self.learner.rank(&self.ranker, Question::of(corpus, problem).query(true), self.top);
+        let formulas: Vec<_> = ranking.into_iter().map(|(formula, _)| formula).collect();
+        let premises: Vec<_> =
+            corpus.premise_units(problem, &formulas).into_iter().flatten().collect();
         let mut answer = String::new();
         match self.format {
             Format::Names => {
@@ -125,20 +130,6 @@ impl Args {
         }
         answer
     }
-}
-
-/// For each ranked formula, the first of the problem's premises that states it.
-fn units_of(corpus: &Corpus, problem: ProblemId, ranking: &Ranking) -> Vec<UnitId> {
-    let mut wanted = premisa_tptp::FixedBitSet::with_capacity(corpus.formula_count());
-    wanted.extend(ranking.iter().map(|(formula, _)| formula.index()));
-    let mut units = HashMap::new();
-    for unit in corpus.premises(problem) {
-        let formula = corpus.unit(unit).formula;
-        if wanted.contains(formula.index()) {
-            units.entry(formula).or_insert(unit);
-        }
-    }
-    ranking.iter().map(|(formula, _)| units[formula]).collect()
 }
 
 fn write_problem(out: &mut String, corpus: &Corpus, problem: ProblemId, premises: &[UnitId]) {

@@ -5,7 +5,7 @@ use premisa_tptp::{Corpus, FormulaId, ProblemId};
 
 /// Finds the languages of problems. Those of a library share their prefixes, which are walked once.
 #[derive(Default)]
-pub(crate) struct Languages {
+pub struct Languages {
     /// How many of the corpus's formulas have been looked at, and whether any of them is typed.
     scanned: (usize, bool),
     /// For each length of a prefix of the library, less one, a bit for each language that it needs.
@@ -13,6 +13,7 @@ pub(crate) struct Languages {
 }
 
 impl Languages {
+    /// The languages of a problem's formulas.
     pub fn of(&mut self, corpus: &Corpus, problem: ProblemId) -> Vec<Language> {
         let mut unseen = corpus.formulas().skip(self.scanned.0);
         let has_types = self.scanned.1 || unseen.any(|it| corpus.language(it).is_typed());

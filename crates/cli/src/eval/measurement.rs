@@ -5,8 +5,9 @@ use std::time::Duration;
 use anyhow::ensure;
 use premisa_learner::evaluation::{Dataset, Score, Splitting, Spread, wilcoxon};
 use premisa_learner::{Learner, RankerName};
+use premisa_provers::own_cpu;
+use premisa_tptp::{FormulaId, ProblemId};
 use rayon::prelude::*;
-use rustix::time::{ClockId, clock_gettime};
 
 /// Two rankers differ significantly if their p-value is below this.
 pub const SIGNIFICANCE: f64 = 0.05;
@@ -19,6 +20,8 @@ pub struct Experiment<'a> {
     pub retrain: bool,
     /// How many premises to rank.
     pub depth: usize,
+    /// How many of them to keep.
+    pub kept: usize,
 }
 
 /// A ranker's scores. All measurements of an experiment have the same goals in the same order.
@@ -26,6 +29,17 @@ pub struct Measurement {
     pub ranker: RankerName,
     /// The scores of each split that has any.
     pub splits: Vec<Vec<Score>>,
+    /// Each scored problem, with the kept premises.
+    pub selections: Vec<(ProblemId, Vec<FormulaId>)>,
+    pub proved: Option<Proved>,
+}
+
+/// How many of the scored goals a prover proved.
+pub struct Proved {
+    /// The strategy and its limit.
+    pub method: String,
+    pub by_count: Vec<usize>,
+    pub at_any_count: usize,
 }
 
 impl Experiment<'_> {
@@ -35,7 +49,7 @@ impl Experiment<'_> {
         learner: &mut Learner,
         ranker: RankerName,
     ) -> anyhow::Result<Measurement> {
-        let mut splits = vec![Vec::new(); self.splits];
+        let (mut splits, mut selections) = (vec![Vec::new(); self.splits], Vec::new());
         let (mut learning, mut ranking, mut asked) = (Duration::ZERO, Duration::ZERO, 0);
         for round in self.dataset.rounds(self.splitting, self.splits, self.seed) {
             timed(&mut learning, || {
@@ -48,12 +62,16 @@ impl Experiment<'_> {
             });
             let score = |&place: &usize| {
                 let example = &self.dataset.examples()[place];
-                let (_, score) = self.dataset.score(example, learner, &ranker, self.depth)?;
-                Some(score)
+                let (ranking, score) = self.dataset.score(example, learner, &ranker, self.depth)?;
+                let best = ranking.iter().take(self.kept).map(|&(premise, _)| premise).collect();
+                Some((score, (example.problem?, best)))
             };
-            timed(&mut ranking, || {
-                splits[round.split].par_extend(round.scored.par_iter().filter_map(score))
-            });
+            let scored: Vec<_> =
+                timed(&mut ranking, || round.scored.par_iter().filter_map(score).collect());
+            for (score, selection) in scored {
+                splits[round.split].push(score);
+                selections.push(selection);
+            }
             asked += round.scored.len();
         }
         splits.retain(|scores| !scores.is_empty());
@@ -61,7 +79,7 @@ impl Experiment<'_> {
             !splits.is_empty(),
             "no goal to score has a known proof from premises that it may use"
         );
-        let measurement = Measurement { ranker, splits };
+        let measurement = Measurement { ranker, splits, selections, proved: None };
         let scored = measurement.goal_count();
         eprintln!(
             "{}: {:.3} ms of CPU a query, and {:.2} s for learning",
@@ -79,16 +97,16 @@ impl Experiment<'_> {
     }
 }
 
-fn timed(total: &mut Duration, work: impl FnOnce()) {
-    let cpu = || Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap_or_default();
-    let start = cpu();
-    work();
-    *total += cpu() - start;
+fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let start = own_cpu();
+    let result = work();
+    *total += own_cpu() - start;
+    result
 }
 
 impl Measurement {
     pub fn goal_count(&self) -> usize {
-        self.splits.iter().map(Vec::len).sum()
+        self.selections.len()
     }
 
     fn split_means(&self, metric: impl Fn(&Score) -> f64) -> Vec<f64> {

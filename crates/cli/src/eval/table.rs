@@ -77,6 +77,15 @@ pub fn tables(measurements: &[Measurement], counts: &[usize]) -> Vec<Table> {
             Score::full_recall,
         ),
     ];
+    if let Some(proved) = &first.proved {
+        let title = format!("Goals proved by {}, out of {}", proved.method, first.goal_count());
+        let columns = counts.iter().map(|count| format!("top {count}")).chain(["any".into()]);
+        tables.push(Table::new(title, columns, measurements, |it| {
+            let figures =
+                it.proved.iter().flat_map(|it| it.by_count.iter().chain([&it.at_any_count]));
+            figures.map(usize::to_string).collect()
+        }));
+    }
     if measurements.len() > 1 {
         let title = format!(
             "Wilcoxon signed-rank tests on the AUC of each {}: p-values, * if below {SIGNIFICANCE}",
@@ -124,6 +133,10 @@ pub fn json_lines(measurements: &[Measurement], counts: &[usize]) -> String {
                 line[name][count.to_string()] = spread.mean.into();
                 line[format!("{name}_sd")][count.to_string()] = Value::from(spread.deviation);
             }
+        }
+        if let Some(proved) = &it.proved {
+            let by_count = counts.iter().map(usize::to_string).zip(proved.by_count.iter().copied());
+            line["proved"] = by_count.chain([("any".into(), proved.at_any_count)]).collect();
         }
         format!("{line}\n")
     };

@@ -75,3 +75,33 @@ fn the_page_has_a_plot_for_each_pair_and_keeps_names_as_text() {
     assert_eq!(page.matches("r=\"1.4\"").count(), 2 * 10);
     assert!(!page.contains("<b>") && !page.contains("NaN"));
 }
+
+#[test]
+fn a_goal_is_proved_only_from_enough_premises() {
+    let library =
+        "fof(rule, axiom, p => q). fof(fact, axiom, p). fof(far, axiom, z). fof(goal, theorem, q).";
+    let sandbox = Sandbox::with(&[("l.p", library), ("deps", "goal:rule fact\n")]);
+    let command = "eval --library l.p --proofs deps --ranker sine --at 1,2 --prove --provers e --limit 10 --json";
+    let line = &json_lines(&sandbox.run(&format!("{command} --strategy e-automatic"), 0).0)[0];
+    assert_eq!(line["proved"], serde_json::json!({ "1": 0, "2": 1, "any": 1 }));
+    assert!(sandbox.run(&format!("{command} --strategy lost"), 1).1.contains("e-automatic"));
+    assert!(
+        sandbox.run(&format!("{command} --protocol mor-paper"), 1).1.contains("after the goal")
+    );
+}
+
+#[test]
+fn a_configuration_sets_the_rankers_and_their_features() {
+    let config =
+        "search.selectors = [{ ranker = 'linear(2*knn,sine)' }]\nlearner.features = ['subterms']";
+    let sandbox = Sandbox::with(&[("c.toml", config), ("bad.toml", "learner.mor.sigma = 0")]);
+    let run =
+        |more| json_lines(&sandbox.run(&format!("{OWN_LIBRARY} --splits 2 --json {more}"), 0).0);
+    let (configured, plain) = (run("--config c.toml"), run("--ranker linear(2*knn,sine)"));
+    assert!(
+        configured[0]["ranker"] == plain[0]["ranker"] && configured[0]["auc"] != plain[0]["auc"]
+    );
+    assert!(
+        sandbox.run(&format!("{OWN_LIBRARY} --config bad.toml"), 1).1.contains("learner.mor.sigma")
+    );
+}

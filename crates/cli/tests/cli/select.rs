@@ -120,3 +120,17 @@ fn unknown_names_are_shown_and_a_file_of_them_alone_is_an_error() {
         assert!(sandbox.run(&format!("select --library l.p {wrong}"), 1).1.contains("error: "));
     }
 }
+
+#[test]
+fn a_store_teaches_its_proofs_and_admits_its_conjectures() {
+    let library =
+        "fof(hidden, axiom, ![X]: (f(X) = X)). fof(fact, axiom, p(a)). fof(far, axiom, z).
+        fof(first, conjecture, p(f(a))). fof(second, conjecture, p(f(a)) & w).";
+    let sandbox = Sandbox::with(&[("l.p", library)]);
+    let select =
+        |more| sandbox.run(&format!("select --library l.p --only second --ranker knn {more}"), 0).0;
+    assert!(!select("").contains("first"));
+    sandbox.run("prove --library l.p --only first --provers e --cpu 30 --jobs 1 --out run", 0);
+    let learned = select("--store run/store.db");
+    assert!(learned.contains("first") && learned.ends_with(" far\n"), "{learned}");
+}

@@ -2,6 +2,7 @@
 
 mod evaluation;
 mod mor;
+mod naive;
 mod normaliser;
 mod topics;
 

@@ -1,0 +1,142 @@
+//! `eval --prove`: hands each ranking's best premises to a prover, and counts the checked proofs.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use premisa_provers::Pool;
+use premisa_scheduler::ledger::Ledger;
+use premisa_scheduler::{Config, Dispatcher, Job, Languages, Toolkit, Trials};
+use premisa_tptp::{Corpus, ProblemId};
+
+use super::measurement::{Measurement, Proved};
+use crate::run::{block_on, parse_time};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Proving")]
+pub struct ProvingArgs {
+    /// Also count the goals that a prover proves from each ranker's best premises, at each count of --at
+    #[arg(long)]
+    pub prove: bool,
+    /// The CPU limit of each attempt
+    #[arg(long, value_name = "TIME", default_value = "200ms", value_parser = parse_time, requires = "prove")]
+    limit: Duration,
+    /// The provers to choose the strategy from, such as e,vampire [default: all that are found]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "prove")]
+    provers: Vec<String>,
+    /// The strategy of every attempt, such as e-automatic [default: the first one configured]
+    #[arg(long, value_name = "NAME", requires = "prove")]
+    strategy: Option<String>,
+    /// How many provers run at once [default: the number of cores]
+    #[arg(long, value_name = "N", requires = "prove")]
+    jobs: Option<NonZeroUsize>,
+}
+
+/// A strategy on a prover that has been found.
+pub struct Judge<'a> {
+    args: &'a ProvingArgs,
+    toolkit: Toolkit,
+    tool: usize,
+}
+
+impl ProvingArgs {
+    pub fn judge(
+        &self,
+        config: &Config,
+        corpus: &Corpus,
+        problems: &[ProblemId],
+    ) -> anyhow::Result<Judge<'_>> {
+        let toolkit = Toolkit::find(config, &self.provers)?;
+        let (mut languages, mut needed) = (Languages::default(), Vec::new());
+        for language in problems.iter().flat_map(|&problem| languages.of(corpus, problem)) {
+            if !needed.contains(&language) {
+                needed.push(language);
+            }
+        }
+        let tools = toolkit.searching(&needed);
+        ensure!(
+            !tools.is_empty(),
+            "no prover that was found reads the languages of these problems"
+        );
+        let names: Vec<&str> =
+            tools.iter().map(|&tool| toolkit.tools()[tool].name.as_str()).collect();
+        let wanted = self.strategy.as_deref().unwrap_or(names[0]);
+        let place = names.iter().position(|&name| name == wanted);
+        let place = place
+            .with_context(|| format!("unknown strategy `{wanted}`: use {}", names.join(", ")))?;
+        Ok(Judge { args: self, toolkit, tool: tools[place] })
+    }
+}
+
+impl Judge<'_> {
+    /// Fills in what each ranker proves. Equal sets of premises are tried once, so they fare alike.
+    pub fn prove(
+        self,
+        corpus: &Corpus,
+        measurements: &mut [Measurement],
+        counts: &[usize],
+    ) -> anyhow::Result<()> {
+        let Self { args, toolkit, tool } = self;
+        let method = format!(
+            "{} for {}",
+            toolkit.tools()[tool].name,
+            humantime::format_duration(args.limit)
+        );
+        let slots = args.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
+        block_on(async {
+            let mut dispatcher = Dispatcher::new(toolkit, Pool::local(slots.get(), 0).await?, None);
+            let mut cache = Ledger::default();
+            let mut trials = Trials::new(corpus, &mut dispatcher, &mut cache);
+            let outcome = async {
+                for measurement in measurements {
+                    measurement.proved = Some(
+                        try_counts(&mut trials, measurement, counts, tool, args.limit, &method)
+                            .await?,
+                    );
+                }
+                Ok(())
+            };
+            let outcome = outcome.await;
+            dispatcher.shutdown().await;
+            outcome
+        })
+    }
+}
+
+async fn try_counts(
+    trials: &mut Trials<'_>,
+    measurement: &Measurement,
+    counts: &[usize],
+    tool: usize,
+    limit: Duration,
+    method: &str,
+) -> anyhow::Result<Proved> {
+    let (mut by_count, mut ever) = (Vec::new(), vec![false; measurement.selections.len()]);
+    for &count in counts {
+        let job = |(problem, best): &(ProblemId, Vec<_>)| {
+            Job::new(*problem, best.iter().copied().take(count).collect(), tool, limit)
+        };
+        let outcomes =
+            trials.run(&measurement.selections.iter().map(job).collect::<Vec<_>>()).await?;
+        let faults = outcomes.iter().filter(|trial| trial.is_fault).count();
+        ensure!(
+            faults < outcomes.len(),
+            "every attempt of {method} failed: `premisa doctor` may say why"
+        );
+        if faults > 0 {
+            eprintln!("warning: in {faults} attempts the prover failed, or its proof was rejected");
+        }
+        ever.iter_mut().zip(&outcomes).for_each(|(ever, trial)| *ever |= trial.is_proof);
+        by_count.push(outcomes.iter().filter(|trial| trial.is_proof).count());
+        eprintln!(
+            "{}: {} proved from the top {count}",
+            measurement.ranker,
+            by_count[by_count.len() - 1]
+        );
+    }
+    Ok(Proved {
+        method: method.into(),
+        by_count,
+        at_any_count: ever.into_iter().filter(|&it| it).count(),
+    })
+}
