@@ -15,6 +15,7 @@ mod run;
 mod select;
 mod train;
 mod tune;
+mod verify;
 mod worker;
 
 use std::io::ErrorKind;
@@ -38,6 +39,7 @@ enum Command {
     Eval(eval::Args),
     Tune(Box<tune::Args>),
     Train(train::Args),
+    Verify(verify::Args),
     Report(report::Args),
     Export(export::Args),
     Normalize(normalize::Args),
@@ -55,6 +57,7 @@ fn main() -> ExitCode {
         Command::Eval(args) => eval::run(args),
         Command::Tune(args) => tune::run(*args),
         Command::Train(args) => train::run(args),
+        Command::Verify(args) => verify::run(args),
         Command::Report(args) => report::run(args),
         Command::Export(args) => export::run(args),
         Command::Normalize(args) => normalize::run(args),

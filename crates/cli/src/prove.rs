@@ -119,6 +119,7 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
     // Whatever stopped the work, the provers must end and the results so far be written.
     let closing = session.finish(*stop.as_ref().unwrap_or(&Stop::Failed)).await;
     let (_, closing) = (stop?, closing?);
+    out.map(|out| crate::report::write(&out, args.run.store.as_deref())).transpose()?;
     let mut stdout = std::io::stdout().lock();
     if is_single || args.stdin {
         session.take_events().try_for_each(|event| answers::announce(&session, &event))?;

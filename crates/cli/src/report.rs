@@ -12,6 +12,7 @@ use askama::Template;
 use premisa_scheduler::ledger::{STORE, Snapshot, replace_file};
 
 use self::page::Page;
+use crate::prove::DEFAULT_OUT;
 
 const REPORT: &str = "report.html";
 
@@ -27,7 +28,7 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct Source {
     /// The output folder of a run
-    #[arg(value_name = "DIR", default_value = "premisa-out")]
+    #[arg(value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
     /// The store, if the run was given one
     #[arg(long, value_name = "FILE")]

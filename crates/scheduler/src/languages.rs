@@ -31,8 +31,17 @@ impl Languages {
         } else {
             needed = corpus.problem_units(problem).fold(needed, |all, unit| all | of_unit(unit));
         }
-        Language::ALL.into_iter().filter(|&language| needed & bit(language) != 0).collect()
+        among(needed)
     }
+}
+
+/// The languages that a prover must read to be given these formulas.
+pub fn languages_of(corpus: &Corpus, formulas: impl Iterator<Item = FormulaId>) -> Vec<Language> {
+    among(formulas.fold(0, |all, formula| all | bits(corpus, formula)))
+}
+
+fn among(bits: u8) -> Vec<Language> {
+    Language::ALL.into_iter().filter(|&language| bits & bit(language) != 0).collect()
 }
 
 fn bit(language: Language) -> u8 {

@@ -18,7 +18,7 @@ pub mod tune;
 pub use agenda::{Agenda, Pace};
 pub use config::{Config, ConfigError, Member, PolicyKind, Search, Selector};
 pub use dispatcher::{Dispatcher, Job, Usage};
-pub use languages::Languages;
+pub use languages::{Languages, languages_of};
 pub use selection::Question;
 pub use session::{Budget, Closing, Error, Event, Session, Stop, Terms};
 pub use toolkit::{Tool, Toolkit, ToolkitError};

@@ -123,6 +123,13 @@ impl Store {
         self.rows("SELECT id, summary FROM runs ORDER BY id", [], |row| row.try_into())
     }
 
+    /// The number of the last run that had a problem, or 0.
+    pub fn latest_run_with_problems(&self) -> Result<u32, StoreError> {
+        self.ask(|it| {
+            it.query_row("SELECT ifnull(max(run), 0) FROM problems", [], |row| row.get(0))
+        })
+    }
+
     /// Every problem, without its statement.
     pub fn problems(&self) -> Result<Vec<ProblemRow>, StoreError> {
         let query = "SELECT key, identity, run, position, proof, record, NULL FROM problems";

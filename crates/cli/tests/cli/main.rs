@@ -2,5 +2,8 @@
 
 mod eval;
 mod ltb;
+mod overnight;
+mod report;
 mod sandbox;
 mod select;
+mod verify;

@@ -28,7 +28,9 @@ impl Snapshot {
         let store = Store::snapshot(path)?;
         let mut earlier = Vec::new();
         let mut summary = Summary::default();
-        for (run, text) in store.runs()? {
+        // Tuning makes runs that have no problems of their own.
+        let latest = store.latest_run_with_problems()?;
+        for (run, text) in store.runs()?.into_iter().take_while(|&(run, _)| run <= latest) {
             let next = text.map(|text| from_json(&store, &text)).transpose()?.unwrap_or_default();
             let before = std::mem::replace(&mut summary, Summary { run, ..next });
             earlier.extend((before.problems > 0).then_some(before));

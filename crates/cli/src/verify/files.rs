@@ -1,0 +1,163 @@
+//! Reads an output folder and today's input, and audits each proof file.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use premisa_proof::{audit, problem_named_in};
+use premisa_scheduler::ledger::{PROOFS, ProblemResult, RESULTS, SUMMARY, Summary};
+use premisa_tptp::{ContentHash, Corpus, FormulaId, ProblemId};
+use serde::Deserialize;
+
+/// What the files alone show.
+#[derive(Default)]
+pub struct Audit {
+    pub corpus: Corpus,
+    /// The proofs that passed, in the order of their problems.
+    pub sound: Vec<Claim>,
+    /// The files that did not, each with the reason.
+    pub wrong: Vec<(String, String)>,
+}
+
+/// That a problem's goal follows from some of its premises.
+pub struct Claim {
+    pub file: String,
+    pub problem: ProblemId,
+    pub premises: Vec<FormulaId>,
+    /// Who found the proof, and how, if the results say so.
+    pub prover: Option<String>,
+    pub strategy: Option<String>,
+}
+
+/// The part of a summary's `input` that says where problems are. Problem files go by their own paths.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Origin {
+    library: Option<PathBuf>,
+    include_roots: Vec<PathBuf>,
+}
+
+struct ProofFile {
+    file: String,
+    /// A run on some of a library's goals keeps the others' proofs, but does not list them.
+    result: Option<ProblemResult>,
+    /// Why it has not passed so far.
+    fault: String,
+}
+
+/// The proof files that have not passed, by the name of their problem.
+type Pending = BTreeMap<String, Vec<ProofFile>>;
+
+fn read_text(path: &Path) -> anyhow::Result<String> {
+    let text = fs::read_to_string(path).with_context(|| path.display().to_string())?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+impl Audit {
+    pub fn of(out: &Path, library: Option<&Path>) -> anyhow::Result<Self> {
+        let summary =
+            read_text(&out.join(SUMMARY)).context("this is no output folder of premisa")?;
+        let summary: Summary = serde_json::from_str(&summary).context(SUMMARY)?;
+        let origin: Option<Origin> =
+            serde_json::from_value(summary.facts.input).context(SUMMARY)?;
+        let origin = origin.unwrap_or_default();
+        // A project that was moved whole is found from the working directory.
+        let base = if summary.directory.is_dir() { summary.directory } else { PathBuf::new() };
+        let mut audit = Self::default();
+        let mut pending = audit.list_files(out)?;
+        origin.include_roots.iter().for_each(|it| audit.corpus.add_include_root(base.join(it)));
+        let mut problems = Vec::new();
+        if let Some(library) =
+            library.map(Path::to_owned).or(origin.library.map(|it| base.join(it)))
+        {
+            let goals = audit.corpus.load_library(&library, |name| pending.contains_key(name))?;
+            problems
+                .extend(goals.into_iter().map(|it| (it, audit.corpus.problem_name(it).to_owned())));
+        } else {
+            for (name, files) in &mut pending {
+                match audit.corpus.load_problem(&base.join(name)) {
+                    Ok(problem) => problems.push((problem, name.clone())),
+                    Err(error) => files.iter_mut().for_each(|it| it.fault = error.to_string()),
+                }
+            }
+        }
+        let corpus = &audit.corpus;
+        let by_hash = corpus.formulas().map(|it| (corpus.content_hash(it), it)).collect();
+        for (problem, name) in problems {
+            if let Some(files) = pending.get_mut(&name) {
+                files.retain_mut(|file| !audit.passes(out, file, problem, &by_hash));
+            }
+        }
+        audit.wrong.extend(pending.into_values().flatten().map(|it| (it.file, it.fault)));
+        Ok(audit)
+    }
+
+    fn list_files(&mut self, out: &Path) -> anyhow::Result<Pending> {
+        let mut pending = Pending::new();
+        let mut add = |name: String, file, result| {
+            let fault = format!("today's input has no problem `{name}`");
+            pending.entry(name).or_default().push(ProofFile { file, result, fault });
+        };
+        let mut listed = HashSet::new();
+        let lines = read_text(&out.join(RESULTS))?;
+        for (number, line) in (1..).zip(lines.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+            let result: ProblemResult =
+                serde_json::from_str(line).with_context(|| format!("{RESULTS}:{number}"))?;
+            if let Some(file) = result.proof.clone() {
+                listed.insert(file.clone());
+                add(result.problem.clone(), file, Some(result));
+            } else if result.status.is_proof() {
+                self.wrong
+                    .push((RESULTS.into(), format!("`{}` has no proof file", result.problem)));
+            }
+        }
+        for entry in fs::read_dir(out.join(PROOFS)).into_iter().flatten() {
+            let file = format!("{PROOFS}/{}", entry?.file_name().display());
+            if file.ends_with(".tstp") && !listed.contains(&file) {
+                match read_text(&out.join(&file)).ok().as_deref().and_then(problem_named_in) {
+                    Some(name) => add(name.to_owned(), file, None),
+                    None => self.wrong.push((file, "it names no problem".into())),
+                }
+            }
+        }
+        Ok(pending)
+    }
+
+    /// Audits a file as a proof of `problem`. A library's conjecture that passes is a premise from then on.
+    fn passes(
+        &mut self,
+        out: &Path,
+        file: &mut ProofFile,
+        problem: ProblemId,
+        by_hash: &HashMap<ContentHash, FormulaId>,
+    ) -> bool {
+        let corpus = &self.corpus;
+        let claim = || {
+            let text = fs::read_to_string(out.join(&file.file))?;
+            let (status, units) =
+                audit(corpus, problem, &text, |hash| by_hash.get(&hash).copied())?;
+            let result = file.result.as_ref();
+            if let Some(result) = result {
+                let names: HashSet<_> = units.iter().map(|&unit| corpus.name(unit)).collect();
+                let listed: HashSet<_> = result.premises.iter().map(String::as_str).collect();
+                anyhow::ensure!(
+                    result.status == status && listed == names,
+                    "its status or its premises are not those in {RESULTS}"
+                );
+            }
+            Ok(Claim {
+                file: file.file.clone(),
+                problem,
+                premises: units.iter().map(|&unit| corpus.unit(unit).formula).collect(),
+                prover: result.and_then(|it| it.prover.clone()),
+                strategy: result.and_then(|it| it.strategy.clone()),
+            })
+        };
+        let claim: anyhow::Result<Claim> = claim();
+        let Ok(claim) = claim.map_err(|error| file.fault = error.to_string()) else { return false };
+        self.sound.push(claim);
+        self.corpus.admit(problem);
+        true
+    }
+}

@@ -1,0 +1,201 @@
+//! A library that is proved night after night, and runs that end badly.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::sandbox::{PREMISA, Sandbox};
+
+pub const LIBRARY: &str = "
+fof(base, axiom, p(c)).
+fof(p_q, axiom, ![X]: (p(X) => q(X))).
+fof(first, theorem, q(c)).
+fof(q_r, axiom, ![X]: (q(X) => r(X))).
+fof(second, theorem, ![X]: (p(X) => r(X))).
+fof(other, axiom, ![X]: s(X,X)).
+fof('the third', theorem, ?[X]: s(X,c)).
+";
+pub const PROVE: &str = "prove --library lib.p --out out --provers e --jobs 1 --cpu 20";
+
+/// A sandbox in which all of `library` has been tried.
+pub fn proved(library: &str) -> Sandbox {
+    let sandbox = Sandbox::with(&[("lib.p", library)]);
+    sandbox.run(PROVE, 0);
+    sandbox
+}
+
+pub fn edit(sandbox: &Sandbox, file: &str, old: &str, new: &str) {
+    let text = fs::read_to_string(sandbox.path(file)).unwrap();
+    assert!(text.contains(old), "{file} lacks {old}");
+    fs::write(sandbox.path(file), text.replace(old, new)).unwrap();
+}
+
+fn summary(sandbox: &Sandbox) -> Value {
+    serde_json::from_slice(&fs::read(sandbox.path("out/summary.json")).unwrap()).unwrap()
+}
+
+#[test]
+fn a_renaming_and_a_revert_need_no_prover() {
+    let sandbox = proved(LIBRARY);
+    edit(&sandbox, "lib.p", "fof(p_q", "\r\nfof(renamed");
+    assert_eq!(
+        sandbox.run(PROVE, 0).0,
+        "Proved 3 of 3: 0 new, 0 repaired, 0 lost, 0 still open.\n"
+    );
+    assert_eq!(summary(&sandbox)["attempts"], 0);
+    assert_eq!(
+        sandbox.run("export out", 0).0,
+        "first:base renamed\nsecond:renamed q_r\n'the third':other\n"
+    );
+
+    edit(&sandbox, "lib.p", "s(X,X)", "s(X,d)");
+    let (report, _) = sandbox.run(&format!("{PROVE} --recheck --fail-on-lost"), 3);
+    assert!(report.starts_with("Proved 2 of 3: 0 new, 0 repaired, 1 lost"), "{report}");
+    assert!(!sandbox.path("out/proofs/the_third.tstp").exists());
+
+    edit(&sandbox, "lib.p", "s(X,d)", "s(X,X)");
+    assert!(sandbox.run(&format!("{PROVE} --fail-on-lost"), 0).0.contains("1 repaired"));
+    assert_eq!(summary(&sandbox)["attempts"], 0);
+}
+
+#[test]
+fn a_generalised_premise_gets_its_proofs_repaired() {
+    let sandbox = proved(LIBRARY);
+    edit(&sandbox, "lib.p", "(p(X) => q(X))", "((p(X) | t(X)) => q(X))");
+    assert_eq!(
+        sandbox.run(PROVE, 0).0,
+        "Proved 3 of 3: 0 new, 2 repaired, 0 lost, 0 still open.\n"
+    );
+    sandbox.run("verify out --provers e", 0);
+}
+
+#[test]
+fn a_false_statement_is_caught_although_no_proof_needs_it() {
+    let sandbox = proved(LIBRARY);
+    edit(&sandbox, "lib.p", "fof(other", "fof(oops, axiom, ![X]: ~p(X)). fof(other");
+    let (report, _) = sandbox.run(PROVE, 0);
+    assert!(
+        report.contains("Contradictory premises: ") && report.contains("(newest: oops)"),
+        "{report}"
+    );
+}
+
+#[test]
+fn the_export_is_read_back_as_known_proofs() {
+    let sandbox = proved(LIBRARY);
+    fs::write(sandbox.path("deps"), sandbox.run("export out", 0).0).unwrap();
+    assert_eq!(sandbox.run("select --library lib.p --proofs deps", 0).1, "");
+    assert!(sandbox.run("export nowhere", 1).1.contains("there is no store"));
+}
+
+#[test]
+fn a_library_that_does_not_load_leaves_everything_as_it_was() {
+    let sandbox = proved(LIBRARY);
+    let files = ["store.db", "results.jsonl", "summary.json", "report.html", "proofs/first.tstp"];
+    let contents = || files.map(|file| fs::read(sandbox.path("out").join(file)).unwrap());
+    let before = contents();
+    edit(&sandbox, "lib.p", "s(X,c)", "s(X,c");
+    assert!(sandbox.run(PROVE, 1).1.contains("lib.p:8"));
+    assert!(contents() == before);
+}
+
+#[test]
+fn a_prover_of_the_last_run_may_not_go_missing_unnoticed() {
+    let sandbox = Sandbox::with(&[
+        ("lib.p", LIBRARY),
+        (
+            "more.toml",
+            "[provers.twin]\nprogram = 'eprover'\nfamily = 'e'\narguments = ['--tstp-format', '--proof-object']",
+        ),
+    ]);
+    sandbox.run("prove --library lib.p --out out --provers e,twin --config more.toml", 0);
+    assert!(
+        sandbox
+            .run("prove --library lib.p --out out", 1)
+            .1
+            .contains("the last run used the prover twin")
+    );
+    sandbox.run(PROVE, 0);
+}
+
+const PROVE_LIBRARY: &str =
+    "prove --library problems/library.p --out out --provers e --jobs 1 --cpu 20";
+
+fn proof_files(sandbox: &Sandbox) -> BTreeSet<std::ffi::OsString> {
+    let files = fs::read_dir(sandbox.path("out/proofs")).into_iter().flatten();
+    files.map(|file| file.unwrap().file_name()).collect()
+}
+
+/// Starts a long run, and returns when it has written a new proof.
+fn start(sandbox: &Sandbox) -> Child {
+    let known = proof_files(sandbox).len();
+    let mut command = Command::new(PREMISA);
+    command.current_dir(sandbox.path("")).args(PROVE_LIBRARY.split(' ')).stderr(Stdio::null());
+    let mut run = command.stdout(Stdio::null()).spawn().unwrap();
+    while proof_files(sandbox).len() <= known {
+        assert!(run.try_wait().unwrap().is_none(), "the run ended with no new proof");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    run
+}
+
+/// A recheck removes each proof file that the store does not back.
+fn assert_nothing_is_lost(sandbox: &Sandbox) {
+    let announced = proof_files(sandbox);
+    sandbox.run(&format!("{PROVE_LIBRARY} --recheck"), 0);
+    assert!(proof_files(sandbox).is_superset(&announced));
+    sandbox.run("verify out --sample 0", 0);
+}
+
+#[test]
+fn killed_runs_lose_no_proof() {
+    let sandbox = Sandbox::with(&[]);
+    for pause in [0, 3, 17, 41, 90] {
+        let mut run = start(&sandbox);
+        std::thread::sleep(Duration::from_millis(pause));
+        run.kill().unwrap();
+        run.wait().unwrap();
+        assert_nothing_is_lost(&sandbox);
+    }
+}
+
+#[test]
+fn during_a_run_a_second_is_refused_but_a_report_is_written() {
+    let sandbox = Sandbox::with(&[]);
+    let mut run = start(&sandbox);
+    let refusal = sandbox.command(PROVE_LIBRARY).output().unwrap();
+    let report = sandbox.command("report out").output().unwrap();
+    run.kill().unwrap();
+    run.wait().unwrap();
+    let message = String::from_utf8(refusal.stderr).unwrap();
+    assert!(
+        !refusal.status.success() && message.contains(&format!("process {}", run.id())),
+        "{message}"
+    );
+    assert_eq!(report.stdout, b"out/report.html\n");
+    assert!(fs::read_to_string(sandbox.path("out/report.html")).unwrap().contains("not finished"));
+}
+
+#[test]
+fn a_full_disk_is_an_error_and_loses_no_proof() {
+    // In blocks of 512 bytes: too small for a store, and large enough for a few proofs.
+    for (blocks, has_proofs) in [(10, false), (800, true)] {
+        let sandbox = Sandbox::with(&[]);
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {PROVE_LIBRARY}");
+        let run = Command::new("sh")
+            .current_dir(sandbox.path(""))
+            .args(["-c", &script, PREMISA])
+            .output()
+            .unwrap();
+        let message = String::from_utf8(run.stderr).unwrap();
+        assert!(
+            run.status.code() == Some(1) && message.contains("cannot use the store"),
+            "{message}"
+        );
+        assert_eq!(!proof_files(&sandbox).is_empty(), has_proofs);
+        assert_nothing_is_lost(&sandbox);
+    }
+}
