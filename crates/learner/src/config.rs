@@ -13,7 +13,7 @@ use crate::reranker::ModelFile;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
-    /// What describes a formula. Default: symbols, generic subterms and walks, on which the shipped trees were trained.
+    /// What describes a formula. Default: symbols, generic subterms, walks and synonyms, on which the shipped trees were trained.
     pub features: Vec<FeatureKind>,
     /// What to learn from when a goal has several proofs. Default: the shortest.
     pub several_proofs: ProofChoice,
@@ -55,7 +55,12 @@ impl Config {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            features: vec![FeatureKind::Symbols, FeatureKind::GenericSubterms, FeatureKind::Walks],
+            features: vec![
+                FeatureKind::Symbols,
+                FeatureKind::GenericSubterms,
+                FeatureKind::Walks,
+                FeatureKind::Synonyms,
+            ],
             several_proofs: ProofChoice::default(),
             detect_encodings: true,
             split_conjunctions: false,

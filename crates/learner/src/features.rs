@@ -27,6 +27,8 @@ pub enum FeatureKind {
     GenericSubterms,
     /// Each head with the head of each argument, and each predicate with its polarity.
     Walks,
+    /// The other kinds once more, with each symbol that only renames an older one replaced by that.
+    Synonyms,
 }
 
 pub(crate) fn hash(value: impl Hash) -> u64 {

@@ -8,12 +8,13 @@ use rustc_hash::FxHashSet;
 
 use crate::config::Config;
 use crate::encoding::{Wrappers, detect_guards};
-use crate::features::{self, hash};
+use crate::features::{self, FeatureKind, hash};
 use crate::index::FeatureIndex;
 use crate::normaliser::Names;
 use crate::outline::Outline;
 use crate::proofs::Proofs;
 use crate::reranker::retraining::Adaptation;
+use crate::synonyms::Synonyms;
 
 /// Encodings and weights are worked out anew once the corpus has grown by this factor, at constant amortised cost.
 const REBUILD_GROWTH: f64 = 1.25;
@@ -27,6 +28,9 @@ pub struct Knowledge {
     guards: FxHashSet<Symbol>,
     // Snapshots share the bulky parts.
     outlines: Arc<Vec<Outline>>,
+    /// Without synonyms, for the formulas that have any.
+    plain_outlines: Arc<Vec<Option<Outline>>>,
+    synonyms: Arc<Synonyms>,
     features: Arc<FeatureIndex>,
     symbols: Arc<FeatureIndex>,
     names: Arc<Names>,
@@ -80,14 +84,20 @@ impl Knowledge {
             self.guards = detect_guards(&outlines);
         }
         let order = corpus.library_order();
+        let first_new = self.formula_count();
+        let new_in_order = order.iter().filter(|formula| formula.index() >= first_new);
         if self.config.content_names {
-            let first_new = self.formula_count();
-            let new = order.iter().filter(|formula| formula.index() >= first_new);
-            Arc::make_mut(&mut self.names).read(new.map(|&formula| corpus.term(formula)));
+            Arc::make_mut(&mut self.names)
+                .read(new_in_order.clone().map(|&formula| corpus.term(formula)));
+        }
+        let mut defines_synonym = vec![false; outlines.len()];
+        let synonyms = Arc::make_mut(&mut self.synonyms);
+        for at in new_in_order.map(|formula| formula.index() - first_new) {
+            outlines[at].keep_guards(|predicate| self.guards.contains(&predicate));
+            defines_synonym[at] = self.config.detect_encodings && synonyms.read(&outlines[at]);
         }
         self.rankable.grow(count);
         for (formula, outline) in new_formulas.zip(&mut outlines) {
-            outline.keep_guards(|predicate| self.guards.contains(&predicate));
             let says_nothing = matches!(
                 corpus.term(formula).head(),
                 Head::Operator(Operator::True | Operator::Typing)
@@ -96,23 +106,48 @@ impl Knowledge {
             if says_nothing {
                 *outline = Outline::default();
             }
-            let mut features =
-                features::extract(outline, &self.config.features, |symbol| self.names.of(symbol));
+            let plain = self
+                .synonyms
+                .remove_from(outline)
+                .filter(|_| !defines_synonym[formula.index() - first_new]);
+            let mut features = self.extract_features(outline, plain.as_ref());
             if self.config.split_conjunctions && !says_nothing {
                 features.extend(self.names.of_conjuncts(corpus.term(formula)));
             }
-            self.push(std::mem::take(outline), features);
+            self.push(std::mem::take(outline), plain, features);
         }
         self.finish(order);
         rebuild
     }
 
-    fn push(&mut self, outline: Outline, features: impl IntoIterator<Item = u64>) {
+    fn extract_features(&self, outline: &Outline, plain: Option<&Outline>) -> Vec<u64> {
+        let extract = |outline| {
+            features::extract(outline, &self.config.features, |symbol| self.names.of(symbol))
+        };
+        let mut features = extract(outline);
+        if let Some(plain) = plain.filter(|_| self.config.features.contains(&FeatureKind::Synonyms))
+        {
+            let mut known = features.clone();
+            known.sort_unstable();
+            features.extend(
+                extract(plain).into_iter().filter(|feature| known.binary_search(feature).is_err()),
+            );
+        }
+        features
+    }
+
+    fn push(
+        &mut self,
+        outline: Outline,
+        plain: Option<Outline>,
+        features: impl IntoIterator<Item = u64>,
+    ) {
         let formula = FormulaId::from_index(self.formula_count());
         let symbols = features::symbol_occurrences(&outline).into_iter().map(hash);
         Arc::make_mut(&mut self.features).push(formula, features);
         Arc::make_mut(&mut self.symbols).push(formula, symbols);
         Arc::make_mut(&mut self.outlines).push(outline);
+        Arc::make_mut(&mut self.plain_outlines).push(plain);
     }
 
     fn finish(&mut self, order: Vec<FormulaId>) {
@@ -129,6 +164,8 @@ impl Knowledge {
             wrappers: self.wrappers.clone(),
             guards: self.guards.clone(),
             outlines: self.outlines.clone(),
+            plain_outlines: self.plain_outlines.clone(),
+            synonyms: self.synonyms.clone(),
             features: self.features.clone(),
             symbols: self.symbols.clone(),
             names: self.names.clone(),
@@ -154,6 +191,7 @@ impl Knowledge {
             part.assumed.set(number, self.is_assumed(formula));
             part.push(
                 self.outline(formula).clone(),
+                self.plain_outlines[formula.index()].clone(),
                 self.features.features(formula).iter().map(hash),
             );
         }
@@ -191,6 +229,11 @@ impl Knowledge {
     /// A formula's literals.
     pub fn outline(&self, formula: FormulaId) -> &Outline {
         &self.outlines[formula.index()]
+    }
+
+    /// A formula's literals, with each symbol that only renames an older one replaced by that.
+    pub fn plain_outline(&self, formula: FormulaId) -> &Outline {
+        self.plain_outlines[formula.index()].as_ref().unwrap_or_else(|| self.outline(formula))
     }
 
     /// The configured features.

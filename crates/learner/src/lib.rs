@@ -16,6 +16,7 @@ mod outline;
 mod proofs;
 mod rankers;
 pub mod reranker;
+mod synonyms;
 mod trees;
 
 pub use config::Config;

@@ -239,6 +239,20 @@ impl Outline {
         }
     }
 
+    /// The same outline with each atom replaced by the nodes that `rewrite` appends.
+    pub(crate) fn map_atoms(&self, mut rewrite: impl FnMut(Term, &mut Vec<Node>)) -> Self {
+        let mut mapped = Self {
+            nodes: Vec::with_capacity(self.size()),
+            entries: self.entries.clone(),
+            types: self.types.clone(),
+        };
+        for (entry, literal) in mapped.entries.iter_mut().zip(self.literals()) {
+            entry.start = mapped.nodes.len() as u32;
+            rewrite(literal.atom, &mut mapped.nodes);
+        }
+        mapped
+    }
+
     /// The literals, from left to right.
     pub fn literals(&self) -> impl DoubleEndedIterator<Item = Literal<'_>> + Clone {
         self.entries.iter().map(|entry| Literal {

@@ -10,7 +10,9 @@ mod model;
 mod pairs;
 mod profile;
 pub(crate) mod retraining;
+mod sites;
 mod training;
+mod typing;
 mod usage;
 
 use self::cascade::Cascade;

@@ -19,6 +19,7 @@ impl FormulaId {
     }
 
     /// The formula's number, for indexing.
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

@@ -11,6 +11,7 @@ pub struct Symbol(pub u32);
 
 impl Symbol {
     /// The symbol's number, for indexing.
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

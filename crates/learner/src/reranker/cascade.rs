@@ -13,9 +13,9 @@ use crate::trees::{Forest, Row, WIDTH, probability};
 
 /// The log odds of a premise before any tree has spoken.
 const PRIOR: f32 = -4.5;
-const SHORTLIST: usize = 192;
+const SHORTLIST: usize = 224;
 /// How many premises the context adds to the shortlist.
-const LATECOMERS: usize = 64;
+const LATECOMERS: usize = 96;
 /// A premise that neither the glance nor the context brought in is less likely than its glance says.
 const PASSED_OVER: f32 = 0.5;
 

@@ -7,12 +7,13 @@ use premisa_tptp::FormulaId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evidence::{Sparse, outwards};
-use super::matching::{LINK_SLOTS, Match, NEGATIVE, POSITIVE};
+use super::matching::{LINK_SLOTS, Match};
 use super::pairs::Pairs;
+use super::sites::{NEGATIVE, POSITIVE};
 use super::usage::MOST_TRIGGERED;
 use crate::goal::best_of;
 
-pub(super) const CONTEXT_INPUTS: usize = 41;
+pub(super) const CONTEXT_INPUTS: usize = 43;
 /// Less likely premises add no mass.
 const LEAST_PROBABILITY: f32 = 0.015;
 /// The users of so many premises, the likeliest, are heard, and so many of each.
@@ -44,6 +45,8 @@ pub(super) struct Context<'a> {
     sites: [f32; u64::BITS as usize],
     /// For each key of a link, the masses of its positive and of its negative literals.
     links: Vec<[f32; 2]>,
+    /// For each typing rule, how far the likely premises need what it derives.
+    demand: FxHashMap<FormulaId, [f32; 2]>,
     /// The probabilities of all premises, descending.
     probabilities: Vec<f32>,
     total: f32,
@@ -80,6 +83,12 @@ impl<'a> Context<'a> {
         probabilities: &[f32],
     ) -> Self {
         let knowledge = pairs.goal.knowledge;
+        let mut wanted = vec![0.0; pairs.sites.count.into()];
+        for ((premise, found), &mass) in premises.iter().zip(matches).zip(probabilities) {
+            // What one rule needs of another is passed on with the demand for it.
+            let mass = if pairs.typing.firings.contains_key(premise) { 0.3 * mass } else { mass };
+            found.facts.iter().for_each(|&fact| wanted[usize::from(fact)] += mass);
+        }
         let mut context = Self {
             pairs,
             company: Sparse::new(knowledge.formula_count()),
@@ -89,6 +98,7 @@ impl<'a> Context<'a> {
             triggers: FxHashMap::default(),
             sites: [0.0; _],
             links: vec![[0.0; 2]; LINK_SLOTS],
+            demand: pairs.typing.demand(wanted),
             probabilities: probabilities.to_vec(),
             total: probabilities.iter().sum(),
         };
@@ -188,7 +198,7 @@ impl<'a> Context<'a> {
             (fact, present * pairs.counts.premises[fact.index()].surrounded.smoothed(prior))
         });
         let companions = self.company.entries().iter();
-        facts.chain(
+        facts.chain(self.demand.iter().map(|(&rule, demand)| (rule, demand[0]))).chain(
             companions
                 .map(|(premise, company)| (*premise, 0.5 * company.co_use + 0.2 * company.beneath)),
         )
@@ -220,6 +230,7 @@ impl<'a> Context<'a> {
         });
         let (symbols, features) = (Support::of(symbols), Support::of(features));
         let sites = || bits(found.sites).map(|site| 1.0 / (1.0 + 4.0 * others(self.sites[site])));
+        let demand = self.demand.get(&premise).copied().unwrap_or_default();
         let links = self.weigh_links(found, company.mass);
         let beside = outwards(knowledge.order(), knowledge.position(premise), 4)
             .filter(|it| it.0 != premise);
@@ -270,6 +281,8 @@ impl<'a> Context<'a> {
             links[5],
             links[6],
             links[7],
+            demand[0],
+            demand[1],
         ]
     }
 

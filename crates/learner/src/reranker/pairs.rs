@@ -9,15 +9,17 @@ use premisa_tptp::FormulaId;
 
 use super::Reranker;
 use super::evidence::{Evidence, outwards};
-use super::matching::{MATCH_INPUTS, Match, Matcher};
+use super::matching::{MATCH_INPUTS, Match};
 use super::profile::{PROFILE_INPUTS, Profiles};
+use super::sites::Sites;
+use super::typing::Typing;
 use super::usage::Counts;
 use crate::goal::{Goal, best_of};
 use crate::outline::Polarity;
 use crate::trees::{Row, WIDTH, code};
 
 const GOAL_INPUTS: usize = 13;
-const GLANCE_INPUTS: usize = 22;
+const GLANCE_INPUTS: usize = 26;
 const DETAIL_INPUTS: usize = 29;
 /// Where each group of inputs starts in a row.
 const PROFILE: usize = GOAL_INPUTS;
@@ -27,8 +29,8 @@ const MATCH: usize = DETAIL + DETAIL_INPUTS;
 pub(super) const CONTEXT: usize = MATCH + MATCH_INPUTS;
 
 /// How many premises each source adds to the pool.
-const POOL_BY_SIMILARITY: usize = 320;
-const POOL_BY_SYMBOLS: usize = 384;
+const POOL_BY_SIMILARITY: usize = 400;
+const POOL_BY_SYMBOLS: usize = 512;
 const POOL_BY_VOTES: usize = 384;
 const POOL_BY_ORDER: usize = 64;
 /// A premise is compared with so many of its users, the latest.
@@ -47,7 +49,8 @@ pub(super) struct Pairs<'a> {
     pub symbols: FixedBitSet,
     pub features: FixedBitSet,
     evidence: Evidence,
-    matcher: Matcher,
+    pub sites: Sites,
+    pub typing: Typing,
     /// For each formula, the weight of the symbols that it shares with the goal.
     shared_symbols: Vec<f32>,
     /// The symbols in the goal's conclusions, ascending.
@@ -71,8 +74,16 @@ impl<'a> Pairs<'a> {
             set.extend(bag.iter().map(|&(number, _)| number as usize));
             set
         };
-        let weighted_symbols =
-            || goal.symbols.iter().map(|&(symbol, _)| (symbol, symbols.weight(symbol)));
+        let plain =
+            goal.formulas.iter().flat_map(|&formula| knowledge.plain_outline(formula).literals());
+        let plain = plain
+            .flat_map(|literal| literal.atom.symbols())
+            .filter_map(|it| knowledge.symbol_number(it));
+        let mut meant: Vec<u32> =
+            plain.chain(goal.symbols.iter().map(|&(symbol, _)| symbol)).collect();
+        meant.sort_unstable();
+        meant.dedup();
+        let weighted_symbols = || meant.iter().map(|&symbol| (symbol, symbols.weight(symbol)));
         let shared_symbols = symbols.overlaps(weighted_symbols());
         let positions = goal.formulas.iter().map(|&formula| knowledge.position(formula));
         let position = positions.max().unwrap_or(knowledge.formula_count());
@@ -87,6 +98,7 @@ impl<'a> Pairs<'a> {
             conclusion_symbols.filter_map(|it| knowledge.symbol_number(it)).collect();
         conclusion_symbols.sort_unstable();
         conclusion_symbols.dedup();
+        let mut sites = Sites::new(goal);
         let mut pairs = Self {
             goal,
             profiles,
@@ -94,7 +106,8 @@ impl<'a> Pairs<'a> {
             symbols: set_of(&goal.symbols, symbols.feature_count()),
             features: set_of(&goal.features, features.feature_count()),
             evidence: Evidence::gather(goal, profiles, position, &shared_symbols),
-            matcher: Matcher::new(goal),
+            typing: Typing::infer(goal, &profiles.rules, &mut sites),
+            sites,
             shared_symbols,
             conclusion_symbols,
             symbol_weight: weighted_symbols().map(|(_, weight)| weight).sum::<f32>() + 1e-3,
@@ -151,8 +164,13 @@ impl<'a> Pairs<'a> {
         let by_symbols = candidates.ones().map(FormulaId::from_index).map(|premise| {
             let (profile, shared) =
                 (self.profiles.of(premise), self.shared_symbols[premise.index()]);
-            let missing = profile.symbol_weight - shared;
-            (premise, (shared + 2.0) / (missing + 2.0) * (1.0 + 8.0 / (2.0 + profile.seniority)))
+            // Early mentions of a symbol are its definition and basic laws, which bring in other symbols.
+            let missing =
+                (profile.symbol_weight - shared) * (1.0 - 1.5 / (2.0 + profile.seniority));
+            let is_about_goal =
+                profile.trigger.is_some_and(|it| self.symbols.contains(it as usize));
+            let boost = 1.0 + if is_about_goal { 40.0 } else { 4.0 } / (2.0 + profile.seniority);
+            (premise, (shared + 2.0).sqrt() / (missing + 2.0) * boost * shared.min(1.0))
         });
         let voted =
             self.evidence.votes.entries().iter().filter(|(it, _)| candidates.contains(it.index()));
@@ -175,6 +193,7 @@ impl<'a> Pairs<'a> {
             pool.extend(source.iter().map(|(premise, _)| premise.index()));
         }
         pool.extend(self.preceding.iter().map(|premise| premise.index()));
+        pool.extend(self.typing.firings.keys().map(|premise| premise.index()));
         pool.ones().map(FormulaId::from_index).collect()
     }
 
@@ -186,6 +205,7 @@ impl<'a> Pairs<'a> {
             (self.goal.similarities()[premise.index()], self.shared_symbols[premise.index()]);
         let norm = knowledge.features().squared_norms()[premise.index()].sqrt() + 1e-3;
         let last_position = self.preceding.first().map_or(0, |&last| knowledge.position(last));
+        let firing = self.typing.firings.get(&premise).copied().unwrap_or_default();
         let inputs: [f32; GLANCE_INPUTS] = [
             similarity,
             similarity / (self.most_similar[0].1 + 1e-6),
@@ -212,6 +232,10 @@ impl<'a> Pairs<'a> {
             votes.all_features,
             votes.analogy,
             votes.with_goal,
+            firing.depth,
+            firing.new_facts,
+            firing.old_facts,
+            firing.answers,
         ];
         let mut row = self.blank;
         row[PROFILE..GLANCE].copy_from_slice(&profile.inputs);
@@ -225,7 +249,7 @@ impl<'a> Pairs<'a> {
         const { assert!(DETAIL_INPUTS == 11 + 18) };
         write(row, DETAIL, content);
         write(row, DETAIL + content.len(), history);
-        let found = self.matcher.compare(self.goal.knowledge.outline(premise));
+        let found = self.sites.compare(self.goal.knowledge.plain_outline(premise));
         write(row, MATCH, found.inputs);
         found
     }

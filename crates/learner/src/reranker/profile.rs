@@ -3,6 +3,7 @@
 use premisa_tptp::{FormulaId, Head, Operator, Symbol};
 use rustc_hash::FxHashMap;
 
+use super::typing::Rules;
 use crate::features::{hash, number_in_order};
 use crate::knowledge::Knowledge;
 use crate::outline::{Literal, Outline, Polarity, is_existential};
@@ -37,6 +38,7 @@ pub(super) struct Profiles {
     pub symbols: Vec<SymbolProfile>,
     /// The formulas of each shape.
     pub shapes: Vec<Vec<FormulaId>>,
+    pub rules: Rules,
     shape_numbers: FxHashMap<u64, u32>,
 }
 
@@ -73,6 +75,7 @@ impl Profiles {
         self.symbols.resize(knowledge.symbols().feature_count(), SymbolProfile::default());
         for formula in new {
             self.formulas[formula.index()] = self.enter(knowledge, formula);
+            self.rules.offer(knowledge, formula);
         }
     }
 

@@ -1,0 +1,257 @@
+//! The terms and facts that a goal offers to premises, indexed for matching.
+//!
+//! A premise's universal variables take any term of the goal. The goal's existential variables take any term of the
+//! premise. A literal *closes* with a site that shares one of its signs: the two would resolve in a refutation.
+
+use premisa_tptp::{Head, Node, Operator, Term};
+
+use crate::goal::Goal;
+use crate::knowledge::Knowledge;
+use crate::outline::{Literal, Outline, Polarity, is_existential};
+
+/// Bounds on the work for large formulas.
+const MOST_LITERALS: usize = 48;
+const LARGEST_ATOM: usize = 128;
+const MOST_SITES_IN_BUCKET: usize = 40;
+const BUCKETS: usize = 512;
+const VARIABLES: usize = 32;
+
+pub(super) const EQUAL: Head = Head::Operator(Operator::Equal);
+/// The signs of a claim and of an assumption.
+pub(super) const POSITIVE: u8 = 1;
+pub(super) const NEGATIVE: u8 = 2;
+
+pub(super) fn signs(polarity: Polarity) -> u8 {
+    match polarity {
+        Polarity::Positive => POSITIVE,
+        Polarity::Negative => NEGATIVE,
+        Polarity::Both => POSITIVE | NEGATIVE,
+    }
+}
+
+pub(super) fn is_variable(term: Term) -> bool {
+    matches!(term.head(), Head::Variable(_))
+}
+
+/// The literals from the last, since conclusions come last and are the ones to keep.
+pub(super) fn literals(outline: &Outline) -> impl Iterator<Item = Literal<'_>> + Clone {
+    outline.literals().rev().take(MOST_LITERALS).filter(|it| it.atom.nodes().len() <= LARGEST_ATOM)
+}
+
+/// A distinct term or atom.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Site {
+    start: u32,
+    /// Sites are numbered as they are made.
+    pub number: u16,
+    /// Its signs as an atom.
+    pub signs: u8,
+    /// The signs of the goal's literals, other than guards, in which it occurs.
+    pub within: u8,
+    /// How many steps of inference it is from the goal.
+    pub depth: u8,
+    /// Its bit in a set of sites, if `within` is not empty.
+    pub bit: u64,
+}
+
+impl Site {
+    /// The pattern for an inferred fact.
+    pub fn derived(signs: u8, depth: u8) -> Self {
+        Self { signs, depth, ..Self::default() }
+    }
+}
+
+/// For each bound variable of a premise, where its term starts.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Bindings {
+    pub bound: u32,
+    starts: [u32; VARIABLES],
+}
+
+fn slot(variable: u32) -> usize {
+    variable as usize / 2 % VARIABLES
+}
+
+pub(super) struct Sites {
+    nodes: Vec<Node>,
+    /// For each node, the weight of its symbol.
+    weights: Vec<f32>,
+    buckets: Vec<Vec<Site>>,
+    pub count: u16,
+    pub bit_count: u32,
+}
+
+fn bucket(head: Head) -> usize {
+    match head {
+        Head::Symbol(symbol) => 1 + symbol.index() % (BUCKETS - 1),
+        _ => 0,
+    }
+}
+
+impl Sites {
+    pub fn new(goal: &Goal) -> Self {
+        let (knowledge, buckets) = (goal.knowledge, vec![Vec::new(); BUCKETS]);
+        let mut sites =
+            Self { nodes: Vec::new(), weights: Vec::new(), buckets, count: 0, bit_count: 0 };
+        for &formula in goal.formulas.iter().take(MOST_LITERALS) {
+            let is_assumed = knowledge.is_assumed(formula);
+            for literal in literals(knowledge.plain_outline(formula))
+                .chain(literals(knowledge.outline(formula)))
+            {
+                let signs =
+                    signs(if is_assumed { literal.polarity.flipped() } else { literal.polarity });
+                let like = Site {
+                    signs,
+                    within: if literal.is_guard { 0 } else { signs },
+                    ..Site::default()
+                };
+                let nodes = literal.atom.nodes().iter().map(|&node| match node.head() {
+                    Head::Variable(variable) if is_assumed => {
+                        Node::new(Head::Variable(variable ^ 1), node.size())
+                    }
+                    _ => node,
+                });
+                let mut nodes: Vec<Node> = nodes.collect();
+                sites.add(knowledge, &nodes, like);
+                if literal.atom.head() == EQUAL {
+                    let left_size = nodes[1].size();
+                    nodes[1..].rotate_left(left_size);
+                    sites.add(knowledge, &nodes, like);
+                }
+            }
+        }
+        sites
+    }
+
+    /// Makes sites, after the pattern of `like`, for an atom and its subterms. Returns the atom's, if it has room.
+    pub fn add(&mut self, knowledge: &Knowledge, atom: &[Node], like: Site) -> Option<Site> {
+        let first = self.nodes.len();
+        self.nodes.extend(atom);
+        self.weights.extend(atom.iter().map(|node| match node.head() {
+            Head::Symbol(symbol) => {
+                let weight = knowledge
+                    .symbol_number(symbol)
+                    .map_or(0.0, |it| knowledge.symbols().weight(it));
+                if like.depth == 0 { weight } else { 0.25 * weight }
+            }
+            _ => 0.5,
+        }));
+        for start in first + 1..self.nodes.len() {
+            self.enter(start, Site { signs: 0, ..like });
+        }
+        self.enter(first, like)
+    }
+
+    fn enter(&mut self, start: usize, like: Site) -> Option<Site> {
+        let term = Term::new(&self.nodes[start..]);
+        if is_variable(term) {
+            return None;
+        }
+        let sites = &mut self.buckets[bucket(term.head())];
+        let known = sites
+            .iter()
+            .position(|site| self.nodes[site.start as usize..].starts_with(term.nodes()));
+        if known.is_none() && sites.len() < MOST_SITES_IN_BUCKET {
+            sites.push(Site { start: start as u32, number: self.count, ..like });
+            self.count += 1;
+        } else {
+            known?;
+        }
+        let last = sites.len() - 1;
+        let site = &mut sites[known.unwrap_or(last)];
+        site.signs |= like.signs;
+        site.within |= like.within;
+        if site.within != 0 && site.bit == 0 {
+            site.bit = 1 << (self.bit_count % u64::BITS);
+            self.bit_count += 1;
+        }
+        Some(*site)
+    }
+
+    /// The site of exactly this term.
+    pub fn find(&self, term: Term) -> Option<Site> {
+        self.like(term)
+            .iter()
+            .copied()
+            .find(|site| self.nodes[site.start as usize..].starts_with(term.nodes()))
+    }
+
+    /// The sites that a pattern may match.
+    #[inline]
+    pub fn like(&self, pattern: Term) -> &[Site] {
+        if is_variable(pattern) { &[] } else { &self.buckets[bucket(pattern.head())] }
+    }
+
+    /// The term to which a variable is bound.
+    #[inline]
+    pub fn value(&self, variable: u32, bindings: &Bindings) -> Option<Term<'_>> {
+        let is_bound = bindings.bound >> slot(variable) & 1 == 1;
+        is_bound.then(|| Term::new(&self.nodes[bindings.starts[slot(variable)] as usize..]))
+    }
+
+    /// The first site with which the atom closes, and the weight of that match.
+    pub fn close(&self, atom: Term, signs: u8, bindings: &mut Bindings) -> Option<(&Site, f32)> {
+        let mut closing = self.like(atom).iter().filter(|site| site.signs & signs != 0);
+        closing.find_map(|site| Some((site, self.fit(atom, site, bindings)?)))
+    }
+
+    /// The weight of the site's nodes that `pattern` spells out, if it matches. Extends the bindings if so.
+    #[inline]
+    pub fn fit(&self, pattern: Term, site: &Site, bindings: &mut Bindings) -> Option<f32> {
+        let bound_before = bindings.bound;
+        let weight = self.walk(pattern.nodes(), site.start as usize, bindings);
+        if weight.is_none() {
+            bindings.bound = bound_before;
+        }
+        weight
+    }
+
+    fn walk(&self, pattern: &[Node], mut at: usize, bindings: &mut Bindings) -> Option<f32> {
+        let nodes = &self.nodes[..at + self.nodes[at].size()];
+        let (mut weight, mut next) = (0.0, 0);
+        while let Some(wanted) = pattern.get(next) {
+            let found = *nodes.get(at)?;
+            match (wanted.head(), found.head()) {
+                (Head::Variable(variable), _)
+                    if !is_existential(variable) && bindings.bound >> slot(variable) & 1 == 0 =>
+                {
+                    bindings.bound |= 1 << slot(variable);
+                    bindings.starts[slot(variable)] = at as u32;
+                }
+                (_, Head::Variable(variable)) if is_existential(variable) => {}
+                (Head::Variable(variable), _) => {
+                    if self.value(variable, bindings)? != Term::new(&nodes[at..]) {
+                        return None;
+                    }
+                    weight += 1.0;
+                }
+                (wanted, found) if wanted == found => {
+                    weight += self.weights[at];
+                    (next, at) = (next + 1, at + 1);
+                    continue;
+                }
+                _ => return None,
+            }
+            (next, at) = (next + wanted.size(), at + found.size());
+        }
+        (at == nodes.len()).then_some(weight)
+    }
+
+    /// Appends the instance of a pattern, unless one of its variables is unbound. Recurses on the pattern.
+    pub fn instantiate(
+        &self,
+        pattern: Term,
+        bindings: &Bindings,
+        out: &mut Vec<Node>,
+    ) -> Option<()> {
+        if let Head::Variable(variable) = pattern.head() {
+            out.extend(self.value(variable, bindings)?.nodes());
+            return Some(());
+        }
+        let start = out.len();
+        out.push(pattern.nodes()[0]);
+        pattern.children().try_for_each(|child| self.instantiate(child, bindings, out))?;
+        out[start] = Node::new(pattern.head(), out.len() - start);
+        Some(())
+    }
+}
