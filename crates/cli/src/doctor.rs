@@ -1,29 +1,35 @@
 //! `premisa doctor`: shows which provers work, and how to install the others.
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::ensure;
 use premisa_provers::{Definition, Language, Prover, ProverError};
+use premisa_scheduler::Config;
 
 /// Shows which provers were found, proves a toy problem with each, and says how to install the rest.
 ///
-/// The exit status is 0 if at least one prover was found and all that were found work.
+/// The exit status is 0 if at least one prover was found and all that were found or configured work.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  premisa doctor")]
-pub struct Args {}
+#[command(after_help = "Examples:\n  premisa doctor\n  premisa doctor --config premisa.toml")]
+pub struct Args {
+    /// A TOML file that adds provers or changes the built-in ones
+    #[arg(long, value_name = "FILE_OR_PRESET")]
+    config: Option<String>,
+}
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let config = Config::load(args.config.as_deref())?;
     let mut out = std::io::stdout().lock();
     let (mut working, mut broken) = (0, 0);
-    for (name, definition) in Definition::all(&BTreeMap::new()) {
+    for (name, definition) in Definition::all(&config.provers) {
         match examine(&name, &definition) {
             Ok(findings) => {
                 working += 1;
                 writeln!(out, "{name}: works\n{findings}")?;
             }
             Err(ProverError::NotFound { program, install, .. }) => {
+                broken += usize::from(config.provers.contains_key(&name));
                 writeln!(
                     out,
                     "{name}: not found\n  There is no executable `{program}`. {install}"
@@ -35,7 +41,7 @@ pub fn run(_: Args) -> anyhow::Result<ExitCode> {
             }
         }
     }
-    ensure!(broken == 0, "a prover is installed but does not work");
+    ensure!(broken == 0, "a prover is installed or configured but does not work");
     ensure!(working > 0, "no prover was found, and premisa needs at least one");
     Ok(ExitCode::SUCCESS)
 }

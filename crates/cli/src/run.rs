@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use premisa_learner::RankerName;
-use premisa_provers::Pool;
+use premisa_provers::{Pool, WorkerCommand};
 use premisa_scheduler::ledger::{Ledger, Location};
 use premisa_scheduler::{Budget, Config, Dispatcher, Session, Toolkit};
 use premisa_tptp::Corpus;
@@ -27,6 +27,9 @@ pub struct RunArgs {
     /// How many provers run at once [default: the number of cores]
     #[arg(long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+    /// Run provers on every CPU of the Slurm allocation that this command runs in
+    #[arg(long, conflicts_with = "jobs")]
+    pub slurm: bool,
     /// The provers to use, such as e,vampire [default: all that are found]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub provers: Vec<String>,
@@ -79,8 +82,14 @@ impl RunArgs {
 
     /// Starts the workers.
     pub async fn dispatcher(&self, toolkit: Toolkit) -> anyhow::Result<Dispatcher> {
-        let jobs = self.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
-        let pool = Pool::local(jobs.get(), self.nice).await?;
+        let pool = if self.slurm {
+            let programs: Vec<_> = toolkit.provers().iter().map(|it| it.program().into()).collect();
+            Pool::start(&WorkerCommand::slurm(&std::env::current_exe()?)?, self.nice, &programs)
+                .await?
+        } else {
+            let jobs = self.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
+            Pool::local(jobs.get(), self.nice).await?
+        };
         Ok(Dispatcher::new(toolkit, pool, self.memory.map(|mebibytes| mebibytes << 20)))
     }
 

@@ -4,6 +4,7 @@ use std::ffi::{CString, OsString, c_char, c_int, c_void};
 use std::fs::File;
 use std::io::{self, Read};
 use std::mem::{MaybeUninit, zeroed};
+use std::num::NonZeroU64;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, RawFd};
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::ExitStatusExt;
@@ -15,6 +16,9 @@ use std::time::Duration;
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
 
 use crate::{Command, Limits};
+
+/// How late a prover's sleeps may end. Vampire's timer thread otherwise wakes every millisecond.
+const TIMER_SLACK_NANOS: Option<NonZeroU64> = NonZeroU64::new(20_000_000);
 
 /// A file that lives in memory and has no name.
 pub fn memory_file() -> io::Result<File> {
@@ -101,6 +105,7 @@ impl Launch<'_> {
         if rustix::process::getppid() != Some(self.parent) {
             return Err(io::ErrorKind::BrokenPipe.into());
         }
+        rustix::thread::set_current_timer_slack(TIMER_SLACK_NANOS)?;
         // The worker keeps the exact CPU limit. This one is for processes that outlive the worker.
         lower_limit(Resource::Cpu, self.limits.cpu.as_secs().saturating_mul(2).saturating_add(2))?;
         lower_limit(Resource::Data, self.limits.memory)?;

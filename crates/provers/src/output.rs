@@ -3,6 +3,9 @@
 //! The status precedes the proof, so a killed prover can leave `Theorem` with half a proof. Only a
 //! block with its end line counts.
 
+#[cfg(test)]
+mod tests;
+
 use crate::{Ending, ProofFormat};
 
 /// What the output alone says.
@@ -21,7 +24,8 @@ pub enum Reading {
 }
 
 /// What Vampire says in place of a status, outside its portfolio mode.
-const GAVE_UP_PHRASES: [&str; 2] = ["Refutation not found", "Termination reason: Inappropriate"];
+const GAVE_UP_PHRASES: [&str; 3] =
+    ["Refutation not found", "inappropriate strategy", "Activation limit reached"];
 /// E's status is `ResourceOut` for both time and memory, and others print no status at all.
 const MEMORY_OUT_PHRASES: [&str; 6] = [
     "limit exceeded (memory)",
@@ -71,7 +75,7 @@ impl<'a> Szs<'a> {
                 (Some("output"), Some("end"), _) => {
                     szs.blocks.extend(open.take().map(|(form, from)| (form, &output[from..start])));
                 }
-                (Some("answers"), ..) => {
+                (Some("answers"), ..) if line.ends_with('\n') => {
                     szs.answers.push(rest.trim_start().trim_start_matches("answers").trim().into());
                 }
                 _ => {}
