@@ -1,10 +1,11 @@
 //! Keeps each open problem's ranking fresh enough, and cuts slices from it.
 
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
-use premisa_learner::{Learner, Query, RankerName, Ranking};
+use premisa_learner::{Learner, Query, RankerName, Ranking, Update};
 use premisa_provers::thread_cpu;
 use premisa_tptp::{Corpus, FormulaId, ProblemId, Role};
 use rand::rngs::SmallRng;
@@ -25,6 +26,9 @@ const MOST_HYPOTHESES: usize = 32;
 const HINT_CHANCE: f32 = 0.7;
 /// Fewer rankings than this are not worth waking other threads for.
 const PARALLEL_FROM: usize = 8;
+/// Roughly what one retraining costs, and the part of the learning share that retraining may take.
+const RETRAINING_CPU: Duration = Duration::from_secs(3);
+const RETRAINING_PART: f64 = 0.25;
 
 /// A problem's goal and the premises to rank for it.
 pub struct Question {
@@ -101,7 +105,10 @@ pub(crate) struct Selection {
     /// How often the learner has changed.
     lessons: usize,
     /// The CPU time spent on learning and ranking.
-    pub spent: Duration,
+    spent: Duration,
+    /// The thread that adapts the default ranker to this run's proofs. It tells its CPU time.
+    retraining: Option<JoinHandle<(Update, Duration)>>,
+    retraining_cpu: Duration,
 }
 
 impl Selection {
@@ -114,11 +121,32 @@ impl Selection {
             ranked: FxHashMap::default(),
             lessons: 0,
             spent: Duration::ZERO,
+            retraining: None,
+            retraining_cpu: Duration::ZERO,
         }
     }
 
     pub fn learn(&mut self, goal: FormulaId, premises: &[FormulaId]) {
         self.lessons += usize::from(self.learner.learn(goal, premises));
+    }
+
+    /// Takes in a finished retraining, or starts one beside the provers if it is due and the run can afford it.
+    pub fn retrain(&mut self, run: Duration, cpu_left: Option<Duration>) {
+        if let Some(thread) = self.retraining.take_if(|thread| thread.is_finished()) {
+            let (update, cpu) = thread.join().expect("retraining does not panic");
+            self.learner.apply(update);
+            self.retraining_cpu += cpu;
+            self.spent += cpu;
+        }
+        let allowance = run.mul_f64(self.search.learning_share * RETRAINING_PART);
+        if self.retraining.is_none()
+            && self.search.selectors[0].ranker == RankerName::default()
+            && self.retraining_cpu + RETRAINING_CPU <= allowance
+            && cpu_left.is_none_or(|left| left > run / 2)
+            && let Some(job) = self.learner.retraining()
+        {
+            self.retraining = Some(std::thread::spawn(|| (job.run(), thread_cpu())));
+        }
     }
 
     pub fn open(&mut self, problem: ProblemId, hints: Vec<FormulaId>) {

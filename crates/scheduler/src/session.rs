@@ -252,6 +252,7 @@ impl Session {
             (self.ticks, self.next_tick) = (self.ticks + 1, now + TICK);
             if self.ticks.is_multiple_of(TICKS_PER_FLUSH) {
                 self.ledger.flush()?;
+                self.selection.retrain(self.usage().total(), self.cpu_left());
             }
             self.events.push_back(Event::Tick);
         }

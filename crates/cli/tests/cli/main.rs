@@ -3,7 +3,9 @@
 mod eval;
 mod ltb;
 mod overnight;
+mod prove;
 mod report;
 mod sandbox;
+mod search;
 mod select;
 mod verify;

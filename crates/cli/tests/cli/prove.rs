@@ -1,0 +1,237 @@
+//! What `prove` answers, with the real E.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use crate::sandbox::{PREMISA, Sandbox};
+
+/// The lines of `results.jsonl` in the folder `run`, by problem.
+pub fn results(sandbox: &Sandbox) -> BTreeMap<String, Value> {
+    let text = std::fs::read_to_string(sandbox.path("run/results.jsonl")).unwrap();
+    let lines = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    lines.map(|line| (line["problem"].as_str().unwrap().to_owned(), line)).collect()
+}
+
+pub fn summary(sandbox: &Sandbox) -> Value {
+    serde_json::from_slice(&std::fs::read(sandbox.path("run/summary.json")).unwrap()).unwrap()
+}
+
+fn statuses(sandbox: &Sandbox) -> String {
+    let status =
+        |(name, line): (String, Value)| format!("{name} {}", line["status"].as_str().unwrap());
+    results(sandbox).into_iter().map(status).collect::<Vec<_>>().join(", ")
+}
+
+/// What premisa prints for one problem file, and to standard error.
+fn answer(problem: &str) -> (String, String) {
+    let sandbox = Sandbox::with(&[("it.p", problem)]);
+    let printed = sandbox.run("prove it.p --provers e --cpu 20", 0);
+    assert!(!sandbox.path("premisa-out").exists());
+    printed
+}
+
+fn status(problem: &str) -> String {
+    answer(problem).0.split_whitespace().nth(3).unwrap().into()
+}
+
+#[test]
+fn a_library_is_proved_from_earlier_premises_with_a_proof_file_for_each_theorem() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.run("prove --library problems/library.p --provers e --cpu 4 --out run", 0);
+    let (library, _) = sandbox.run("normalize problems/library.p", 0);
+    let place = |name: &str| library.find(&format!("fof({name},")).unwrap();
+    let results = results(&sandbox);
+    let proved: Vec<_> = results.iter().filter(|(_, line)| line["status"] == "Theorem").collect();
+    assert!(results.len() >= 150 && proved.len() >= 10, "{} of {}", proved.len(), results.len());
+    assert_eq!(summary(&sandbox)["proved"], proved.len());
+    for (goal, line) in proved {
+        let proof =
+            std::fs::read_to_string(sandbox.path("run").join(line["proof"].as_str().unwrap()))
+                .unwrap();
+        assert!(proof.starts_with(&format!("% SZS status Theorem for {goal}\n% SZS output start")));
+        for premise in line["premises"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()) {
+            assert!(place(premise) < place(goal), "{goal} uses {premise}");
+            assert!(proof.contains(&format!("',{premise}))")), "{premise} is no leaf of {proof}");
+        }
+    }
+}
+
+#[test]
+fn a_theorem_is_a_premise_at_once_and_a_conjecture_only_when_proved() {
+    let library = "fof(a_early, theorem, late). fof(b_guess, conjecture, p). fof(c_needs_guess, theorem, p | q).
+                   fof(d_claim, lemma, r). fof(e_needs_claim, corollary, r | s). fof(fact, axiom, late).";
+    let sandbox = Sandbox::with(&[("library.p", library)]);
+    sandbox.run("prove --library library.p --provers e --out run", 0);
+    assert_eq!(
+        statuses(&sandbox),
+        "a_early CounterSatisfiable, b_guess CounterSatisfiable, c_needs_guess CounterSatisfiable, \
+         d_claim CounterSatisfiable, e_needs_claim Theorem"
+    );
+}
+
+#[test]
+fn a_known_proof_is_never_a_result() {
+    let sandbox = Sandbox::with(&[
+        (
+            "library.p",
+            "fof(fact, axiom, p). fof(other, axiom, r). fof(wrong, conjecture, q). fof(right, theorem, p | q).",
+        ),
+        ("known", "wrong:fact\nright:other\n"),
+    ]);
+    sandbox.run("prove --library library.p --proofs known --provers e --out run", 0);
+    assert_eq!(statuses(&sandbox), "right Theorem, wrong CounterSatisfiable");
+    assert_eq!(results(&sandbox)["right"]["premises"], serde_json::json!(["fact"]));
+}
+
+#[test]
+fn the_status_comes_from_the_leaves() {
+    assert_eq!(
+        status("fof(a, axiom, p). fof(g, conjecture, p). fof(h, conjecture, q)."),
+        "CounterSatisfiable"
+    );
+    assert_eq!(
+        status("fof(a, axiom, p & q). fof(g, conjecture, p). fof(h, conjecture, q)."),
+        "Theorem"
+    );
+    assert_eq!(status("cnf(a, axiom, p(X)). cnf(b, axiom, ~p(c))."), "Unsatisfiable");
+    assert_eq!(status("cnf(a, axiom, p(X))."), "Satisfiable");
+    let (out, error) = answer("fof(yes, axiom, p). fof(no, axiom, ~p). fof(g, conjecture, q).");
+    assert!(out.starts_with("% SZS status ContradictoryAxioms for it.p"), "{out}");
+    assert!(error.contains("contradict each other: yes, no"), "{error}");
+}
+
+#[test]
+fn nothing_with_numerals_or_distinct_objects_is_disproved() {
+    assert_eq!(status("fof(g, conjecture, 1 != 2)."), "GaveUp");
+    assert_ne!(
+        status(r#"fof(a, axiom, x = "a" & y = "b"). fof(g, conjecture, x != y)."#),
+        "CounterSatisfiable"
+    );
+}
+
+#[test]
+fn a_saturated_slice_is_no_disproof() {
+    // No ranker can tell the one premise that matters from the others.
+    let noise: String = (0..60).map(|it| format!("fof(n{it}, axiom, goal | n{it}).\n")).collect();
+    let links: String =
+        (0..40).map(|it| format!("fof(l{it}, axiom, s{it} => s{}).\n", it + 1)).collect();
+    let problem = format!(
+        "fof(start, axiom, s0). {links} fof(end, axiom, s40 => goal). {noise} fof(g, conjecture, goal)."
+    );
+    assert_eq!(status(&problem), "Theorem");
+}
+
+#[test]
+fn an_unreadable_problem_is_an_error_and_the_others_go_on() {
+    let sandbox = Sandbox::with(&[
+        ("in/broken.p", "fof(a, axiom, p).\nfof(g, conjecture, p &)."),
+        ("in/lonely.p", "include('nowhere.ax')."),
+        ("in/good.p", "\u{feff}fof(a, axiom, f(a) = a).\r\nfof(g, conjecture, f(f(a)) = a)."),
+        ("in/other arity.p", "fof(a, axiom, f(a, a) = a). fof(g, conjecture, a = f(a, a))."),
+        ("in/typed.p", "thf(g, conjecture, ?[F: $i > $i]: (F = F))."),
+    ]);
+    let (_, error) = sandbox.run("prove in --provers e --out run", 1);
+    assert!(
+        error.contains("broken.p:2") && error.contains("p &)") && error.contains("nowhere.ax"),
+        "{error}"
+    );
+    assert_eq!(
+        statuses(&sandbox),
+        "in/broken.p InputError, in/good.p Theorem, in/lonely.p InputError, in/other arity.p Theorem, \
+         in/typed.p Inappropriate"
+    );
+}
+
+#[test]
+fn a_library_that_does_not_load_leaves_the_results_untouched() {
+    let sandbox = Sandbox::with(&[("library.p", "fof(a, axiom, p). fof(t, theorem, p | q).")]);
+    sandbox.run("prove --library library.p --provers e --out run", 0);
+    let files = || {
+        ["results.jsonl", "summary.json", "store.db"]
+            .map(|it| std::fs::read(sandbox.path("run").join(it)).unwrap())
+    };
+    let before = files();
+    std::fs::write(sandbox.path("library.p"), "fof(a, axiom, p). fof(t, theo").unwrap();
+    sandbox.run("prove --library library.p --provers e --out run", 1);
+    assert!(files() == before);
+}
+
+#[test]
+fn a_proof_in_another_format_is_redone_in_tstp_or_says_what_it_is() {
+    let sandbox = Sandbox::with(&[(
+        "spass-first.toml",
+        "search.policy = 'ensemble'\nsearch.ensemble = [{ ranker = 'knn', count = 64, strategy = 'spass-automatic', limit-ms = 5000 }]",
+    )]);
+    let prove =
+        "prove problems/examples/grandparent.p --config spass-first.toml --jobs 1 --provers";
+    let (redone, _) = sandbox.run(&format!("{prove} spass,e"), 0);
+    assert!(
+        redone.contains("SZS output start Refutation") && redone.contains("ada_bore_ben"),
+        "{redone}"
+    );
+    let (foreign, _) = sandbox.run(&format!("{prove} spass"), 0);
+    assert!(
+        foreign.starts_with("% SZS status Theorem") && !foreign.contains("start Refutation"),
+        "{foreign}"
+    );
+}
+
+#[test]
+fn every_preset_and_ranker_proves() {
+    let sandbox = Sandbox::with(&[]);
+    let presets = ["malarea-0.4", "malarea-0.5"].map(|it| format!("--config {it}"));
+    let rankers = ["knn", "bayes", "mor", "mor-allpairs", "lsa", "aprils", "sine"]
+        .map(|it| format!("--ranker {it}"));
+    for (number, option) in presets.iter().chain(&rankers).enumerate() {
+        let (out, _) =
+            sandbox.run(&format!("prove problems/examples --provers e --out {number} {option}"), 0);
+        assert!(out.starts_with("Proved 4 of 5"), "{option}: {out}");
+    }
+}
+
+#[test]
+fn conjectures_from_standard_input_are_answered_one_by_one() {
+    let sandbox = Sandbox::with(&[(
+        "library.p",
+        "fof(rule, axiom, ![X]: (p(X) => q(X))). fof(fact, axiom, p(a)).",
+    )]);
+    let mut child = Command::new(PREMISA)
+        .current_dir(sandbox.path(""))
+        .args("prove --library library.p --stdin --provers e".split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let (mut input, mut lines) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for (query, expected) in [
+        ("fof(first, conjecture, q(a)).", "Theorem for first"),
+        ("fof(typo, conjecture, q(a) &).", "InputError for stdin"),
+        ("fof(local, axiom, p(b)). fof(second, conjecture, q(b)).", "Theorem for second"),
+        ("fof(third, conjecture, q(b)).", "CounterSatisfiable for third"),
+    ] {
+        input.write_all(query.as_bytes()).unwrap();
+        let status =
+            lines.by_ref().map(Result::unwrap).find(|line| line.starts_with("% SZS status"));
+        assert_eq!(status.unwrap(), format!("% SZS status {expected}"));
+    }
+    drop(input);
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn tuning_writes_a_configuration_that_proves() {
+    let sandbox = Sandbox::with(&[("few.toml", "search.builtin-strategies = false")]);
+    let (out, _) = sandbox.run(
+        "tune --library problems/library.p --proofs problems/library.deps --provers e --config few.toml \
+         --tasks 16 --members 2 --limit 30ms --cpu 3 --out run",
+        0,
+    );
+    assert!(out.contains("Of 4 held-out problems"), "{out}");
+    let (out, _) = sandbox.run("prove problems/examples --provers e --config run/tuned.toml", 0);
+    assert!(out.starts_with("Proved 4 of 5"), "{out}");
+}
