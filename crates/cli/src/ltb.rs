@@ -85,6 +85,7 @@ async fn compete(args: &Args, file: &BatchFile, tasks: Tasks) -> anyhow::Result<
     let mut corpus = Corpus::new();
     corpus.add_include_root(file.folder.clone());
     let mut session = args.run.start(preparation, corpus).await?;
+    session.set_input(serde_json::json!({ "batch": args.batch.to_str(), "include_roots": [file.folder.to_string_lossy()] }));
     let work = async {
         let mut stop = Stop::Done;
         for (number, batch) in file.batches.iter().enumerate() {
@@ -102,6 +103,10 @@ async fn compete(args: &Args, file: &BatchFile, tasks: Tasks) -> anyhow::Result<
     let closed = contest.close(&mut session);
     let closing = session.finish(*stop.as_ref().unwrap_or(&Stop::Failed)).await;
     let (_, (), closing) = (stop?, closed?, closing?);
+    args.out
+        .as_ref()
+        .map(|out| crate::report::write(out, args.run.store.as_deref()))
+        .transpose()?;
     let is_faultless = contest.conclude() && !closing.had_errors;
     Ok(if is_faultless { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

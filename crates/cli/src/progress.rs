@@ -41,6 +41,11 @@ impl Progress {
     }
 
     pub fn show(&mut self, session: &Session) {
+        self.show_count(session, session.solved());
+    }
+
+    /// For a run in which several of the session's problems count as one.
+    pub fn show_count(&mut self, session: &Session, solved: usize) {
         let (budget, cpu) = (session.budget(), session.usage().total());
         let elapsed = budget.start.elapsed();
         let by_cpu = budget.cpu.map_or(0.0, |limit| cpu.div_duration_f64(limit));
@@ -49,9 +54,9 @@ impl Progress {
         let line = || {
             format!(
                 "{} of {} solved, {:.2} per CPU s, {} left",
-                session.solved(),
+                solved,
                 self.problems,
-                (session.solved() - self.solved_before) as f64 / cpu.as_secs_f64(),
+                solved.saturating_sub(self.solved_before) as f64 / cpu.as_secs_f64(),
                 HumanDuration(elapsed.mul_f64((1.0 - done) / done)),
             )
         };

@@ -25,6 +25,7 @@
 mod audit;
 mod check;
 mod derivation;
+mod first_order;
 mod rejection;
 mod render;
 mod status;
@@ -35,6 +36,7 @@ mod verdict;
 
 pub use audit::{audit, problem_named_in};
 pub use check::{check, check_foreign, used_premises};
+pub use first_order::first_order_text;
 pub use rejection::Rejection;
 pub use status::Status;
 pub use stored::{StoredVerdict, goal_hash};

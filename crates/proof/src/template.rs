@@ -8,11 +8,12 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use premisa_tptp::lexer::Token;
-use premisa_tptp::{Corpus, UnitId};
+use premisa_tptp::{Corpus, Language, UnitId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::derivation::{Derivation, Origin, Step, Word};
+use crate::first_order::higher_order;
 
 /// Stands for the prefix of a step's name. No TPTP token holds a control character.
 const STEP: char = '\u{1}';
@@ -52,12 +53,16 @@ pub(crate) fn steps(
     user_declarations: &[UnitId],
     leaf: impl Fn(usize) -> Option<usize>,
 ) -> String {
+    let is_higher_order =
+        |&unit: &UnitId| corpus.language(corpus.unit(unit).formula) == Language::Thf;
     let mut writer = Writer {
         corpus,
         derivation,
         names: vec![String::new(); derivation.steps.len()],
         symbols: FxHashMap::default(),
         count: 0,
+        was_lowered: user_declarations.iter().any(is_higher_order)
+            && derivation.steps.iter().all(|step| step.language != "thf"),
     };
     let mut text = String::new();
     for &step in order {
@@ -101,6 +106,8 @@ struct Writer<'a> {
     /// The user's spelling of each symbol that has been written.
     symbols: FxHashMap<&'a str, Cow<'a, str>>,
     count: usize,
+    /// Whether the prover was given THF in first-order notation.
+    was_lowered: bool,
 }
 
 impl Writer<'_> {
@@ -108,8 +115,14 @@ impl Writer<'_> {
         let step = &self.derivation.steps[index];
         self.count += 1;
         self.names[index] = format!("{STEP}{}", self.count);
-        let _ = write!(out, "{}({}, {}, ", step.language, self.names[index], step.role);
-        self.words(out, self.derivation.formula(step), true);
+        let (mut language, mut formula) = (step.language, String::new());
+        self.words(&mut formula, self.derivation.formula(step), true);
+        if self.was_lowered
+            && let Some(lifted) = higher_order(language, step.role, &formula)
+        {
+            (language, formula) = ("thf", lifted);
+        }
+        let _ = write!(out, "{language}({}, {}, {formula}", self.names[index], step.role);
         if step.origin != Origin::Declaration {
             out.push_str(", ");
             self.words(out, &self.derivation.words[step.source.clone()], false);

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use premisa_proof::Translation;
+use premisa_proof::{Translation, first_order_text};
 use premisa_provers::{
-    Attempt, Ending, Limits, Outcome, Piece, Pool, PoolError, children_cpu, own_cpu,
+    Attempt, Ending, Language, Limits, Outcome, Piece, Pool, PoolError, children_cpu, own_cpu,
 };
 use premisa_tptp::{ContentHash, Corpus, FormulaId, ProblemId, UnitId};
 
@@ -158,19 +158,30 @@ impl Dispatcher {
 
     /// Queues a job, and returns the id that its outcome will have.
     pub(crate) fn submit(&mut self, corpus: &Corpus, job: &Job) -> u64 {
-        let formulas = job.formulas(corpus);
-        let mut pieces: Vec<_> = formulas
-            .map(|it| Piece::Shared { id: it.0, text: self.translation.premise(corpus, it) })
-            .collect();
-        if job.has_goal {
-            pieces.push(Piece::Inline(self.translation.goal(corpus, job.problem).to_string()));
-        }
+        let pieces = self.pieces(corpus, job);
         let mut limits = Limits::for_cpu(job.limit);
         limits.memory = self.memory.unwrap_or(limits.memory);
         let command = self.toolkit.command(job.tool, &limits, job.seed);
         self.next_id += 1;
         self.pool.submit(Attempt { id: self.next_id, command, pieces, limits });
         self.next_id
+    }
+
+    fn pieces(&mut self, corpus: &Corpus, job: &Job) -> Vec<Piece> {
+        let mut formulas: Vec<_> = job.formulas(corpus).collect();
+        let texts: Vec<_> =
+            formulas.iter().map(|&it| self.translation.premise(corpus, it)).collect();
+        let goal =
+            if job.has_goal { self.translation.goal(corpus, job.problem) } else { "".into() };
+        formulas.extend(job.goals(corpus).iter().map(|&goal| corpus.unit(goal).formula));
+        let knows_arithmetic = self.toolkit.prover_of(job.tool).reads(Language::Arithmetic);
+        if let Some(text) =
+            first_order_text(corpus, &formulas, knows_arithmetic, || texts.concat() + &goal)
+        {
+            return vec![Piece::Inline(text)];
+        }
+        let shared = formulas.iter().zip(texts).map(|(it, text)| Piece::Shared { id: it.0, text });
+        shared.chain([Piece::Inline(goal.to_string())]).collect()
     }
 
     pub(crate) fn cancel(&mut self, id: u64) {

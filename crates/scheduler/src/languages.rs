@@ -1,7 +1,7 @@
 //! Which languages a prover must read to be given a problem.
 
 use premisa_provers::Language;
-use premisa_tptp::{Corpus, FormulaId, ProblemId};
+use premisa_tptp::{Corpus, FormulaId, Fragment, ProblemId};
 
 /// Finds the languages of problems. Those of a library share their prefixes, which are walked once.
 #[derive(Default)]
@@ -38,6 +38,13 @@ impl Languages {
 /// The languages that a prover must read to be given these formulas.
 pub fn languages_of(corpus: &Corpus, formulas: impl Iterator<Item = FormulaId>) -> Vec<Language> {
     among(formulas.fold(0, |all, formula| all | bits(corpus, formula)))
+}
+
+/// Keeps the formulas that a prover of plain TF0 can be given, whatever their language.
+pub(crate) fn keep_first_order(corpus: &Corpus, problem: ProblemId, formulas: &mut Vec<FormulaId>) {
+    let declarations = corpus.declarations(problem, formulas.iter().copied());
+    let fragment = Fragment::new(corpus, declarations.iter().map(|&it| corpus.unit(it).formula));
+    formulas.retain(|&formula| fragment.contains(formula));
 }
 
 fn among(bits: u8) -> Vec<Language> {

@@ -119,6 +119,8 @@ pub struct Closing {
 /// A problem that is being worked on.
 struct Active {
     tools: Arc<[usize]>,
+    /// Those of them that read only its first-order part.
+    partial: Vec<usize>,
     terms: Terms,
     is_started: bool,
     /// Whether the policy has nothing more for it.

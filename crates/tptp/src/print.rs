@@ -24,16 +24,17 @@ pub fn write_term(
     language: Language,
     naming: Naming,
 ) {
-    let mut printer = Printer { out, symbols, language, naming };
-    let (variables, clause) = implicit_binders(term);
-    if variables > 0 && language != Language::Cnf {
-        printer.out.push_str("![");
-        (0..variables).for_each(|level| printer.variable(if level == 0 { "" } else { "," }, level));
-        printer.out.push_str("]: ");
-        printer.unit_formula(clause, variables);
-    } else {
-        printer.term(clause, variables);
-    }
+    Printer { out, symbols, language, naming, converts: false }.formula(term);
+}
+
+/// Appends a first-order formula in the notation of `language`: curried in THF, and with argument lists in TFF.
+pub(crate) fn write_converted(
+    out: &mut String,
+    symbols: &Symbols,
+    term: Term<'_>,
+    language: Language,
+) {
+    Printer { out, symbols, language, naming: Naming::User, converts: true }.formula(term);
 }
 
 fn implicit_binders(mut term: Term<'_>) -> (u32, Term<'_>) {
@@ -49,24 +50,84 @@ struct Printer<'a> {
     symbols: &'a Symbols,
     language: Language,
     naming: Naming,
+    converts: bool,
 }
 
 impl Printer<'_> {
+    fn formula(&mut self, term: Term<'_>) {
+        let (variables, clause) = implicit_binders(term);
+        if variables == 0 || self.language == Language::Cnf {
+            return self.term(clause, variables);
+        }
+        for level in 0..variables {
+            self.variable(if level == 0 { "![" } else { "," }, level);
+            self.default_type();
+        }
+        self.out.push_str("]: ");
+        self.unit_formula(clause, variables);
+    }
+
+    fn curries(&self) -> bool {
+        self.converts && self.language == Language::Thf
+    }
+
+    fn uncurries(&self) -> bool {
+        self.converts && self.language != Language::Thf
+    }
+
+    /// THF leaves no variable without a type.
+    fn default_type(&mut self) {
+        if self.curries() {
+            self.out.push_str(": $i");
+        }
+    }
+
+    /// Prints a function type, whichever way it was written.
+    fn converted_arrow(&mut self, arrow: Term<'_>, level: u32) {
+        let (arguments, result) = arrow.function_type();
+        let is_product = self.uncurries() && arguments.len() > 1;
+        for (index, &argument) in arguments.iter().enumerate() {
+            self.out.push_str(match (is_product, index) {
+                (false, 0) => "",
+                (false, _) => " > ",
+                (true, 0) => "(",
+                (true, _) => " * ",
+            });
+            self.unit_formula(argument, level);
+        }
+        self.out.push_str(if is_product { ") > " } else { " > " });
+        self.unit_formula(result, level);
+    }
+
     /// `level` is the number of binders around `term`.
     fn term(&mut self, term: Term<'_>, level: u32) {
         with_stack(|| match term.head() {
             Head::Variable(bound) => self.variable("", bound),
+            Head::Symbol(symbol) if self.curries() && term.nodes().len() > 1 => {
+                self.out.push('(');
+                self.symbol(symbol);
+                for argument in term.children() {
+                    self.out.push_str(" @ ");
+                    self.unit_formula(argument, level);
+                }
+                self.out.push(')');
+            }
             Head::Symbol(symbol) => {
                 self.symbol(symbol);
                 if term.nodes().len() > 1 {
-                    self.list(term, level, '(', ')');
+                    self.list(term.children(), level, '(', ')');
                 }
             }
+            Head::Operator(Operator::Apply) if self.uncurries() => {
+                term.children().take(1).for_each(|function| self.term(function, level));
+                self.list(term.children().skip(1), level, '(', ')');
+            }
+            Head::Operator(Operator::Arrow) if self.converts => self.converted_arrow(term, level),
             Head::Binder(Binder::Implicit) => self.term(term.last_child(), level + 1),
             Head::Binder(binder) => self.quantified(binder, term, level),
             Head::Operator(Operator::True) => self.out.push_str("$true"),
             Head::Operator(Operator::False) => self.out.push_str("$false"),
-            Head::Operator(Operator::Tuple) => self.list(term, level, '[', ']'),
+            Head::Operator(Operator::Tuple) => self.list(term.children(), level, '[', ']'),
             Head::Operator(Operator::Not) if is_inequality(term) => {
                 self.infix(" != ", term.last_child(), level)
             }
@@ -107,6 +168,8 @@ impl Printer<'_> {
                 self.out.push_str(": ");
                 self.term(term, level);
                 term = body;
+            } else {
+                self.default_type();
             }
             (separator, level) = (",", level + 1);
         }
@@ -124,6 +187,7 @@ impl Printer<'_> {
             Head::Symbol(_) | Head::Variable(_) | Head::Binder(_) => true,
             Head::Operator(Operator::True | Operator::False | Operator::Tuple) => true,
             Head::Operator(Operator::Not | Operator::Equal) => !self.language.is_typed(),
+            Head::Operator(Operator::Apply) => self.uncurries(),
             Head::Operator(_) => false,
         }
     }
@@ -137,9 +201,15 @@ impl Printer<'_> {
         self.out.push(')');
     }
 
-    fn list(&mut self, term: Term<'_>, level: u32, open: char, close: char) {
+    fn list<'t>(
+        &mut self,
+        elements: impl Iterator<Item = Term<'t>>,
+        level: u32,
+        open: char,
+        close: char,
+    ) {
         self.out.push(open);
-        for (index, element) in term.children().enumerate() {
+        for (index, element) in elements.enumerate() {
             if index > 0 {
                 self.out.push(',');
             }

@@ -185,6 +185,21 @@ impl<'a> Term<'a> {
         self.children().last().expect("the node has children")
     }
 
+    /// The argument types and the result type, for `(a * b) > c` as for `a > b > c`.
+    pub(crate) fn function_type(mut self) -> (Vec<Term<'a>>, Term<'a>) {
+        let mut arguments = Vec::new();
+        while self.head() == Head::Operator(Operator::Arrow) {
+            match Term::new(&self.0[1..]) {
+                product if product.head() == Head::Operator(Operator::Product) => {
+                    arguments.extend(product.children());
+                }
+                argument => arguments.push(argument),
+            }
+            self = self.last_child();
+        }
+        (arguments, self)
+    }
+
     /// Every subterm, in prefix order, starting with the term itself.
     pub fn subterms(self) -> impl DoubleEndedIterator<Item = Term<'a>> {
         (0..self.0.len()).map(move |start| Term::new(&self.0[start..]))

@@ -107,8 +107,7 @@ impl Contest {
     /// Prints the summary. Returns whether all input could be read and all solutions written.
     pub fn conclude(&self) -> bool {
         self.training.warn_of_unmatched();
-        let solved = self.tasks.all.iter().filter(|task| task.is_delivered).count();
-        tracing::info!("Solved {solved} of {}.", self.tasks.all.len());
+        tracing::info!("Solved {} of {}.", self.tasks.delivered(), self.tasks.all.len());
         !self.protocol.has_failed()
     }
 
@@ -186,7 +185,7 @@ impl Contest {
             self.tasks.record(variant).solved += 1;
             self.deliver(session, task)?;
             for &(sibling, _) in self.tasks.all[task].loaded.iter().filter(|it| it.0 != problem) {
-                session.retire(sibling);
+                session.withdraw(sibling);
                 carried_over(session, problem, sibling).inspect(|proof| session.teach(proof));
             }
             return Ok(());

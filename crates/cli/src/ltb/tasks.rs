@@ -82,6 +82,10 @@ impl Tasks {
         })
     }
 
+    pub fn delivered(&self) -> usize {
+        self.all.iter().filter(|task| task.is_delivered).count()
+    }
+
     /// The tasks of a batch.
     pub fn of(&self, batch: usize) -> Range<usize> {
         self.batches[batch].clone()

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use premisa_proof::{Translation, check, check_foreign, is_plain_first_order};
+use premisa_proof::{Translation, check, check_foreign, first_order_text, is_plain_first_order};
 use premisa_provers::{Attempt, Ending, Limits, Piece, Pool};
 use premisa_scheduler::{Toolkit, languages_of};
 use premisa_tptp::Corpus;
@@ -110,7 +110,9 @@ impl<'a> Reprover<'a> {
         let mut text: String =
             sent.iter().map(|&it| self.translation.premise(corpus, it).to_string()).collect();
         text += &self.translation.goal(corpus, claim.problem);
-        let mut all = sent.into_iter().chain(goals);
+        let all: Vec<_> = sent.into_iter().chain(goals).collect();
+        let text = first_order_text(corpus, &all, true, || text.clone()).unwrap_or(text);
+        let mut all = all.into_iter();
 
         let is_automatic = |tool: usize| {
             toolkit.tools()[tool].strategy == toolkit.prover_of(tool).automatic_strategy()

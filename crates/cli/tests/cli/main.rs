@@ -8,4 +8,5 @@ mod report;
 mod sandbox;
 mod search;
 mod select;
+mod typed;
 mod verify;

@@ -7,6 +7,7 @@ use premisa_tptp::{FormulaId, ProblemId};
 use super::errand::Errand;
 use super::{Event, Purpose, Running, Session};
 use crate::dispatcher::{Job, milliseconds};
+use crate::languages::keep_first_order;
 use crate::ledger::Ending;
 use crate::policy::{Arm, Choice, Fate, Report};
 
@@ -93,6 +94,9 @@ impl Session {
         let (mut premises, seed) = self.selection.slice(&self.corpus, problem, arm);
         if self.corpus.is_in_library(problem) {
             break_clashes(&mut premises, &self.clashes);
+        }
+        if self.active[&problem].partial.contains(&arm.tool) {
+            keep_first_order(&self.corpus, problem, &mut premises);
         }
         let job = Job { seed, ..Job::new(problem, premises, arm.tool, arm.limit) };
         let key = self.dispatcher.key(&self.corpus, &job);

@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use premisa_proof::{Status, Verdict};
+use premisa_provers::Language;
 use premisa_tptp::{FormulaId, ProblemId};
 
 use super::{Active, Error, Event, Purpose, Session, Terms};
+use crate::languages::keep_first_order;
 use crate::ledger::{self, AttemptRecord, Standing};
 use crate::policy::{Arm, Fate, Profile, Report};
 
@@ -66,13 +68,16 @@ impl Session {
             return Ok(());
         }
         let languages = self.languages.of(&self.corpus, problem);
-        let tools: Arc<[usize]> = self.dispatcher.toolkit().searching(&languages).into();
+        let mut tools = self.dispatcher.toolkit().searching(&languages);
         if tools.is_empty() {
             let names: Vec<_> = languages.iter().map(|it| it.to_string().to_uppercase()).collect();
             let reason = format!("no prover of this run reads {}", names.join(" with "));
             self.refuse(problem, Status::Inappropriate, &reason);
             return Ok(());
         }
+        let partial = self.partial_readers(problem, &tools);
+        tools.extend(&partial);
+        let tools: Arc<[usize]> = tools.into();
         self.selection.learner.sync(&self.corpus);
         let hints = self.hints(problem, &standing);
         let goals = self.corpus.goals(problem).iter().map(|&goal| self.corpus.unit(goal).formula);
@@ -90,6 +95,7 @@ impl Session {
         self.rota.push_back(problem);
         let active = Active {
             tools,
+            partial,
             terms,
             is_started: false,
             is_exhausted: false,
@@ -99,6 +105,16 @@ impl Session {
         };
         self.active.insert(problem, active);
         Ok(())
+    }
+
+    /// The tools beside `whole` that can be given the problem's goal and its first-order premises.
+    fn partial_readers(&self, problem: ProblemId, whole: &[usize]) -> Vec<usize> {
+        let goals = self.corpus.goals(problem);
+        let mut plain: Vec<_> = goals.iter().map(|&goal| self.corpus.unit(goal).formula).collect();
+        keep_first_order(&self.corpus, problem, &mut plain);
+        let mut tools = self.dispatcher.toolkit().searching(&[Language::Fof, Language::Tf0]);
+        tools.retain(|tool| plain.len() == goals.len() && !whole.contains(tool));
+        tools
     }
 
     /// The premises of the goal's known and fallen proofs.
@@ -163,6 +179,12 @@ impl Session {
             (None, None) => Status::NotTried,
         };
         self.events.push_back(Event::Ended { problem, status });
+    }
+
+    /// Retires a problem that no longer matters, so that a prover's failure on it is no error.
+    pub fn withdraw(&mut self, problem: ProblemId) {
+        self.faults.note_answer(problem);
+        self.retire(problem);
     }
 
     /// Retires a problem that has nothing left to try or to wait for.

@@ -1,6 +1,7 @@
 //! Tests of the readers, in one binary.
 
 mod batches;
+mod fragment;
 mod indexes;
 mod library;
 mod problems;

@@ -49,7 +49,7 @@ impl Contest {
                 Event::Stopped(stop) => return Ok(stop),
                 Event::Idle if queue.is_empty() => return Ok(Stop::Done),
                 Event::Tick => {
-                    progress.show(session);
+                    progress.show_count(session, self.tasks.delivered());
                     self.deliver_again(session)?;
                     is_due |= reading < start.elapsed().mul_f64(READING_SHARE);
                 }
@@ -161,7 +161,7 @@ impl Contest {
         while !self.active.is_empty() {
             match session.next_event().await? {
                 Event::Stopped(stop) => return Ok(Turn::Stopped(stop)),
-                Event::Tick => progress.show(session),
+                Event::Tick => progress.show_count(session, self.tasks.delivered()),
                 event => self.handle(session, &event)?,
             }
         }

@@ -1,0 +1,51 @@
+//! The first-order fragment of the richer logics, and its two notations.
+
+use premisa_tptp::{Corpus, Fragment, Language, convert};
+
+#[test]
+fn only_first_order_formulas_are_in_the_fragment() {
+    let declarations = "thf(t,type,s: $tType). thf(t,type,c: s). thf(t,type,f: s > s > s). thf(t,type,q: $o).
+        thf(t,type,p: s > $o). thf(t,type,n: s > $int). thf(t,type,r: $real). thf(t,type,o: $o > $o).
+        thf(t,type,id: !>[T: $tType]: (T > T)).";
+    let inside =
+        ["![X: s]: ((p @ (f @ X @ c)) => q)", "c != f(c,c)", "$less @ -1 @ ($sum @ (n @ c) @ 2)"];
+    let outside = [
+        "f = f",
+        "(f @ c) = (f @ c)",
+        "q = q",
+        "(p @ c) = (p @ c)",
+        "![P: $o]: P",
+        "![P: s > $o]: (P @ c)",
+        "![T: $tType, X: T]: (X = X)",
+        "(^[X: s]: (p @ X)) @ c",
+        "(~) @ q",
+        "o @ q",
+        "r = r",
+        "(id @ s @ c) = c",
+        "(n @ c) = +1",
+        "($quotient_e @ 4 @ 2) = 2",
+        "\"a\" = \"b\"",
+    ];
+    for formula in inside.iter().chain(&outside) {
+        let mut corpus = Corpus::new();
+        let text = format!("{declarations} thf(goal,conjecture,{formula}).");
+        let problem = corpus.load_query("p".as_ref(), text.as_bytes()).unwrap();
+        let goal = corpus.unit(corpus.goals(problem)[0]).formula;
+        let is_inside = Fragment::new(&corpus, corpus.formulas()).contains(goal);
+        assert_eq!(is_inside, inside.contains(formula), "{formula}");
+    }
+}
+
+#[test]
+fn notations_convert_both_ways() {
+    let thf = "thf(t,type,f: s > s > s).\nthf(t,type,p: s > $o).\n\
+               thf(a,axiom,![X0: s]: ((~ (p @ (f @ X0 @ c))) | ((f @ c @ c) != X0))).\n";
+    let tff = "tff(t,type,f: (s * s) > s).\ntff(t,type,p: s > $o).\n\
+               tff(a,axiom,![X0: s]: ((~ p(f(X0,c))) | (f(c,c) != X0))).\n";
+    assert_eq!(convert(thf, Language::Tff).unwrap(), tff);
+    assert_eq!(convert(tff, Language::Thf).unwrap(), thf);
+    assert_eq!(
+        convert("cnf(a,plain,p(X) | X = c). fof(b,plain,?[Y]: p(Y)).", Language::Thf).unwrap(),
+        "thf(a,plain,![X0: $i]: ((p @ X0) | (X0 = c))).\nthf(b,plain,?[X0: $i]: (p @ X0)).\n"
+    );
+}
