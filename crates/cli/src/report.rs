@@ -3,13 +3,14 @@
 mod chart;
 mod effort;
 mod page;
+mod problems;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::ensure;
 use askama::Template;
-use premisa_scheduler::ledger::{STORE, Snapshot, replace_file};
+use premisa_scheduler::ledger::{STORE, Snapshot, replace_file_with};
 
 use self::page::Page;
 use crate::prove::DEFAULT_OUT;
@@ -48,9 +49,9 @@ impl Source {
 
     fn write_report(&self, draft: &str) -> anyhow::Result<PathBuf> {
         let snapshot = self.snapshot()?;
-        let page = Page::new(&snapshot, &self.out)?.render()?;
+        let page = Page::new(&snapshot, &self.out)?;
         let path = self.out.join(REPORT);
-        replace_file(&path, &self.out.join(draft), page.as_bytes())?;
+        replace_file_with(&path, &self.out.join(draft), |file| page.write_into(file))?;
         Ok(path)
     }
 }

@@ -32,7 +32,7 @@ const columns = [
   ["Note", note, () => "note"],
   ["Premises", (problem) => (problem.proof ? problem.premises.length : "")],
   ["Strategy", (problem) => problem.strategy ?? ""],
-  ["Failed attempts", (problem) => attempts(problem) || ""],
+  ["Failures", (problem) => attempts(problem) || ""],
 ];
 
 // Strings among the children become text nodes, so nothing of the user's is ever read as markup.

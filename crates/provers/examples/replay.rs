@@ -61,7 +61,8 @@ impl Recording {
 
     fn outcome(&self, job: &Job) -> Outcome {
         let (mut rng, limit) = (rand::rng(), job.limits.cpu);
-        let has = |id: &u32| job.parts.iter().any(|part| matches!(part, Part::Shared(it) if it == id));
+        let has =
+            |id: &u32| job.parts.iter().any(|part| matches!(part, Part::Shared(it) if it == id));
         let mut proofs = self.proofs.get(goal(job)).into_iter().flatten();
         let proof = proofs.find(|(cited, proof)| proof.cpu <= limit && cited.iter().all(has));
         let proof = proof.filter(|_| rng.random_bool(LUCK)).map(|(_, proof)| proof);
@@ -90,7 +91,10 @@ fn cited(proof: &str) -> Vec<u32> {
     proof.split("file(").skip(1).filter_map(number).collect()
 }
 
-fn each_message<M: DeserializeOwned>(mut stream: impl Read, mut take: impl FnMut(M)) -> io::Result<()> {
+fn each_message<M: DeserializeOwned>(
+    mut stream: impl Read,
+    mut take: impl FnMut(M),
+) -> io::Result<()> {
     let mut decoder = Decoder::new();
     while let Some(messages) = decoder.read(&mut stream)? {
         messages.into_iter().for_each(&mut take);
@@ -124,7 +128,8 @@ impl Node {
                 self.queue.push_back((now, recording.outcome(&job)));
             }
             Request::Cancel(id) => {
-                let cancelled = |cpu| Outcome { id, cpu, wall: cpu, max_rss: 0, ending: Ending::Cancelled };
+                let cancelled =
+                    |cpu| Outcome { id, cpu, wall: cpu, max_rss: 0, ending: Ending::Cancelled };
                 if let Some(place) = self.queue.iter().position(|(_, it)| it.id == id) {
                     self.queue.remove(place);
                     self.finish(cancelled(Duration::ZERO));

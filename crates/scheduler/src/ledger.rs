@@ -30,7 +30,7 @@ use self::clashes::Clashes;
 use self::entry::Entry;
 pub use self::error::LedgerError;
 use self::folder::Folder;
-pub use self::folder::{PROOFS, RESULTS, STORE, SUMMARY, replace_file};
+pub use self::folder::{PROOFS, RESULTS, STORE, SUMMARY, replace_file, replace_file_with};
 pub use self::lessons::stored_proofs;
 use self::lock::Lock;
 use self::past::Past;

@@ -1,6 +1,7 @@
 //! The files of the output folder. Each is replaced in one step, so a reader never sees half of one.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -27,9 +28,24 @@ pub(super) struct Folder {
     stems: FxHashMap<String, u32>,
 }
 
-/// Writes `content` to `draft`, and then gives it the name `path`.
+/// Writes `content` to the file `draft`, and then gives that the name `path`.
 pub fn replace_file(path: &Path, draft: &Path, content: &[u8]) -> Result<(), LedgerError> {
-    fs::write(draft, content).and_then(|()| fs::rename(draft, path)).map_err(|error| {
+    replace_file_with(path, draft, |file| file.write_all(content))
+}
+
+/// Lets `fill` write the file `draft`, and then gives that the name `path`.
+pub fn replace_file_with(
+    path: &Path,
+    draft: &Path,
+    fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> Result<(), LedgerError> {
+    let replace = || {
+        let mut file = BufWriter::with_capacity(1 << 16, File::create(draft)?);
+        fill(&mut file)?;
+        file.flush()?;
+        fs::rename(draft, path)
+    };
+    replace().map_err(|error| {
         let _ = fs::remove_file(draft);
         LedgerError::writing(path)(error)
     })
@@ -40,8 +56,12 @@ impl Folder {
         Self { root: root.to_owned(), stems: FxHashMap::default() }
     }
 
-    pub fn write(&self, file: &str, content: &[u8]) -> Result<(), LedgerError> {
-        replace_file(&self.root.join(file), &self.root.join(".draft"), content)
+    pub fn write(
+        &self,
+        file: &str,
+        fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+    ) -> Result<(), LedgerError> {
+        replace_file_with(&self.root.join(file), &self.root.join(".draft"), fill)
     }
 
     /// A file of its own for a problem's proof. Nothing in a name can lead out of the folder.
@@ -71,7 +91,7 @@ impl Folder {
         if !folder.is_dir() {
             fs::create_dir(&folder).map_err(LedgerError::writing(&folder))?;
         }
-        self.write(file, content.as_bytes())
+        self.write(file, |out| out.write_all(content.as_bytes()))
     }
 
     /// Removes the proof files that earlier runs wrote, and that are not among `current`.

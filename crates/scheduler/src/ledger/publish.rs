@@ -1,5 +1,6 @@
 //! Derives `results.jsonl` and `summary.json` from the books.
 
+use std::io::Write;
 use std::time::SystemTime;
 
 use premisa_tptp::{Corpus, FormulaId, UnitId};
@@ -38,13 +39,14 @@ impl Ledger {
         self.unsaved.summary = Some(to_json(&summary));
         self.flush()?;
         let Some(folder) = &self.folder else { return Ok(summary) };
-        let mut lines = String::new();
-        for entry in self.entries.iter().filter(|entry| entry.is_listed) {
-            lines.extend([&to_json(&entry.record.result), "\n"]);
-        }
-        folder.write(RESULTS, lines.as_bytes())?;
-        let text = serde_json::to_string_pretty(&summary).expect("it was just serialised") + "\n";
-        folder.write(SUMMARY, text.as_bytes())?;
+        folder.write(RESULTS, |out| {
+            self.entries.iter().filter(|entry| entry.is_listed).try_for_each(|entry| {
+                serde_json::to_writer(&mut *out, &entry.record.result)?;
+                writeln!(out)
+            })
+        })?;
+        folder
+            .write(SUMMARY, |out| writeln!(out, "{}", serde_json::to_string_pretty(&summary)?))?;
         folder.sweep(
             &self.entries.iter().filter_map(|it| it.record.result.proof.as_deref()).collect(),
         )?;
