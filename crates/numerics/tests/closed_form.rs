@@ -14,7 +14,7 @@ fn example(index: usize) -> Vec<f64> {
 
 fn partners(index: usize) -> Vec<(usize, f64)> {
     (0..index)
-        .filter(|earlier| (earlier + index) % 3 > 0)
+        .filter(|earlier| !(earlier + index).is_multiple_of(3))
         .map(|earlier| (earlier, 0.5 + earlier as f64))
         .collect()
 }

@@ -30,7 +30,9 @@ fn proved() -> impl Iterator<Item = usize> {
 }
 
 fn proof(goal: usize) -> Vec<usize> {
-    (0..8).filter(|premise| (goal + premise * premise) % 3 == 0 || *premise == goal % 8).collect()
+    (0..8)
+        .filter(|premise| (goal + premise * premise).is_multiple_of(3) || *premise == goal % 8)
+        .collect()
 }
 
 fn bench() -> Bench {
