@@ -2,9 +2,10 @@
 //!
 //! C(s, t) is the number of formulas with both symbols, and D the diagonal of C's row sums. The first strength of a
 //! pair is T = D⁻¹ C D⁻¹. Each round relates symbols through a third: R = T + T D T + T D T D T. With c(x) the symbol
-//! counts of a formula, a premise scores (R c(goal)) · (R c(premise)).
+//! counts of a formula, a premise scores (R c(goal)) · (R c(premise)). The premise's vector is scaled to sum 1, or
+//! the largest formulas would win for every goal.
 //!
-//! R is symmetric, so that is c(premise) · R R c(goal). R itself is dense, and is applied without being formed.
+//! R is symmetric, so the product is c(premise) · R R c(goal). R is dense, and is applied without being formed.
 
 use premisa_tptp::FormulaId;
 use rustc_hash::FxHashMap;
@@ -22,6 +23,8 @@ pub(crate) struct Aprils {
     /// The rows of C.
     together: Vec<Vec<(u32, u32)>>,
     row_sums: Vec<f64>,
+    /// The row sums of R.
+    total_strengths: Vec<f64>,
     formulas_read: usize,
 }
 
@@ -50,6 +53,9 @@ impl Aprils {
 
 impl Ranker for Aprils {
     fn update(&mut self, knowledge: &Knowledge) {
+        if self.formulas_read == knowledge.formula_count() {
+            return;
+        }
         let symbols = knowledge.symbols();
         self.together.resize(symbols.feature_count(), Vec::new());
         self.row_sums.resize(symbols.feature_count(), 0.0);
@@ -69,6 +75,7 @@ impl Ranker for Aprils {
             row.extend(counts);
             row.sort_unstable();
         }
+        self.total_strengths = self.strengths(&vec![1.0; symbols.feature_count()]);
         self.formulas_read = knowledge.formula_count();
     }
 
@@ -78,12 +85,12 @@ impl Ranker for Aprils {
         goal.symbols.iter().for_each(|&(symbol, count)| counts[symbol as usize] = count.into());
         let worth = self.strengths(&self.strengths(&counts));
         let scored = goal.candidates.ones().map(FormulaId::from_index).map(|premise| {
-            let bag = symbols.features(premise).iter().zip(symbols.counts(premise));
-            (
-                premise,
-                bag.map(|(&symbol, &count)| worth[symbol as usize] * f64::from(count)).sum::<f64>()
-                    as f32,
-            )
+            let (mut product, mut size) = (0.0, 0.0_f64);
+            for (&symbol, &count) in symbols.features(premise).iter().zip(symbols.counts(premise)) {
+                product += f64::from(count) * worth[symbol as usize];
+                size += f64::from(count) * self.total_strengths[symbol as usize];
+            }
+            (premise, (product / size.max(f64::MIN_POSITIVE)) as f32)
         });
         best_of(scored, top)
     }

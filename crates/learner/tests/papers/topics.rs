@@ -64,7 +64,9 @@ fn aprils_follows_its_dense_formula_as_formulas_arrive() {
         .map(|s| (0..5).map(|t| first(s, t) + second(s, t) + third(s, t)).collect())
         .collect();
     let vector = |bag: &[usize; 5], s: usize| sum(&|t| strengths[s][t] * bag[t] as f64);
-    let expected: Vec<f64> =
-        bags.iter().map(|bag| sum(&|s| vector(&bags[1], s) * vector(bag, s))).collect();
+    let expected: Vec<f64> = bags
+        .iter()
+        .map(|bag| sum(&|s| vector(&bags[1], s) * vector(bag, s)) / sum(&|s| vector(bag, s)))
+        .collect();
     assert_close(&bench.scores("aprils", 1), &expected);
 }

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The `[learner.mor]` table of a configuration.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,7 @@ pub struct MorConfig {
     /// Whether the kernel compares IDF-weighted unit vectors, or else plain counts.
     pub weigh_features: bool,
     /// The weight of a premise's own similarity to the goal.
+    #[serde(deserialize_with = "weight")]
     pub own_features: f64,
     /// If set, `mor-allpairs` relates only goals that are at most this far apart in the library.
     pub pair_window: Option<NonZeroUsize>,
@@ -44,6 +45,13 @@ impl Default for MorConfig {
             own_features: 1.0,
             pair_window: None,
         }
+    }
+}
+
+fn weight<'de, Source: Deserializer<'de>>(source: Source) -> Result<f64, Source::Error> {
+    match f64::deserialize(source)? {
+        0.0 => Ok(0.0),
+        number => Positive::try_from(number).map(Positive::get).map_err(serde::de::Error::custom),
     }
 }
 
