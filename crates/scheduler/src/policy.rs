@@ -113,6 +113,9 @@ pub(crate) trait Policy {
     /// Hears that a waiting problem has been ranked again.
     fn reconsider(&mut self, _problem: ProblemId, _outlook: &Arc<Outlook>) {}
 
+    /// Hears what an attempt costs for now, beyond its own time.
+    fn set_toll(&mut self, _toll: Duration) {}
+
     /// Never chooses this tool again.
     fn ban(&mut self, tool: usize);
 

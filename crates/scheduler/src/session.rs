@@ -7,6 +7,7 @@ mod absorb;
 mod errand;
 mod faults;
 mod launch;
+mod pressure;
 mod roster;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -17,11 +18,12 @@ use premisa_proof::{Status, Verdict};
 use premisa_provers::PoolError;
 use premisa_tptp::{Corpus, FormulaId, KnownProof, ProblemId};
 use rustc_hash::FxHashMap;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, timeout_at};
 
 pub(crate) use self::absorb::judge;
 use self::errand::Errand;
 use self::faults::Faults;
+use self::pressure::Pressure;
 use crate::config::Config;
 use crate::dispatcher::{Dispatcher, Job, Usage};
 use crate::languages::Languages;
@@ -157,6 +159,7 @@ pub struct Session {
     policy: Box<dyn Policy>,
     languages: Languages,
     faults: Faults,
+    pressure: Pressure,
     /// What the store knew of each problem that has been entered, until it is activated.
     entered: FxHashMap<ProblemId, Option<Standing>>,
     active: FxHashMap<ProblemId, Active>,
@@ -202,6 +205,7 @@ impl Session {
             ledger,
             languages: Languages::default(),
             faults: Faults::default(),
+            pressure: Pressure::new(Instant::now()),
             entered: FxHashMap::default(),
             active: FxHashMap::default(),
             deadlines: BTreeSet::new(),
@@ -235,11 +239,10 @@ impl Session {
             } else if self.running.is_empty() && self.active.is_empty() {
                 return Ok(Event::Idle);
             } else {
-                let alarm = self.next_alarm();
-                tokio::select! {
-                    outcome = self.dispatcher.next_outcome() => self.absorb(outcome?)?,
-                    () = sleep_until(alarm) => {}
-                }
+                let start = Instant::now();
+                let outcome = timeout_at(self.next_alarm(), self.dispatcher.next_outcome()).await;
+                self.pressure.note_slack(start.elapsed());
+                outcome.map_or(Ok(()), |outcome| self.absorb(outcome?))?;
             }
         }
     }
@@ -256,6 +259,7 @@ impl Session {
                 self.ledger.flush()?;
                 self.selection.retrain(self.usage().total(), self.cpu_left());
             }
+            self.policy.set_toll(self.pressure.review(now, self.dispatcher.slots()));
             self.events.push_back(Event::Tick);
         }
         Ok(())

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use premisa_tptp::ProblemId;
 use rand::SeedableRng;
@@ -252,6 +253,10 @@ impl Policy for Adaptive {
         let place = self.places[&problem];
         self.entries[place].outlook = Some(outlook.clone());
         self.requeue(place);
+    }
+
+    fn set_toll(&mut self, toll: Duration) {
+        self.model.toll = toll;
     }
 
     fn ban(&mut self, tool: usize) {

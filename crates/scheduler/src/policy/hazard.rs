@@ -113,6 +113,8 @@ pub(super) struct Model {
     pub beliefs: Beliefs,
     pub counts: Vec<usize>,
     pub limits: Vec<Duration>,
+    /// What an attempt costs beyond its own time, while the coordinator is short of time.
+    pub toll: Duration,
     /// The logarithms of counts and limits, centred on those of a typical attempt.
     log_counts: Vec<f32>,
     log_limits: Vec<f32>,
@@ -188,6 +190,7 @@ impl Model {
             beliefs,
             counts,
             limits,
+            toll: Duration::ZERO,
             log_counts,
             log_limits,
             selectors,
@@ -384,7 +387,8 @@ impl Model {
         let mut stakes = Vec::with_capacity(levels.len() * stages);
         for level in levels.clone() {
             let level_odds = common * odds!(of_level(situation, &tally, level));
-            let (mut reach, mut cost, mut start) = (1.0, OVERHEAD_MS, 0.0);
+            let (mut reach, mut cost, mut start) =
+                (1.0, OVERHEAD_MS + milliseconds(self.toll), 0.0);
             for stage in 0..stages {
                 let end = milliseconds(self.limits[stage]);
                 cost += reach * (end - start);

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use premisa_tptp::{FormulaId, ProblemId};
+use tokio::time::Instant;
 
 use super::errand::Errand;
 use super::{Event, Purpose, Running, Session};
@@ -17,6 +18,13 @@ const SHORTEST_ATTEMPT: Duration = Duration::from_millis(10);
 const OVERSHOOT: Duration = Duration::from_millis(6);
 /// The part of the learning share that may go to problems whose turn it is not.
 const SPARE_PART: f64 = 0.8;
+/// This many outcomes may well come together on a small machine, with no core in danger of idling.
+const USUAL_ROOM: usize = 4;
+
+/// Enough rankings for all our threads, and few enough that the workers' queues outlast them.
+fn rankings_at_once() -> usize {
+    4 * rayon::current_num_threads().max(2)
+}
 
 impl Session {
     /// The longest attempt that the CPU budget still allows, if any.
@@ -38,34 +46,55 @@ impl Session {
             self.submit(job, key, Purpose::Errand(errand));
             return true;
         }
-        let turns = std::iter::from_fn(|| self.policy.next_problem());
-        let batch: Vec<_> = turns.take(self.dispatcher.room()).collect();
-        let may_relearn = self.selection.is_within(1.0, self.usage().total());
-        let is_due = |&it: &ProblemId| {
-            !self.selection.is_ranked(it) || may_relearn && self.selection.is_stale(it)
-        };
-        let due: Vec<_> = batch.iter().copied().filter(is_due).collect();
+        // Stale rankings must do while the workers' queues are running low.
+        let (room, start) = (self.dispatcher.room(), Instant::now());
+        let may_relearn = room <= (self.dispatcher.slots() / 4).max(USUAL_ROOM)
+            && self.selection.is_within(1.0, self.usage().total());
+        let (mut batch, mut due) = (Vec::new(), Vec::new());
+        while batch.len() < room
+            && due.len() < rankings_at_once()
+            && let Some(problem) = self.policy.next_problem()
+        {
+            batch.push(problem);
+            if !self.selection.is_ranked(problem) || may_relearn && self.selection.is_stale(problem)
+            {
+                due.push(problem);
+            }
+        }
         self.selection.refresh(&self.corpus, &due);
+        if may_relearn {
+            self.pressure.note_slack(start.elapsed());
+        }
         batch.iter().for_each(|&problem| self.give_turn(problem));
         !batch.is_empty()
     }
 
-    /// Ranks a waiting problem again, so that it comes forward if new proofs bear on it.
+    /// Ranks waiting problems again, so that they come forward if new proofs bear on them.
     fn use_spare_time(&mut self) -> bool {
         if !self.selection.is_within(SPARE_PART, self.usage().total()) {
             return false;
         }
-        let Some(problem) = self.rota.pop_front() else { return false };
-        if !self.active.contains_key(&problem) {
-            return true;
+        let start = Instant::now();
+        let wanted = (self.dispatcher.slots() / 8).clamp(1, rankings_at_once());
+        let mut due = Vec::new();
+        while due.len() < wanted
+            && let Some(problem) = self.rota.pop_front()
+        {
+            if self.active.contains_key(&problem) {
+                self.rota.push_back(problem);
+                let is_due = !self.selection.is_ranked(problem) || self.selection.is_stale(problem);
+                if !is_due || due.contains(&problem) {
+                    break;
+                }
+                due.push(problem);
+            }
         }
-        self.rota.push_back(problem);
-        let is_due = !self.selection.is_ranked(problem) || self.selection.is_stale(problem);
-        if is_due {
-            self.selection.refresh(&self.corpus, &[problem]);
+        self.selection.refresh(&self.corpus, &due);
+        for &problem in &due {
             self.policy.reconsider(problem, &self.selection.outlook(problem));
         }
-        is_due
+        self.pressure.note_slack(start.elapsed());
+        !due.is_empty()
     }
 
     fn give_turn(&mut self, problem: ProblemId) {
