@@ -36,6 +36,7 @@ pub struct Knowledge {
     names: Arc<Names>,
     rankable: FixedBitSet,
     assumed: FixedBitSet,
+    renamings: FixedBitSet,
     units_read: usize,
     order: Vec<FormulaId>,
     positions: Vec<u32>,
@@ -90,11 +91,12 @@ impl Knowledge {
             Arc::make_mut(&mut self.names)
                 .read(new_in_order.clone().map(|&formula| corpus.term(formula)));
         }
-        let mut defines_synonym = vec![false; outlines.len()];
+        self.renamings.grow(count);
         let synonyms = Arc::make_mut(&mut self.synonyms);
         for at in new_in_order.map(|formula| formula.index() - first_new) {
             outlines[at].keep_guards(|predicate| self.guards.contains(&predicate));
-            defines_synonym[at] = self.config.detect_encodings && synonyms.read(&outlines[at]);
+            self.renamings
+                .set(first_new + at, self.config.detect_encodings && synonyms.read(&outlines[at]));
         }
         self.rankable.grow(count);
         for (formula, outline) in new_formulas.zip(&mut outlines) {
@@ -106,10 +108,7 @@ impl Knowledge {
             if says_nothing {
                 *outline = Outline::default();
             }
-            let plain = self
-                .synonyms
-                .remove_from(outline)
-                .filter(|_| !defines_synonym[formula.index() - first_new]);
+            let plain = self.synonyms.remove_from(outline).filter(|_| !self.is_renaming(formula));
             let mut features = self.extract_features(outline, plain.as_ref());
             if self.config.split_conjunctions && !says_nothing {
                 features.extend(self.names.of_conjuncts(corpus.term(formula)));
@@ -171,6 +170,7 @@ impl Knowledge {
             names: self.names.clone(),
             rankable: self.rankable.clone(),
             assumed: self.assumed.clone(),
+            renamings: self.renamings.clone(),
             order: self.order.clone(),
             positions: self.positions.clone(),
             proofs: Proofs::default(),
@@ -186,8 +186,10 @@ impl Knowledge {
         let mut part = Self::new(self.config.clone(), self.seed);
         part.rankable.grow(formulas.len());
         part.assumed.grow(formulas.len());
+        part.renamings.grow(formulas.len());
         for (number, &formula) in formulas.iter().enumerate() {
             part.rankable.set(number, self.rankable.contains(formula.index()));
+            part.renamings.set(number, self.is_renaming(formula));
             part.assumed.set(number, self.is_assumed(formula));
             part.push(
                 self.outline(formula).clone(),
@@ -259,6 +261,11 @@ impl Knowledge {
     /// Whether the formula is a hypothesis or a negated conjecture: part of a goal that is assumed, not claimed.
     pub fn is_assumed(&self, formula: FormulaId) -> bool {
         self.assumed.contains(formula.index())
+    }
+
+    /// Whether the formula defines a symbol as a mere new name of an older one.
+    pub fn is_renaming(&self, formula: FormulaId) -> bool {
+        self.renamings.contains(formula.index())
     }
 
     /// All formulas, in library order.

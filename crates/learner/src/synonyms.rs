@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use crate::outline::{Outline, Polarity};
 
-/// A renaming stands among the first so many formulas that have the new symbol. A later one is a theorem.
+/// A renaming under guards stands among the first so many formulas that have the new symbol. A later one is a theorem
+/// about a special case.
 const LATEST_DEFINITION: u32 = 6;
 
 /// The older head, and for each of its arguments the position of that argument under the new symbol.
@@ -53,11 +54,12 @@ impl Synonyms {
             let next = self.seen.len();
             self.seen.entry(symbol).or_insert((next, 0)).1 += 1;
         }
-        let found = sides(outline).and_then(|sides| self.renaming(sides));
+        let found = sides(outline)
+            .and_then(|sides| self.renaming(sides, outline.literals().any(|it| it.is_guard)));
         found.map(|(symbol, meaning)| self.meanings.insert(symbol, meaning)).is_some()
     }
 
-    fn renaming(&self, mut sides: [Term; 2]) -> Option<(Symbol, Meaning)> {
+    fn renaming(&self, mut sides: [Term; 2], is_guarded: bool) -> Option<(Symbol, Meaning)> {
         sides.sort_by_key(|side| match side.head() {
             Head::Symbol(symbol) => Some(self.seen[&symbol].0),
             _ => None,
@@ -69,7 +71,7 @@ impl Synonyms {
             matches!(variables[at].head(), Head::Variable(_))
                 && !variables[..at].contains(&variables[at])
         };
-        let is_definition = self.seen[&symbol].1 <= LATEST_DEFINITION
+        let is_definition = (!is_guarded || self.seen[&symbol].1 <= LATEST_DEFINITION)
             && !self.meanings.contains_key(&symbol)
             && old.head() != new.head()
             && !matches!(old.head(), Head::Variable(_) | Head::Binder(_))

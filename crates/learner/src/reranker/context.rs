@@ -13,9 +13,11 @@ use super::sites::{NEGATIVE, POSITIVE};
 use super::usage::MOST_TRIGGERED;
 use crate::goal::best_of;
 
-pub(super) const CONTEXT_INPUTS: usize = 43;
+pub(super) const CONTEXT_INPUTS: usize = 45;
 /// Less likely premises add no mass.
 const LEAST_PROBABILITY: f32 = 0.015;
+/// The facts about a symbol with less mass are not suggested.
+const LEAST_SYMBOL_MASS: f32 = 0.04;
 /// The users of so many premises, the likeliest, are heard, and so many of each.
 const LEADERS: usize = 24;
 const USERS: usize = 20;
@@ -33,6 +35,8 @@ struct Company {
     all_proofs: f32,
     /// The mass of the leaders whose own proofs use it.
     beneath: f32,
+    /// Over the symbols whose basics it is among, the highest product of its weight and their mass.
+    basic: f32,
 }
 
 pub(super) struct Context<'a> {
@@ -109,6 +113,14 @@ impl<'a> Context<'a> {
             }
         }
         context.hear_users();
+        for (symbol, &mass) in
+            context.symbols.iter().enumerate().filter(|&(_, &mass)| mass > LEAST_SYMBOL_MASS)
+        {
+            for (formula, weight) in pairs.profiles.basics_of(symbol as u32) {
+                let company = context.company.entry(formula);
+                company.basic = company.basic.max(weight * (mass - company.mass).min(1.0));
+            }
+        }
         context
     }
 
@@ -188,7 +200,7 @@ impl<'a> Context<'a> {
                 self.symbols[symbol as usize].min(1.0)
             }
         };
-        let triggers = (0..self.symbols.len()).filter(|&it| self.symbols[it] > 0.05);
+        let triggers = (0..self.symbols.len()).filter(|&it| self.symbols[it] > LEAST_SYMBOL_MASS);
         let facts = triggers
             .flat_map(|it| pairs.profiles.symbols[it].triggered.iter().take(MOST_TRIGGERED));
         let facts = facts.map(move |&fact| {
@@ -199,8 +211,9 @@ impl<'a> Context<'a> {
         });
         let companions = self.company.entries().iter();
         facts.chain(self.demand.iter().map(|(&rule, demand)| (rule, demand[0]))).chain(
-            companions
-                .map(|(premise, company)| (*premise, 0.5 * company.co_use + 0.2 * company.beneath)),
+            companions.map(|(premise, company)| {
+                (*premise, 0.5 * company.co_use + 0.2 * company.beneath + 0.04 * company.basic)
+            }),
         )
     }
 
@@ -251,6 +264,8 @@ impl<'a> Context<'a> {
             company.best_proof,
             company.all_proofs,
             company.beneath,
+            company.basic,
+            profile.newest.map_or(0.0, |it| others(self.symbols[it as usize])),
             own_proof_mass,
             own_proof_mass / (own_proof.len() as f32 + 0.5),
             beside.map(|(it, distance)| self.company.get(it).mass / (1 + distance) as f32).sum(),

@@ -8,7 +8,7 @@ use fixedbitset::FixedBitSet;
 use premisa_tptp::FormulaId;
 
 use super::Reranker;
-use super::evidence::{Evidence, outwards};
+use super::evidence::{Evidence, Sparse, outwards};
 use super::matching::{MATCH_INPUTS, Match};
 use super::profile::{PROFILE_INPUTS, Profiles};
 use super::sites::Sites;
@@ -19,7 +19,7 @@ use crate::outline::Polarity;
 use crate::trees::{Row, WIDTH, code};
 
 const GOAL_INPUTS: usize = 13;
-const GLANCE_INPUTS: usize = 26;
+const GLANCE_INPUTS: usize = 29;
 const DETAIL_INPUTS: usize = 29;
 /// Where each group of inputs starts in a row.
 const PROFILE: usize = GOAL_INPUTS;
@@ -30,7 +30,7 @@ pub(super) const CONTEXT: usize = MATCH + MATCH_INPUTS;
 
 /// How many premises each source adds to the pool.
 const POOL_BY_SIMILARITY: usize = 400;
-const POOL_BY_SYMBOLS: usize = 512;
+const POOL_BY_SYMBOLS: usize = 400;
 const POOL_BY_VOTES: usize = 384;
 const POOL_BY_ORDER: usize = 64;
 /// A premise is compared with so many of its users, the latest.
@@ -55,6 +55,8 @@ pub(super) struct Pairs<'a> {
     shared_symbols: Vec<f32>,
     /// The symbols in the goal's conclusions, ascending.
     conclusion_symbols: Vec<u32>,
+    /// The basics of the goal's symbols: the highest weight, and the sum of weights times rarity.
+    basics: Sparse<[f32; 2]>,
     symbol_weight: f32,
     norm: f32,
     /// The goal's position, and the candidates that come last before it, nearest first.
@@ -98,6 +100,13 @@ impl<'a> Pairs<'a> {
             conclusion_symbols.filter_map(|it| knowledge.symbol_number(it)).collect();
         conclusion_symbols.sort_unstable();
         conclusion_symbols.dedup();
+        let mut basics: Sparse<[f32; 2]> = Sparse::new(knowledge.formula_count());
+        for (symbol, rarity) in weighted_symbols() {
+            for (formula, weight) in profiles.basics_of(symbol) {
+                let [highest, sum] = basics.entry(formula);
+                (*highest, *sum) = (highest.max(weight), *sum + weight * rarity);
+            }
+        }
         let mut sites = Sites::new(goal);
         let mut pairs = Self {
             goal,
@@ -110,6 +119,7 @@ impl<'a> Pairs<'a> {
             sites,
             shared_symbols,
             conclusion_symbols,
+            basics,
             symbol_weight: weighted_symbols().map(|(_, weight)| weight).sum::<f32>() + 1e-3,
             norm: goal
                 .features
@@ -194,6 +204,8 @@ impl<'a> Pairs<'a> {
         }
         pool.extend(self.preceding.iter().map(|premise| premise.index()));
         pool.extend(self.typing.firings.keys().map(|premise| premise.index()));
+        pool.extend(self.basics.entries().iter().map(|(premise, _)| premise.index()));
+        pool.intersect_with(candidates);
         pool.ones().map(FormulaId::from_index).collect()
     }
 
@@ -236,6 +248,11 @@ impl<'a> Pairs<'a> {
             firing.new_facts,
             firing.old_facts,
             firing.answers,
+            self.basics.get(premise)[0],
+            self.basics.get(premise)[1],
+            f32::from(u8::from(
+                profile.newest.is_some_and(|it| self.symbols.contains(it as usize)),
+            )),
         ];
         let mut row = self.blank;
         row[PROFILE..GLANCE].copy_from_slice(&profile.inputs);

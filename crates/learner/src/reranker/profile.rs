@@ -9,7 +9,11 @@ use crate::knowledge::Knowledge;
 use crate::outline::{Literal, Outline, Polarity, is_existential};
 use crate::trees::code;
 
-pub(super) const PROFILE_INPUTS: usize = 20;
+pub(super) const PROFILE_INPUTS: usize = 21;
+/// A symbol's basics are the first few formulas that have it, the next small ones up to a number, and its renamings.
+const FIRST_BASICS: usize = 3;
+const MOST_BASICS: usize = 16;
+const LARGEST_BASIC: usize = 28;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Profile {
@@ -17,6 +21,8 @@ pub(super) struct Profile {
     pub shape: u32,
     /// Its rarest symbol, which is usually what it is about.
     pub trigger: Option<u32>,
+    /// The symbol of it that the library introduced last.
+    pub newest: Option<u32>,
     /// How many earlier formulas have its newest symbol. Definitions and typing facts come first.
     pub seniority: f32,
     /// The sum of its symbols' weights.
@@ -28,6 +34,8 @@ pub(super) struct Profile {
 pub(super) struct SymbolProfile {
     /// The formulas whose trigger it is.
     pub triggered: Vec<FormulaId>,
+    /// The formulas that probably state its definition and basic laws.
+    pub basics: Vec<FormulaId>,
     first_position: usize,
     mentions: u32,
 }
@@ -66,6 +74,12 @@ impl Profiles {
         &self.formulas[formula.index()]
     }
 
+    /// A symbol's basics, each with a weight that falls along the list.
+    pub fn basics_of(&self, symbol: u32) -> impl Iterator<Item = (FormulaId, f32)> {
+        let basics = self.symbols[symbol as usize].basics.iter().enumerate();
+        basics.map(|(place, &formula)| (formula, 3.0 / (3 + place.min(MOST_BASICS)) as f32))
+    }
+
     /// Takes in the new formulas.
     pub fn extend(&mut self, knowledge: &Knowledge) {
         let new = self.formulas.len()..knowledge.formula_count();
@@ -87,21 +101,31 @@ impl Profiles {
         self.shapes.resize(self.shape_numbers.len(), Vec::new());
         self.shapes[shape as usize].push(formula);
 
-        for &symbol in symbols {
-            let symbol = &mut self.symbols[symbol as usize];
+        let core_symbols = outline.core().flat_map(|literal| literal.atom.symbols());
+        let core_symbols: Vec<u32> =
+            core_symbols.filter_map(|it| knowledge.symbol_number(it)).collect();
+        for &number in symbols {
+            let symbol = &mut self.symbols[number as usize];
             if symbol.mentions == 0 {
                 symbol.first_position = position;
             }
             symbol.mentions += 1;
+            let room = if outline.size() <= LARGEST_BASIC { MOST_BASICS } else { FIRST_BASICS };
+            if symbol.basics.len() < room
+                || knowledge.is_renaming(formula) && core_symbols.contains(&number)
+            {
+                symbol.basics.push(formula);
+            }
         }
         let spread = |symbol: &u32| index.formulas(*symbol).len();
         let trigger = symbols.iter().copied().min_by_key(spread);
         if let Some(trigger) = trigger {
             self.symbols[trigger as usize].triggered.push(formula);
         }
-        let profiles = symbols.iter().map(|&symbol| &self.symbols[symbol as usize]);
-        let newest = profiles.max_by_key(|symbol| symbol.first_position);
-        let seniority = newest.map_or(0.0, |symbol| (symbol.mentions - 1) as f32);
+        let newest =
+            symbols.iter().copied().max_by_key(|&it| self.symbols[it as usize].first_position);
+        let newest_profile = newest.map(|symbol| &self.symbols[symbol as usize]);
+        let seniority = newest_profile.map_or(0.0, |symbol| (symbol.mentions - 1) as f32);
         let symbol_weight: f32 = symbols.iter().map(|&symbol| index.weight(symbol)).sum();
 
         let count = |test: fn(&Literal) -> bool| outline.core().filter(test).count() as f32;
@@ -115,11 +139,12 @@ impl Profiles {
         let conclusion = outline.core().next_back().map(|literal| literal.atom);
         let inputs = [
             seniority,
-            newest.map_or(0, |symbol| position.abs_diff(symbol.first_position)) as f32,
+            newest_profile.map_or(0, |symbol| position.abs_diff(symbol.first_position)) as f32,
             trigger.map_or(0, |symbol| self.symbols[symbol as usize].mentions) as f32,
             trigger.map_or(0, |symbol| spread(&symbol)) as f32,
             trigger.map_or(0.0, |symbol| index.weight(symbol)),
             symbol_weight,
+            f32::from(u8::from(knowledge.is_renaming(formula))),
             symbols.len() as f32,
             outline.size() as f32,
             outline.core().map(|literal| literal.atom.nodes().len()).sum::<usize>() as f32,
@@ -135,6 +160,6 @@ impl Profiles {
             conclusion.map_or(0, |atom| atom.symbols().count()) as f32,
             self.shapes[shape as usize].len() as f32,
         ];
-        Profile { shape, trigger, seniority, symbol_weight, inputs: inputs.map(code) }
+        Profile { shape, trigger, newest, seniority, symbol_weight, inputs: inputs.map(code) }
     }
 }

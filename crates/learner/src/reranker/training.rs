@@ -15,10 +15,11 @@ use crate::trees::boosting::{Examples, Schedule, Target, fit};
 use crate::trees::{Forest, probability};
 
 /// For each stage, its share of the goals and its trees.
-const STAGES: [(f32, Schedule); 3] = [
+const STAGES: [(f32, Schedule); 4] = [
     (0.4, Schedule { trees: 48, shrinkage: 0.35, damping: 10.0 }),
     (1.0, Schedule { trees: 200, shrinkage: 0.2, damping: 20.0 }),
-    (1.0, Schedule { trees: 300, shrinkage: 0.12, damping: 20.0 }),
+    (1.0, Schedule { trees: 200, shrinkage: 0.12, damping: 20.0 }),
+    (1.0, Schedule { trees: 200, shrinkage: 0.06, damping: 20.0 }),
 ];
 /// The shares of known proofs that episodes go through.
 const KNOWN_SHARES: [f32; 11] = [1.0, 0.0, 0.3, 1.0, 0.03, 0.6, 1.0, 0.1, 0.0, 1.0, 0.5];

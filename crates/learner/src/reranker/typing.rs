@@ -16,7 +16,8 @@ use crate::outline::{Literal, Polarity, is_existential};
 const LARGEST_SUBJECT: usize = 8;
 const LARGEST_RULE: usize = 160;
 const LARGEST_FACT: usize = 40;
-const ROUNDS: usize = 5;
+/// How often every rule is tried again, in case its guards have come true.
+const PASSES: usize = 3;
 /// Bounds on the work for one goal: the rules that are tried, and the times that they are applied.
 const MOST_RULES: usize = 400;
 const MOST_STEPS: usize = 400;
@@ -230,19 +231,27 @@ impl Typing {
         outlines.flat_map(literals).for_each(|literal| inference.notice(literal.atom));
         let (mut waiting, mut ready, mut symbols_read): (Vec<&Rule>, Vec<&Rule>, _) =
             (Vec::new(), Vec::new(), 0);
-        for _ in 0..ROUNDS {
-            let called = inference.symbols[symbols_read..]
-                .iter()
-                .filter_map(|symbol| rules.0.get(symbol))
-                .flatten();
-            waiting.extend(called.filter(|rule| goal.candidates.contains(rule.formula.index())));
-            symbols_read = inference.symbols.len();
-            let is_ready =
-                |rule: &mut &Rule| rule.needs.iter().all(|it| inference.seen.contains(it.index()));
-            let room = MOST_RULES - ready.len();
-            ready.extend(waiting.extract_if(.., is_ready).take(room));
-            let count_before = inference.sites.count;
-            ready.iter().for_each(|rule| inference.apply(rule));
+        for _ in 0..PASSES {
+            let (count_before, mut tried) = (inference.sites.count, 0);
+            loop {
+                let called = inference.symbols[symbols_read..]
+                    .iter()
+                    .filter_map(|it| rules.0.get(it))
+                    .flatten();
+                waiting
+                    .extend(called.filter(|rule| goal.candidates.contains(rule.formula.index())));
+                symbols_read = inference.symbols.len();
+                let is_ready = |rule: &mut &Rule| {
+                    rule.needs.iter().all(|it| inference.seen.contains(it.index()))
+                };
+                let room = MOST_RULES - ready.len();
+                ready.extend(waiting.extract_if(.., is_ready).take(room));
+                if tried == ready.len() {
+                    break;
+                }
+                ready[tried..].iter().for_each(|rule| inference.apply(rule));
+                tried = ready.len();
+            }
             if inference.sites.count == count_before {
                 break;
             }
