@@ -5,6 +5,7 @@ mod cascade;
 mod context;
 mod episodes;
 mod evidence;
+mod lookahead;
 mod matching;
 mod model;
 mod pairs;

@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 use premisa_tptp::FormulaId;
 
 use super::context::{CONTEXT_INPUTS, Context};
+use super::lookahead::{LOOKAHEAD_INPUTS, Lookahead};
 use super::matching::Match;
 use super::pairs::{CONTEXT, Pairs, write};
 use crate::goal::{Ranking, best_of};
@@ -16,10 +17,13 @@ const PRIOR: f32 = -4.5;
 const SHORTLIST: usize = 224;
 /// How many premises the context adds to the shortlist.
 const LATECOMERS: usize = 96;
+/// How many stay for the later rounds in context.
+const FINALISTS: usize = 128;
 /// A premise that neither the glance nor the context brought in is less likely than its glance says.
 const PASSED_OVER: f32 = 0.5;
 
-const _: () = assert!(CONTEXT + CONTEXT_INPUTS <= WIDTH);
+const LOOKAHEAD: usize = CONTEXT + CONTEXT_INPUTS;
+const _: () = assert!(LOOKAHEAD + LOOKAHEAD_INPUTS <= WIDTH);
 
 /// The premises that are still in the running.
 #[derive(Default)]
@@ -49,6 +53,16 @@ impl Sheet {
         forest.add_to(&self.rows, &mut self.log_odds);
     }
 
+    /// The places on the sheet, in descending order of probability.
+    fn likeliest(&self) -> Vec<usize> {
+        let places = self
+            .log_odds
+            .iter()
+            .enumerate()
+            .map(|(at, &log_odds)| (FormulaId::from_index(at), log_odds));
+        best_of(places, usize::MAX).into_iter().map(|(at, _)| at.index()).collect()
+    }
+
     fn probabilities(&self) -> Vec<f32> {
         self.log_odds.iter().copied().map(probability).collect()
     }
@@ -59,12 +73,15 @@ pub(super) struct Cascade<'a> {
     pub sheet: Sheet,
     /// The pool with its log odds after the glance.
     glanced: Ranking,
+    /// The premises that left the sheet after a round in context, with their probabilities.
+    settled: Ranking,
 }
 
 impl<'a> Cascade<'a> {
     /// Runs the given stages.
     pub fn run(pairs: &'a Pairs<'a>, stages: &[Forest]) -> Self {
-        let mut cascade = Self { pairs, sheet: Sheet::default(), glanced: Vec::new() };
+        let mut cascade =
+            Self { pairs, sheet: Sheet::default(), glanced: Vec::new(), settled: Vec::new() };
         for (stage, forest) in stages.iter().enumerate() {
             cascade.prepare(&stages[..stage]);
             cascade.sheet.score(forest);
@@ -83,9 +100,17 @@ impl<'a> Cascade<'a> {
                     Context::new(self.pairs, premises, matches, &self.sheet.probabilities());
                 if let [glance, detail] = done {
                     self.admit(&context, glance, detail);
+                } else {
+                    self.keep_finalists();
                 }
+                let likeliest = self.sheet.likeliest().into_iter();
+                let Sheet { premises, matches, log_odds, .. } = &self.sheet;
+                let likeliest =
+                    likeliest.map(|at| (premises[at], &matches[at], probability(log_odds[at])));
+                let lookahead = Lookahead::new(self.pairs, likeliest);
                 let Sheet { premises, rows, log_odds, matches } = &mut self.sheet;
                 for (at, row) in rows.iter_mut().enumerate() {
+                    write(row, LOOKAHEAD, lookahead.describe(premises[at]));
                     write(
                         row,
                         CONTEXT,
@@ -108,10 +133,25 @@ impl<'a> Cascade<'a> {
         self.sheet.add_detail(self.pairs);
     }
 
-    /// The candidates that are not on the sheet.
+    fn keep_finalists(&mut self) {
+        let Some(&first_out) = self.sheet.likeliest().get(FINALISTS) else { return };
+        let Sheet { premises, rows, log_odds, matches } = &mut self.sheet;
+        let bar = log_odds[first_out];
+        for at in (0..premises.len()).rev() {
+            if log_odds[at] <= bar {
+                self.settled
+                    .push((premises.swap_remove(at), probability(log_odds.swap_remove(at))));
+                rows.swap_remove(at);
+                matches.swap_remove(at);
+            }
+        }
+    }
+
+    /// The candidates that have never been on the shortlist.
     fn outsiders(&self) -> FixedBitSet {
         let mut outsiders = self.pairs.goal.candidates.clone();
         self.sheet.premises.iter().for_each(|premise| outsiders.remove(premise.index()));
+        self.settled.iter().for_each(|(premise, _)| outsiders.remove(premise.index()));
         outsiders
     }
 
@@ -142,6 +182,7 @@ impl<'a> Cascade<'a> {
         let mut outsiders = self.outsiders();
         let mut scored: Ranking =
             self.sheet.premises.iter().copied().zip(self.sheet.probabilities()).collect();
+        scored.extend(&self.settled);
         for &(premise, log_odds) in &self.glanced {
             if outsiders.contains(premise.index()) {
                 outsiders.remove(premise.index());

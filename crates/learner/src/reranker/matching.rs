@@ -26,6 +26,8 @@ pub(super) struct Match {
     pub links: Vec<Link>,
     /// The inferred facts with which its literals close.
     pub facts: Vec<u16>,
+    /// The substitution under which it matches best.
+    pub bindings: Bindings,
 }
 
 /// How many of some things matched, and the weight of the best match.
@@ -141,7 +143,7 @@ impl Sites {
             core.missed() + guards.missed(),
             anchor.bound.count_ones() as f32,
         ];
-        Match { inputs, sites, links, facts }
+        Match { inputs, sites, links, facts, bindings: anchor }
     }
 
     /// Extends one substitution greedily over all literals.

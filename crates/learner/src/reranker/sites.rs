@@ -3,7 +3,7 @@
 //! A premise's universal variables take any term of the goal. The goal's existential variables take any term of the
 //! premise. A literal *closes* with a site that shares one of its signs: the two would resolve in a refutation.
 
-use premisa_tptp::{Head, Node, Operator, Term};
+use premisa_tptp::{FormulaId, Head, Node, Operator, Term};
 
 use crate::goal::Goal;
 use crate::knowledge::Knowledge;
@@ -15,6 +15,8 @@ const LARGEST_ATOM: usize = 128;
 const MOST_SITES_IN_BUCKET: usize = 40;
 const BUCKETS: usize = 512;
 const VARIABLES: usize = 32;
+/// Sets the variables of an instantiated premise apart from the goal's.
+const FRESH: u32 = 1 << 28;
 
 pub(super) const EQUAL: Head = Head::Operator(Operator::Equal);
 /// The signs of a claim and of an assumption.
@@ -27,6 +29,15 @@ pub(super) fn signs(polarity: Polarity) -> u8 {
         Polarity::Negative => NEGATIVE,
         Polarity::Both => POSITIVE | NEGATIVE,
     }
+}
+
+/// The signs of a literal of one of the goal's formulas.
+pub(super) fn signs_in_goal(goal: &Goal, formula: FormulaId, literal: Literal) -> u8 {
+    signs(if goal.knowledge.is_assumed(formula) {
+        literal.polarity.flipped()
+    } else {
+        literal.polarity
+    })
 }
 
 pub(super) fn is_variable(term: Term) -> bool {
@@ -89,17 +100,24 @@ fn bucket(head: Head) -> usize {
 }
 
 impl Sites {
+    pub fn empty() -> Self {
+        Self {
+            nodes: Vec::new(),
+            weights: Vec::new(),
+            buckets: vec![Vec::new(); BUCKETS],
+            count: 0,
+            bit_count: 0,
+        }
+    }
+
     pub fn new(goal: &Goal) -> Self {
-        let (knowledge, buckets) = (goal.knowledge, vec![Vec::new(); BUCKETS]);
-        let mut sites =
-            Self { nodes: Vec::new(), weights: Vec::new(), buckets, count: 0, bit_count: 0 };
+        let (knowledge, mut sites) = (goal.knowledge, Self::empty());
         for &formula in goal.formulas.iter().take(MOST_LITERALS) {
             let is_assumed = knowledge.is_assumed(formula);
             for literal in literals(knowledge.plain_outline(formula))
                 .chain(literals(knowledge.outline(formula)))
             {
-                let signs =
-                    signs(if is_assumed { literal.polarity.flipped() } else { literal.polarity });
+                let signs = signs_in_goal(goal, formula, literal);
                 let like = Site {
                     signs,
                     within: if literal.is_guard { 0 } else { signs },
@@ -125,6 +143,20 @@ impl Sites {
 
     /// Makes sites, after the pattern of `like`, for an atom and its subterms. Returns the atom's, if it has room.
     pub fn add(&mut self, knowledge: &Knowledge, atom: &[Node], like: Site) -> Option<Site> {
+        self.add_where(knowledge, atom, like, |_| true)
+    }
+
+    /// As [`Self::add`], for the terms that are wanted.
+    pub fn add_where(
+        &mut self,
+        knowledge: &Knowledge,
+        atom: &[Node],
+        like: Site,
+        is_wanted: impl Fn(Term) -> bool,
+    ) -> Option<Site> {
+        if !is_wanted(Term::new(atom)) {
+            return None;
+        }
         let first = self.nodes.len();
         self.nodes.extend(atom);
         self.weights.extend(atom.iter().map(|node| match node.head() {
@@ -137,7 +169,9 @@ impl Sites {
             _ => 0.5,
         }));
         for start in first + 1..self.nodes.len() {
-            self.enter(start, Site { signs: 0, ..like });
+            if is_wanted(Term::new(&self.nodes[start..])) {
+                self.enter(start, Site { signs: 0, ..like });
+            }
         }
         self.enter(first, like)
     }
@@ -237,21 +271,24 @@ impl Sites {
         (at == nodes.len()).then_some(weight)
     }
 
-    /// Appends the instance of a pattern, unless one of its variables is unbound. Recurses on the pattern.
-    pub fn instantiate(
-        &self,
-        pattern: Term,
-        bindings: &Bindings,
-        out: &mut Vec<Node>,
-    ) -> Option<()> {
+    /// Appends the instance of a premise's pattern, and tells whether all its variables were bound. An unbound one
+    /// changes sides: if it took any term in the premise, it takes any term as a site.
+    pub fn instantiate(&self, pattern: Term, bindings: &Bindings, out: &mut Vec<Node>) -> bool {
         if let Head::Variable(variable) = pattern.head() {
-            out.extend(self.value(variable, bindings)?.nodes());
-            return Some(());
+            let value = self.value(variable, bindings);
+            out.extend(
+                value.map_or(
+                    &[Node::new(Head::Variable((variable ^ 1) | FRESH), 1)][..],
+                    Term::nodes,
+                ),
+            );
+            return value.is_some();
         }
         let start = out.len();
         out.push(pattern.nodes()[0]);
-        pattern.children().try_for_each(|child| self.instantiate(child, bindings, out))?;
+        let unbound =
+            pattern.children().filter(|&child| !self.instantiate(child, bindings, out)).count();
         out[start] = Node::new(pattern.head(), out.len() - start);
-        Some(())
+        unbound == 0
     }
 }

@@ -174,7 +174,7 @@ impl Inference<'_> {
         depth: u8,
     ) {
         let mut fact = Vec::new();
-        if self.sites.instantiate(conclusion.atom, bindings, &mut fact).is_none()
+        if !self.sites.instantiate(conclusion.atom, bindings, &mut fact)
             || fact.len() > LARGEST_FACT
         {
             return;
