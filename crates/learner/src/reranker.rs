@@ -12,6 +12,8 @@ mod pairs;
 mod profile;
 pub(crate) mod retraining;
 mod sites;
+#[cfg(test)]
+mod tests;
 mod training;
 mod typing;
 mod usage;

@@ -4,6 +4,8 @@
 //! few vector comparisons and no branch, which is what lets a ranking afford a thousand trees.
 
 pub(crate) mod boosting;
+#[cfg(test)]
+mod tests;
 
 pub(crate) const DEPTH: usize = 7;
 const LEAVES: usize = 1 << DEPTH;

@@ -9,4 +9,5 @@ mod sandbox;
 mod search;
 mod select;
 mod typed;
+mod train;
 mod verify;

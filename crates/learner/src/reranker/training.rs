@@ -14,13 +14,15 @@ use crate::knowledge::Knowledge;
 use crate::trees::boosting::{Examples, Schedule, Target, fit};
 use crate::trees::{Forest, probability};
 
-/// For each stage, its share of the goals and its trees.
+/// For each stage, its share of the goals, and its trees if there are [`USUAL_GOALS`].
 const STAGES: [(f32, Schedule); 4] = [
-    (0.4, Schedule { trees: 48, shrinkage: 0.35, damping: 10.0 }),
-    (1.0, Schedule { trees: 200, shrinkage: 0.2, damping: 20.0 }),
-    (1.0, Schedule { trees: 200, shrinkage: 0.12, damping: 20.0 }),
-    (1.0, Schedule { trees: 200, shrinkage: 0.06, damping: 20.0 }),
+    (0.3, Schedule { trees: 64, shrinkage: 0.35, damping: 10.0 }),
+    (0.8, Schedule { trees: 300, shrinkage: 0.2, damping: 20.0 }),
+    (1.0, Schedule { trees: 400, shrinkage: 0.12, damping: 20.0 }),
+    (1.2, Schedule { trees: 500, shrinkage: 0.06, damping: 20.0 }),
 ];
+/// The number of trees follows the square root of the number of goals, up to twice the usual.
+const USUAL_GOALS: f32 = 40_000.0;
 /// The shares of known proofs that episodes go through.
 const KNOWN_SHARES: [f32; 11] = [1.0, 0.0, 0.3, 1.0, 0.03, 0.6, 1.0, 0.1, 0.0, 1.0, 0.5];
 const GOALS_IN_PART: usize = 150;
@@ -114,7 +116,8 @@ pub fn train(libraries: &[&Knowledge], goals: usize, seed: u64) -> Result<Model,
             examples.rows.extend(part.rows);
             examples.targets.extend(part.targets);
         }
-        stages.push(fit(examples, schedule, seed));
+        let trees = schedule.trees as f32 * (goals as f32 / USUAL_GOALS).sqrt().min(2.0);
+        stages.push(fit(examples, Schedule { trees: trees.ceil() as usize, ..schedule }, seed));
     }
     Ok(Model { stages })
 }
