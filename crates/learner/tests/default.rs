@@ -159,7 +159,7 @@ fn odd_problems_are_ranked() {
     let deep = format!("{}a{}", "f(".repeat(3000), ")".repeat(3000));
     let wide = Vec::from_iter((0..3000).map(|n| format!("p(c{n})"))).join(" & ");
     let large = format!(
-        "fof(a, axiom, ![X]: g(X) = f(X)). fof(b, axiom, {wide} & q(g({deep}))). fof(g, conjecture, {wide} | q({deep}))."
+        "fof(a, axiom, ![X]: g(X) = f(X)). fof(b, axiom, {wide} & q(g({deep}))). fof(g, conjecture, ({wide}) | q({deep}))."
     );
     assert_eq!(names_ranked(&large).len(), 2);
 }

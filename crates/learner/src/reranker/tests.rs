@@ -56,7 +56,7 @@ fn the_rules_that_meet_a_premises_guard_are_in_demand() {
         "![X]: (int(X) => real(X))",
         "![X]: (real(X) => real(sin(X)))",
         "![X]: (nat(X) => finite(X))",
-        "![X]: (list(X) => real(X))",
+        "![X]: (list(X) => finite(X))",
         "![X, Y]: ((int(X) & list(Y)) => (in(X, Y) | out(Y, X)))",
         "![X]: (real(X) => ![Y]: (real(Y) => (le(zero, abs(X)) | le(Y, X))))",
         "![X]: (nat(X) => le(zero, abs(sin(X))))",
