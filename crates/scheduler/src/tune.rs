@@ -20,11 +20,12 @@ use self::blistr::Evolution;
 pub use self::output::{Check, Tuning};
 use self::tasks::Tasks;
 use crate::session::{self, Session};
+use crate::trials::Trials;
 
 /// Tuning needs at least this many problems with a known proof.
 pub const FEWEST_TASKS: usize = 12;
-/// The part of the budget that evolves strategies. The rest builds the ensemble and checks it.
-const EVOLUTION_PART: f64 = 0.8;
+/// One part in this many of the budget builds the ensemble.
+const ENSEMBLE_PARTS: u32 = 5;
 
 /// How to tune.
 #[derive(Clone, Debug)]
@@ -58,6 +59,30 @@ pub enum Error {
     Session(#[from] session::Error),
 }
 
+/// The ends of the session's budget.
+struct Allowance {
+    cpu: Option<Duration>,
+    wall: Option<Instant>,
+    slots: u32,
+}
+
+impl Allowance {
+    fn of(session: &Session) -> Self {
+        Self {
+            cpu: session.cpu_left().map(|left| session.usage().total() + left),
+            wall: session.wall_left().map(|left| Instant::now() + left),
+            slots: session.slots() as u32,
+        }
+    }
+
+    /// The CPU time that can still be used.
+    fn left(&self, trials: &Trials) -> Duration {
+        let by_cpu = self.cpu.map(|end| end.saturating_sub(trials.usage().total()));
+        let by_wall = self.wall.map(|end| (end - Instant::now()) * self.slots);
+        by_cpu.into_iter().chain(by_wall).min().unwrap_or(Duration::MAX)
+    }
+}
+
 /// How many of these problems have a known proof.
 pub fn proved_among(session: &mut Session, problems: &[ProblemId]) -> usize {
     let (learner, trials) = session.trials();
@@ -72,14 +97,8 @@ pub async fn tune(
     settings: &Settings,
 ) -> Result<Tuning, Error> {
     let (config, prior) = (session.config().clone(), session.beliefs());
-    let (cpu_left, wall_left) = (session.cpu_left(), session.wall_left());
-    let (start, cpu_start) = (Instant::now(), session.usage().total());
+    let allowance = Allowance::of(session);
     let (learner, mut trials) = session.trials();
-    // The share of the budget that has been used.
-    let progress = move |cpu: Duration| {
-        let by_cpu = cpu_left.map_or(0.0, |left| (cpu - cpu_start).div_duration_f64(left));
-        by_cpu.max(wall_left.map_or(0.0, |left| start.elapsed().div_duration_f64(left)))
-    };
     let mut rng = SmallRng::seed_from_u64(settings.seed);
     let tasks = Tasks::draw(learner, trials.corpus(), problems, &config.search, settings, &mut rng);
     if tasks.len() < FEWEST_TASKS {
@@ -91,12 +110,21 @@ pub async fn tune(
     }
     let original = trials.toolkit().searching(&tasks.languages);
     let mut evolution = Evolution::new(&tasks, spaces, rng);
+    let whole = allowance.left(&trials);
+    let for_ensemble = if settings.members > 0 { whole / ENSEMBLE_PARTS } else { Duration::ZERO };
+    let most_kept = settings.strategies * trials.toolkit().provers().len();
+    // Work starts only if it and the checks fit even when most attempts run to their limits.
+    let fits = |attempts: usize, evolution: &Evolution, trials: &Trials| {
+        let checks = tasks.held_out.len() * (evolution.pool_size() + 1).min(most_kept);
+        allowance.left(trials) > for_ensemble + settings.limit * (attempts + checks) as u32
+    };
     for &tool in &original {
-        if progress(trials.usage().total()) < EVOLUTION_PART / 2.0 {
+        let is_early = allowance.left(&trials) > whole / 2;
+        if evolution.pool_size() == 0 || is_early && fits(tasks.training.len(), &evolution, &trials) {
             evolution.admit(&mut trials, tool).await?;
         }
     }
-    while progress(trials.usage().total()) < EVOLUTION_PART && evolution.step(&mut trials).await? {}
+    while fits(evolution.attempts_per_step(), &evolution, &trials) && evolution.step(&mut trials).await? {}
     let chosen = evolution.choose(trials.toolkit(), settings.strategies);
     let before = evolution.choose_among(&original, chosen.len());
     let strategies = Check {
@@ -104,9 +132,8 @@ pub async fn tune(
         after: tasks.solved_when_held_out(&mut trials, &chosen).await?,
         of: tasks.held_out.len(),
     };
-    let has_time = |cpu| progress(cpu) < 1.0;
     let search = &config.search;
     let ensemble =
-        cover::ensemble(&mut trials, learner, &tasks, &chosen, search, settings, has_time).await?;
+        cover::ensemble(&mut trials, learner, &tasks, &chosen, search, settings, &allowance).await?;
     Ok(Tuning::new(trials.toolkit(), &chosen, strategies, ensemble, prior))
 }

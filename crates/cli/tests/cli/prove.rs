@@ -228,10 +228,10 @@ fn tuning_writes_a_configuration_that_proves() {
     let sandbox = Sandbox::with(&[("few.toml", "search.builtin-strategies = false")]);
     let (out, _) = sandbox.run(
         "tune --library problems/library.p --proofs problems/library.deps --provers e --config few.toml \
-         --tasks 16 --members 2 --limit 30ms --cpu 3 --out run",
+         --tasks 12 --members 2 --limit 20ms --cpu 9 --out run",
         0,
     );
-    assert!(out.contains("Of 4 held-out problems"), "{out}");
+    assert!(out.contains("Of 3 held-out problems"), "{out}");
     let (out, _) = sandbox.run("prove problems/examples --provers e --config run/tuned.toml", 0);
     assert!(out.starts_with("Proved 4 of 5"), "{out}");
 }

@@ -59,6 +59,17 @@ impl<'a> Evolution<'a> {
         }
     }
 
+    pub fn pool_size(&self) -> usize {
+        self.pool.len()
+    }
+
+    /// Roughly the most attempts that a step makes: two races, and a run on all hard tasks.
+    pub fn attempts_per_step(&self) -> usize {
+        let (hard, mut done) = (self.hard_tasks().count(), 0);
+        let leg = |(size, end): (usize, usize)| size * (end.min(hard) - std::mem::replace(&mut done, end.min(hard)));
+        2 * ROUNDS.into_iter().map(leg).sum::<usize>() + hard
+    }
+
     fn hard_tasks(&self) -> impl Iterator<Item = usize> {
         (0..self.is_easy.len()).filter(|&task| !self.is_easy[task])
     }

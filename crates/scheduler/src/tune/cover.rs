@@ -8,7 +8,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
 use super::tasks::{Task, Tasks};
-use super::{Check, Settings};
+use super::{Allowance, Check, Settings};
 use crate::config::{Member, Search};
 use crate::dispatcher::{Job, milliseconds};
 use crate::selection::Question;
@@ -77,7 +77,7 @@ pub(super) async fn ensemble(
     tools: &[usize],
     search: &Search,
     settings: &Settings,
-    has_time: impl Fn(Duration) -> bool,
+    allowance: &Allowance,
 ) -> Result<(Vec<Member>, Check), Error> {
     let corpus = trials.corpus();
     let jobs = |arm: &Arm, tasks: &[Task]| -> Vec<Job> {
@@ -97,12 +97,10 @@ pub(super) async fn ensemble(
     let counts = &counts[..counts.partition_point(|&count| count <= LARGEST_COUNT).max(1)];
     let mut rng = SmallRng::seed_from_u64(settings.seed);
     let (mut arms, mut rows) = (Vec::new(), Vec::new());
-    let start = trials.usage().total();
     for (tried, &tool) in tools.iter().cycle().take(ARMS_PER_MEMBER * settings.members).enumerate()
     {
-        // The check on the held-out third as many problems must be paid for too.
-        let spent = trials.usage().total() - start;
-        if tried > 0 && !has_time(start + spent * 4 / 3 + spent / tried as u32) {
+        let checks = tasks.held_out.len() * (tried + 1).min(settings.members);
+        if allowance.left(trials) < tasks.limit * (tasks.training.len() + checks) as u32 {
             break;
         }
         let ranker = &search.selectors.choose(&mut rng).expect("there is a selector").ranker;

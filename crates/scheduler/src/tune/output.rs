@@ -56,7 +56,10 @@ impl Tuning {
         };
         let strategies =
             tools.iter().filter(is_own).map(|&tool| toolkit.tools()[tool].strategy.clone());
-        let rounded = |(name, weight)| (name, (f64::from(weight) * 100.0).round() / 100.0);
+        // The provers that took no part keep what they have.
+        let is_untuned = |it: &Strategy| toolkit.provers().iter().all(|prover| !prover.runs(it));
+        let strategies = strategies.chain(Strategy::builtin().into_iter().filter(is_untuned));
+        let rounded = |(name, weight)| (name, (f64::from(weight) * 100.0).round() / 100.0 + 0.0);
         Self {
             // Strategies that did worse on held-out problems only join the built-in ones.
             search: Search {
