@@ -52,7 +52,7 @@ pub use goal::{Goal, Query, Ranking, best_of};
 pub use index::FeatureIndex;
 pub use knowledge::Knowledge;
 pub use learner::Learner;
-pub use model::{Model, ModelError, ruling_out};
+pub use model::{Model, ModelError, by_shared_failures, ruling_out};
 pub use name::{NameError, RankerName};
 pub use outline::{Literal, Outline, Polarity, is_existential};
 pub use proofs::{ProofChoice, Proofs};

@@ -51,6 +51,28 @@ impl Model {
     }
 }
 
+/// The premises of a ranking that are false in some of a goal's countermodels, the most promising first.
+///
+/// "False in this model" is a feature that the goal and a premise can share. It weighs the more, the
+/// fewer premises have it, and the sum of the weights is set against the premise's place in the ranking.
+pub fn by_shared_failures(
+    corpus: &Corpus,
+    countermodels: &[&Model],
+    ranking: &[FormulaId],
+) -> Vec<FormulaId> {
+    let mut similarity = vec![0.0; ranking.len()];
+    for model in countermodels {
+        let fails = |&place: &usize| model.evaluate(corpus, ranking[place]) == Some(false);
+        let failing: Vec<_> = (0..ranking.len()).filter(fails).collect();
+        let weight = (ranking.len() as f32 / failing.len() as f32).ln_1p();
+        failing.iter().for_each(|&place| similarity[place] += weight);
+    }
+    let mut places: Vec<_> = (0..ranking.len()).filter(|&place| similarity[place] > 0.0).collect();
+    let promise = |place: usize| similarity[place] / (place + 1) as f32;
+    places.sort_by(|&left, &right| promise(right).total_cmp(&promise(left)));
+    places.into_iter().map(|place| ranking[place]).collect()
+}
+
 /// The first of `candidates` that between them rule out those of `models` that stand in the way:
 /// the ones in which the goal is false and no chosen premise is known to be.
 pub fn ruling_out<'a>(

@@ -2,7 +2,8 @@
 //!
 //! Usage: `replay REQUESTS REPORTS TALLY`. The first two files are copies of a real worker's streams on
 //! the same input. An attempt that has the premises and the time for a recorded proof of its goal may get
-//! that proof. Any other ends as a random recorded failure did, or at its own limit.
+//! that proof. Any other ends as a random recorded failure did, or at its own limit. So the
+//! load is realistic, but the results mean nothing.
 //!
 //! At the end, a line is added to `TALLY`: attempts, busy core seconds, and the core seconds that there
 //! were since the first attempt came.

@@ -38,6 +38,8 @@ pub struct Definition {
     pub automatic: Option<Vec<String>>,
     /// A strategy whose saturation shows that there is a model. With none, it confirms nothing.
     pub complete: Option<Vec<String>>,
+    /// A strategy that prints finite models as Vampire does.
+    pub model_finding: Option<Vec<String>>,
     /// How to install it.
     pub install: Option<String>,
 }

@@ -10,7 +10,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::ptr::{null, null_mut};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
@@ -230,6 +230,34 @@ pub fn descendants_cpu(process: Pid) -> Duration {
 /// Makes orphaned descendants children of this process, so that it can end and count them.
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?)
+}
+
+/// Runs provers outside a worker, and then ends the processes that they left behind.
+///
+/// Those are the children that this process gains meanwhile and that carry the provers' output limit.
+pub fn without_strays<T>(limits: &Limits, work: impl FnOnce() -> T) -> T {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let own = rustix::process::getpid();
+    let earlier = children(own);
+    // If this fails the work can still be done, and only escaped children are missed.
+    _ = adopt_orphans();
+    let result = work();
+    let is_stray = |child: &Pid| !earlier.contains(child) && output_limit(*child) == limits.output;
+    while let Some(stray) = children(own).into_iter().find(is_stray) {
+        _ = rustix::process::kill_process(stray, Signal::KILL);
+        reap(stray.as_raw_pid(), &mut Usage::default());
+    }
+    _ = rustix::process::set_child_subreaper(None);
+    result
+}
+
+/// The size up to which a process may write files, or 0 if it is gone.
+fn output_limit(process: Pid) -> u64 {
+    let mut limit = libc::rlimit64 { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: with no new limit, this only writes through the last pointer.
+    unsafe { libc::prlimit64(process.as_raw_pid(), libc::RLIMIT_FSIZE, null(), &mut limit) };
+    limit.rlim_max
 }
 
 /// The signals that concern a worker, as a file to poll.

@@ -6,6 +6,8 @@
 #[cfg(test)]
 mod tests;
 
+use memchr::{memchr, memmem, memrchr};
+
 use crate::{Ending, ProofFormat};
 
 /// What the output alone says.
@@ -61,10 +63,13 @@ impl<'a> Szs<'a> {
     fn scan(output: &'a str) -> Self {
         let mut szs = Self::default();
         let mut open = None;
+        let (bytes, finder) = (output.as_bytes(), memmem::Finder::new("SZS "));
         let mut end = 0;
-        for line in output.split_inclusive('\n') {
-            let start = end;
-            end += line.len();
+        // Jumping from mark to mark keeps a flood of short lines from stalling the worker.
+        while let Some(mark) = finder.find(&bytes[end..]).map(|offset| end + offset) {
+            let start = memrchr(b'\n', &bytes[..mark]).map_or(0, |before| before + 1);
+            end = memchr(b'\n', &bytes[mark..]).map_or(bytes.len(), |offset| mark + offset + 1);
+            let line = &output[start..end];
             let Some(rest) = line.trim_start_matches(['%', '#', ' ']).strip_prefix("SZS ") else {
                 continue;
             };

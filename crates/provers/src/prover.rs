@@ -149,6 +149,11 @@ impl Prover {
         Some(self.strategy("complete", self.definition.complete.clone()?))
     }
 
+    /// The strategy that prints finite models, if it has one.
+    pub fn model_strategy(&self) -> Option<Strategy> {
+        Some(self.strategy("models", self.definition.model_finding.clone()?))
+    }
+
     fn strategy(&self, kind: &str, arguments: Vec<String>) -> Strategy {
         let name = format!("{}-{kind}", self.name);
         Strategy { name, prover: self.name.clone(), arguments, point: None }

@@ -103,10 +103,11 @@ impl Run {
         linux::kill_group(self.leader);
     }
 
-    /// Ends and reaps the prover's group, and reads what it printed.
-    pub fn finish(self) -> Outcome {
+    /// Ends and reaps the prover's group, calls `end_strays`, and only then reads what it printed.
+    pub fn finish(self, end_strays: impl FnOnce(&mut Usage)) -> Outcome {
         let mut usage = Usage::default();
         let status = linux::end_group(self.leader, &mut usage);
+        end_strays(&mut usage);
         let wall = self.started.elapsed();
         let ending = self
             .ending(status, &usage)
@@ -116,6 +117,10 @@ impl Run {
 
     /// Runs a command with no worker, blocking, and returns its ending and standard output.
     pub fn alone(command: Command, problem: &str, limits: Limits) -> (Outcome, String) {
+        linux::without_strays(&limits, || Self::run_to_end(command, problem, limits))
+    }
+
+    fn run_to_end(command: Command, problem: &str, limits: Limits) -> (Outcome, String) {
         let mut run = match Self::start(0, command, problem, limits) {
             Ok(run) => run,
             Err(failure) => return (Outcome::unstarted(0, Ending::Failed(failure)), String::new()),
@@ -125,7 +130,7 @@ impl Run {
             run.check_limits(Instant::now());
         }
         let stdout = read_end(&run.stdout, limits.output).unwrap_or_default();
-        (run.finish(), stdout)
+        (run.finish(|_| {}), stdout)
     }
 
     /// A whole answer counts however the prover ended. Otherwise our own reason comes first.

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags};
 
-use crate::linux::{self, Signals, Usage};
+use crate::linux::{self, Signals};
 use crate::prover::is_executable;
 use crate::run::Run;
 use crate::wire::{self, Decoder, Job, Part, Report, Request};
@@ -155,12 +155,9 @@ impl Worker {
     }
 
     fn finish(&mut self, place: usize) {
-        let mut outcome = self.runs.swap_remove(place).finish();
+        let run = self.runs.swap_remove(place);
         let groups: Vec<_> = self.runs.iter().map(|run| run.leader).collect();
-        let mut strays = Usage::default();
-        linux::end_strays(&groups, &mut strays);
-        outcome.cpu += strays.cpu;
-        self.report(outcome);
+        self.report(run.finish(|usage| linux::end_strays(&groups, usage)));
     }
 
     fn stop_all(&mut self) {

@@ -56,6 +56,8 @@ pub struct Search {
     pub learning_share: f64,
     /// Whether to prove each theorem again from the premises that its proof used.
     pub minimise: bool,
+    /// Whether finite countermodels of saturated slices guide the choice of premises.
+    pub models: bool,
     /// Whether the strategies that ship are used beside the configured ones.
     pub builtin_strategies: bool,
     /// The attempts of the `ensemble` policy, in order.

@@ -6,6 +6,7 @@
 mod absorb;
 mod errand;
 mod faults;
+mod guidance;
 mod launch;
 mod pressure;
 mod roster;
@@ -14,6 +15,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
+use premisa_learner::Model;
 use premisa_proof::{Status, Verdict};
 use premisa_provers::PoolError;
 use premisa_tptp::{Corpus, FormulaId, KnownProof, ProblemId};
@@ -172,6 +174,8 @@ pub struct Session {
     reserved: Duration,
     /// Sets of a library's premises that contradict each other, each with its newest member last.
     clashes: Vec<Vec<FormulaId>>,
+    /// Countermodels of saturated slices, the newest first.
+    models: VecDeque<Model>,
     /// How to read the input again.
     input: serde_json::Value,
     events: VecDeque<Event>,
@@ -211,6 +215,7 @@ impl Session {
             deadlines: BTreeSet::new(),
             rota: VecDeque::new(),
             errands: VecDeque::new(),
+            models: VecDeque::new(),
             running: FxHashMap::default(),
             reserved: Duration::ZERO,
             input: serde_json::Value::Null,

@@ -43,6 +43,9 @@ pub enum ToolkitError {
     /// No prover is installed.
     #[error("no prover was found on PATH. `premisa doctor` says how to install one")]
     NoProver,
+    /// Semantic guidance is on, but cannot work.
+    #[error("`models = true` needs a prover that finds models, such as Vampire")]
+    NoModelFinder,
 }
 
 /// The provers that were found, with their tools.
@@ -50,6 +53,7 @@ pub enum ToolkitError {
 pub struct Toolkit {
     provers: Vec<Prover>,
     tools: Vec<Tool>,
+    model_finder: Option<usize>,
 }
 
 impl Toolkit {
@@ -58,7 +62,7 @@ impl Toolkit {
         let definitions = Definition::all(&config.provers);
         let named = wanted.iter().chain(config.strategies.iter().map(|strategy| &strategy.prover));
         require_known("prover", named, definitions.keys())?;
-        let mut toolkit = Self { provers: Vec::new(), tools: Vec::new() };
+        let mut toolkit = Self { provers: Vec::new(), tools: Vec::new(), model_finder: None };
         for (name, definition) in &definitions {
             if wanted.is_empty() || wanted.contains(name) {
                 let is_asked_for = !wanted.is_empty() || config.provers.contains_key(name);
@@ -84,6 +88,12 @@ impl Toolkit {
                 let tool = toolkit.add(number, complete);
                 toolkit.tools[tool].is_complete = true;
             }
+        }
+        if config.search.models {
+            let mut provers = toolkit.provers.iter().enumerate();
+            let finder = provers.find_map(|(number, it)| Some((number, it.model_strategy()?)));
+            let (prover, strategy) = finder.ok_or(ToolkitError::NoModelFinder)?;
+            toolkit.model_finder = Some(toolkit.add(prover, strategy));
         }
         let members = config.search.ensemble.iter().filter_map(|member| member.strategy.as_ref());
         let tools = toolkit.tools.iter().map(|tool| &tool.name);
@@ -124,7 +134,14 @@ impl Toolkit {
     /// The tools that search for proofs and whose provers read all these languages.
     pub fn searching(&self, languages: &[Language]) -> Vec<usize> {
         let reads = |tool| languages.iter().all(|&language| self.prover_of(tool).reads(language));
-        (0..self.tools.len()).filter(|&tool| !self.tools[tool].is_complete && reads(tool)).collect()
+        let searches =
+            |tool: usize| !self.tools[tool].is_complete && self.model_finder != Some(tool);
+        (0..self.tools.len()).filter(|&tool| searches(tool) && reads(tool)).collect()
+    }
+
+    /// The tool that finds finite models, if semantic guidance is on.
+    pub(crate) fn model_finder(&self) -> Option<usize> {
+        self.model_finder
     }
 
     pub(crate) fn command(&self, tool: usize, limits: &Limits, seed: u32) -> Command {

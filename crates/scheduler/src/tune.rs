@@ -120,11 +120,14 @@ pub async fn tune(
     };
     for &tool in &original {
         let is_early = allowance.left(&trials) > whole / 2;
-        if evolution.pool_size() == 0 || is_early && fits(tasks.training.len(), &evolution, &trials) {
+        if evolution.pool_size() == 0 || is_early && fits(tasks.training.len(), &evolution, &trials)
+        {
             evolution.admit(&mut trials, tool).await?;
         }
     }
-    while fits(evolution.attempts_per_step(), &evolution, &trials) && evolution.step(&mut trials).await? {}
+    while fits(evolution.attempts_per_step(), &evolution, &trials)
+        && evolution.step(&mut trials).await?
+    {}
     let chosen = evolution.choose(trials.toolkit(), settings.strategies);
     let before = evolution.choose_among(&original, chosen.len());
     let strategies = Check {
@@ -134,6 +137,7 @@ pub async fn tune(
     };
     let search = &config.search;
     let ensemble =
-        cover::ensemble(&mut trials, learner, &tasks, &chosen, search, settings, &allowance).await?;
+        cover::ensemble(&mut trials, learner, &tasks, &chosen, search, settings, &allowance)
+            .await?;
     Ok(Tuning::new(trials.toolkit(), &chosen, strategies, ensemble, prior))
 }

@@ -202,3 +202,23 @@ fn each_added_premise_rules_out_a_model_that_still_stands() {
     assert_eq!(added(chosen), ["p(a) => r(a)", "q(a) => r(a)"]);
     assert_eq!(added(&formulas[4..5]), ["q(a) => r(a)"]);
 }
+
+#[test]
+fn a_premise_that_fails_in_more_countermodels_moves_ahead_of_its_neighbour() {
+    let mut corpus = Corpus::new();
+    let texts = ["r(a)", "p(a) | q(a)", "~r(a)", "~p(a)", "p(a) | r(a)", "~p(a) & ~q(a)"];
+    let formulas = load(&mut corpus, &texts);
+    let (goal, chosen, ranking) = (formulas[0], &formulas[1..2], &formulas[1..]);
+    let models = ["p(e0)", "q(e0)"].map(|literals| read(&corpus, literals, chosen, goal).unwrap());
+    let order = by_shared_failures(&corpus, &[&models[0], &models[1]], ranking);
+    assert_eq!(order, [formulas[5], formulas[3], formulas[4]]);
+}
+
+#[test]
+fn a_model_that_vampire_printed_is_read() {
+    let mut corpus = Corpus::new();
+    let texts = ["![X]: (p(X) <=> ~p(f(X)))", "p(a) & q", "p(f(a))", "![X]: f(f(X)) = X"];
+    let formulas = load(&mut corpus, &texts);
+    let model = Model::read(include_str!("vampire-5.1.txt"), &corpus, &formulas[..2], formulas[2]);
+    assert_eq!(model.unwrap().evaluate(&corpus, formulas[3]), Some(true));
+}

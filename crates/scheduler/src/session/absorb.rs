@@ -69,6 +69,9 @@ impl Session {
             }
             Purpose::Errand(errand) => {
                 record.into_iter().for_each(|record| self.ledger.cache(record));
+                if let Ending::Saturated { model: Some(text) } = &outcome.ending {
+                    self.note_model(&job, text);
+                }
                 self.conclude(errand, &job, judgement.ok().flatten(), is_saturated, outcome.cpu)?;
             }
         }
@@ -84,6 +87,7 @@ impl Session {
             premises.sort_unstable();
             active.saturated.push((job.tool, premises));
             self.plan_confirmation(job);
+            self.plan_model(job);
         }
     }
 

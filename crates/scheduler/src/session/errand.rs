@@ -32,12 +32,14 @@ pub(super) enum Errand {
     Reprove { foreign: Box<(Job, Verdict, Credit)>, round: usize },
     /// Looks for a contradiction among premises, without the goal.
     Refute,
+    /// Gets a finite model of a saturated slice.
+    FindModel,
 }
 
 impl Errand {
     /// Whether its problem need not wait for it.
     pub fn is_afterthought(&self) -> bool {
-        matches!(self, Self::Minimise | Self::Refute)
+        matches!(self, Self::Minimise | Self::Refute | Self::FindModel)
     }
 }
 

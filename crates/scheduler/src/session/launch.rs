@@ -121,6 +121,7 @@ impl Session {
 
     fn attempt(&mut self, problem: ProblemId, arm: Arm, ticket: usize) {
         let (mut premises, seed) = self.selection.slice(&self.corpus, problem, arm);
+        self.rule_out_models(problem, &mut premises);
         if self.corpus.is_in_library(problem) {
             break_clashes(&mut premises, &self.clashes);
         }

@@ -66,7 +66,9 @@ impl<'a> Evolution<'a> {
     /// Roughly the most attempts that a step makes: two races, and a run on all hard tasks.
     pub fn attempts_per_step(&self) -> usize {
         let (hard, mut done) = (self.hard_tasks().count(), 0);
-        let leg = |(size, end): (usize, usize)| size * (end.min(hard) - std::mem::replace(&mut done, end.min(hard)));
+        let leg = |(size, end): (usize, usize)| {
+            size * (end.min(hard) - std::mem::replace(&mut done, end.min(hard)))
+        };
         2 * ROUNDS.into_iter().map(leg).sum::<usize>() + hard
     }
 

@@ -1,0 +1,132 @@
+//! Provers that the configuration adds, and what a run does when they misbehave.
+
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::prove::results;
+use crate::sandbox::{PREMISA, Sandbox};
+
+const PROVE: &str = "prove problems/examples/grandparent.p --config mock.toml --out run";
+/// Notes itself and a child that leaves its process group, in the file `ids`.
+const FORK: &str = "setsid sleep 600 & echo $$ $! >>ids";
+
+/// A sandbox whose `mock.toml` has this text, and defines a prover `mock` that runs this script.
+fn with_mock(script: &str, config: &str) -> Sandbox {
+    let script = format!("#!/bin/sh\n[ \"$1\" = --version ] && exec echo mock 1\n{script}\n");
+    let config = format!("[provers.mock]\nprogram = './mock'\n{config}\n");
+    let sandbox = Sandbox::with(&[("mock", &script), ("mock.toml", &config), ("ids", "")]);
+    std::fs::set_permissions(sandbox.path("mock"), PermissionsExt::from_mode(0o755)).unwrap();
+    sandbox
+}
+
+fn read(sandbox: &Sandbox, name: &str) -> String {
+    std::fs::read_to_string(sandbox.path(name)).unwrap()
+}
+
+fn survivors(sandbox: &Sandbox) -> usize {
+    let is_running = |id: &&str| {
+        let status = std::fs::read_to_string(format!("/proc/{id}/status"));
+        status.is_ok_and(|status| !status.contains("zombie"))
+    };
+    read(sandbox, "ids").split_whitespace().filter(is_running).count()
+}
+
+fn eventually(mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !holds() {
+        assert!(Instant::now() < deadline, "it never happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
+fn a_prover_is_added_in_toml_alone_and_is_told_its_limits() {
+    let sandbox = with_mock(
+        r#"echo "$GREETING $*" >>calls; exec eprover --auto --tstp-format --silent --proof-object "$3""#,
+        "arguments = ['{milliseconds}ms', '{seconds}s']\nlast-arguments = ['/dev/stdin']\n\
+         environment = { GREETING = 'hello' }\n[search]\ntime-limits-ms = [2500]",
+    );
+    assert!(sandbox.run("doctor --config mock.toml", 0).0.contains("mock: works"));
+    sandbox.run(&format!("{PROVE} --provers mock"), 0);
+    assert!(results(&sandbox).values().all(|line| line["status"] == "Theorem"));
+    assert!(read(&sandbox, "calls").contains("hello 2500ms 3s /dev/stdin"));
+    assert!(read(&sandbox, "run/summary.json").contains("mock 1"));
+
+    std::fs::remove_file(sandbox.path("mock")).unwrap();
+    assert!(sandbox.run("doctor --config mock.toml", 1).0.contains("mock: not found"));
+}
+
+#[test]
+fn no_misbehaviour_gives_a_result_stalls_the_run_or_outlives_it() {
+    let half_a_proof = "echo '% SZS status Theorem'; echo '% SZS output start Proof'; cat";
+    for behaviour in ["exec sleep 600", "kill -SEGV $$", "exec yes", half_a_proof] {
+        let sandbox = with_mock(&format!("{FORK}; {behaviour}"), "");
+        let mut run =
+            sandbox.command(&format!("{PROVE} --provers mock --jobs 1 --cpu 0.5 --wall 2"));
+        let status = run.timeout(Duration::from_secs(60)).output().unwrap().status;
+        assert!(matches!(status.code(), Some(0 | 1)), "{behaviour}: {status}");
+        assert!(results(&sandbox).values().all(|line| line["proof"].is_null()), "{behaviour}");
+        assert_eq!(survivors(&sandbox), 0, "{behaviour}");
+    }
+}
+
+#[test]
+fn no_prover_outlives_a_killed_premisa() {
+    let sandbox =
+        with_mock(&format!("{FORK}; exec sleep 600"), "[search]\ntime-limits-ms = [60000]");
+    let mut premisa = Command::new(PREMISA)
+        .args(PROVE.split(' ').chain(["--provers", "mock", "--cpu", "1h"]))
+        .current_dir(sandbox.path(""))
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    eventually(|| survivors(&sandbox) >= 2);
+    premisa.kill().unwrap();
+    premisa.wait().unwrap();
+    eventually(|| survivors(&sandbox) == 0);
+}
+
+#[test]
+fn a_run_needs_no_helper_program() {
+    let sandbox = Sandbox::with(&[]);
+    let e = Command::new("sh").args(["-c", "command -v eprover"]).output().unwrap().stdout;
+    std::os::unix::fs::symlink(String::from_utf8(e).unwrap().trim(), sandbox.path("eprover"))
+        .unwrap();
+    let mut run = sandbox.command("prove problems/examples/grandparent.p");
+    let output = run.env("PATH", sandbox.path("")).assert().success().get_output().clone();
+    assert!(output.stdout.starts_with(b"% SZS status Theorem"));
+}
+
+#[test]
+fn slurm_outside_an_allocation_is_refused() {
+    let sandbox = Sandbox::with(&[]);
+    let mut run = sandbox.command("prove problems/examples/grandparent.p --slurm");
+    let output = run.env_remove("SLURM_JOB_NODELIST").assert().failure().get_output().clone();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("inside sbatch or salloc"));
+}
+
+/// The mock saturates any two premises, and its model makes every predicate false. Of the premises, only the
+/// last is false there.
+#[test]
+fn a_countermodel_brings_in_the_premise_that_rules_it_out() {
+    let script = r"problem=$(cat)
+        [ $(echo $problem | grep -o axiom | wc -l) = 3 ] && echo $problem >>extended
+        echo '% SZS status CounterSatisfiable'
+        [ $1 = model ] && printf '%s\n' '%SZS output start FiniteModel' \
+            'tff(d, axiom, ![X: $i]: X = e).' '%SZS output end FiniteModel'";
+    let search = "[search]\nmodels = true\npolicy = 'passes'\npremise-counts = [2]\n\
+                  time-limits-ms = [2000]\nselectors = [{ ranker = 'jaccard' }]";
+    let sandbox = with_mock(script, &format!("model-finding = ['model']\n{search}"));
+    let axioms = "fof(a, axiom, (p & q) => r). fof(b, axiom, (q & r) => p). fof(c, axiom, ~p | ~q).
+                  fof(d, axiom, ~r | ~q). fof(e, axiom, ~(p <=> q)).";
+    let goals = ["p & q & r", "r & q & p", "q & p & r", "q & r & p", "p & r & q", "r & p & q"];
+    let goals =
+        goals.iter().zip(0..).map(|(goal, number)| format!("fof(g{number}, conjecture, {goal})."));
+    std::fs::write(sandbox.path("library.p"), axioms.to_string() + &String::from_iter(goals))
+        .unwrap();
+    let prove = "prove --library library.p --config mock.toml --out run --jobs 1";
+    sandbox.run(&format!("{prove} --provers mock"), 0);
+    assert!(read(&sandbox, "extended").lines().all(|problem| problem.contains("<=>")));
+    assert!(sandbox.run(&format!("{prove} --provers e"), 1).1.contains("finds models"));
+}
