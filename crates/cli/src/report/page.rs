@@ -11,7 +11,7 @@ use super::chart::Chart;
 use super::effort::{Effort, Payoff};
 use super::problems::Problems;
 
-const LISTED_CHANGES: usize = 24;
+const LISTED_CHANGES: usize = 10;
 const LISTED_PREMISES: usize = 15;
 const LISTED_RUNS: usize = 7;
 

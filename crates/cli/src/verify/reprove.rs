@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 use premisa_proof::{Translation, check, check_foreign, first_order_text, is_plain_first_order};
-use premisa_provers::{Attempt, Ending, Limits, Piece, Pool};
+use premisa_provers::{Attempt, Ending, Language, Limits, Piece, Pool};
 use premisa_scheduler::{Toolkit, languages_of};
-use premisa_tptp::Corpus;
+use premisa_tptp::{Corpus, FormulaId, Fragment};
 
 use super::files::Claim;
 
@@ -40,6 +40,8 @@ pub struct Reprover<'a> {
 /// A claim that is being tried.
 struct Job<'a> {
     claim: &'a Claim,
+    /// Its declarations, premises and goals.
+    formulas: Vec<FormulaId>,
     text: String,
     /// Whether a complete strategy's saturation would refute it.
     is_refutable: bool,
@@ -101,7 +103,7 @@ impl<'a> Reprover<'a> {
     }
 
     fn job(&mut self, claim: &'a Claim) -> Job<'a> {
-        let (corpus, toolkit) = (self.corpus, self.toolkit);
+        let corpus = self.corpus;
         let formula = |&unit: &_| corpus.unit(unit).formula;
         let goals = corpus.goals(claim.problem).iter().map(formula);
         let declarations =
@@ -110,10 +112,25 @@ impl<'a> Reprover<'a> {
         let mut text: String =
             sent.iter().map(|&it| self.translation.premise(corpus, it).to_string()).collect();
         text += &self.translation.goal(corpus, claim.problem);
-        let all: Vec<_> = sent.into_iter().chain(goals).collect();
-        let text = first_order_text(corpus, &all, true, || text.clone()).unwrap_or(text);
-        let mut all = all.into_iter();
+        let formulas: Vec<_> = sent.into_iter().chain(goals).collect();
+        Job {
+            claim,
+            text,
+            is_refutable: formulas.iter().all(|&formula| is_plain_first_order(corpus, formula)),
+            tools: self.tools(claim, &formulas),
+            formulas,
+            findings: BTreeMap::new(),
+        }
+    }
 
+    /// Another prover first, then the strategy and the prover that found the proof, then the rest.
+    fn tools(&self, claim: &Claim, formulas: &[FormulaId]) -> VecDeque<usize> {
+        let (corpus, toolkit) = (self.corpus, self.toolkit);
+        let fragment = Fragment::new(corpus, formulas.iter().copied());
+        let mut languages = languages_of(corpus, formulas.iter().copied());
+        if languages != [Language::Fof] && formulas.iter().all(|&it| fragment.contains(it)) {
+            languages = vec![Language::Tf0];
+        }
         let is_automatic = |tool: usize| {
             toolkit.tools()[tool].strategy == toolkit.prover_of(tool).automatic_strategy()
         };
@@ -121,7 +138,7 @@ impl<'a> Reprover<'a> {
         let is_own = |&tool: &usize| {
             finder.is_some_and(|it| it.family() == toolkit.prover_of(tool).family())
         };
-        let mut tools = toolkit.searching(&languages_of(corpus, all.clone()));
+        let mut tools = toolkit.searching(&languages);
         tools.retain(|&it| {
             is_automatic(it) || claim.strategy.as_ref() == Some(&toolkit.tools()[it].name)
         });
@@ -131,20 +148,17 @@ impl<'a> Reprover<'a> {
         });
         let (own, others): (Vec<_>, Vec<_>) = tools.into_iter().partition(is_own);
         let (second_opinion, rest) = others.split_at(others.len().min(1));
-        Job {
-            claim,
-            text,
-            is_refutable: all.all(|formula| is_plain_first_order(corpus, formula)),
-            tools: [second_opinion, &own, rest].concat().into(),
-            findings: BTreeMap::new(),
-        }
+        [second_opinion, &own, rest].concat().into()
     }
 
     fn attempt(&self, id: u64, job: &Job<'_>) -> Attempt {
         let (tool, limits) = (job.tools[0], self.limits);
-        let command =
-            self.toolkit.prover_of(tool).command(&self.toolkit.tools()[tool].strategy, &limits, 0);
-        Attempt { id, command, pieces: vec![Piece::Inline(job.text.clone())], limits }
+        let prover = self.toolkit.prover_of(tool);
+        let command = prover.command(&self.toolkit.tools()[tool].strategy, &limits, 0);
+        let (text, knows_arithmetic) = (|| job.text.clone(), prover.reads(Language::Arithmetic));
+        let text = first_order_text(self.corpus, &job.formulas, knows_arithmetic, text)
+            .unwrap_or_else(text);
+        Attempt { id, command, pieces: vec![Piece::Inline(text)], limits }
     }
 
     /// What the running tool has shown. A saturation counts only once a complete strategy has repeated it.

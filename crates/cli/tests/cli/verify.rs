@@ -101,3 +101,17 @@ fn proofs_that_the_last_run_did_not_list_are_checked_too() {
     edit(&sandbox, "moved.p", "s(X,X)", "s(X,d)");
     assert!(sandbox.run(&format!("{VERIFY} --library moved.p"), 1).0.contains("the_third.tstp"));
 }
+
+#[test]
+fn a_prover_without_arithmetic_confirms_a_proof_that_needs_none() {
+    let (fact, goal) = ("![X: $int]: $less(X, $sum(X,1))", "$less(2, $sum(2,1))");
+    let library = format!("tff(a, axiom, {fact}). tff(g, theorem, {goal}).");
+    let proof = format!(
+        "% SZS status Theorem for g\n% SZS output start Refutation for g\n\
+         tff(a, axiom, {fact}, file('lib.p',a)). tff(g, conjecture, {goal}, file('lib.p',g)).\n\
+         cnf(end, plain, $false, inference(instance,[],[a,g])).\n% SZS output end Refutation for g\n"
+    );
+    let sandbox = Sandbox::with(&[("lib.p", &library), ("out/proofs/g.tstp", &proof)]);
+    sandbox.run(&format!("{PROVE} --recheck"), 0);
+    assert!(sandbox.run(VERIFY, 0).0.contains("Checked 1: 1 confirmed"));
+}

@@ -41,7 +41,7 @@ pub struct Origin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Change {
-    /// It is solved for the first time.
+    /// It is proved for the first time.
     New,
     /// Its proof had fallen, and it has one again.
     Repaired,
@@ -167,7 +167,7 @@ pub struct Summary {
     pub proved: usize,
     /// How many have each status.
     pub statuses: BTreeMap<Status, usize>,
-    /// How many are solved for the first time.
+    /// How many are proved for the first time.
     pub new: usize,
     /// How many have a proof again.
     pub repaired: usize,

@@ -176,7 +176,8 @@ fn a_disproof_falls_with_a_new_premise_and_is_no_loss() {
     let mut night = project.night(library);
     let goal = night.problem("q");
     night.settle(goal, &disproof(&night.corpus, goal, &[FormulaId(0)]).unwrap());
-    assert_eq!(night.finish().of("q").proof, None);
+    let morning = night.finish();
+    assert_eq!((&morning.of("q").proof, morning.summary.new), (&None, 0));
     assert_eq!(project.night(library).finish().of("q").status, Status::CounterSatisfiable);
     let morning = project.night(&format!("fof(b, axiom, p => q). {library}")).finish();
     assert_eq!((morning.of("q").status, morning.summary.lost), (Status::NotTried, 0));
