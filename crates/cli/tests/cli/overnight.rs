@@ -166,15 +166,20 @@ fn killed_runs_lose_no_proof() {
 fn during_a_run_a_second_is_refused_but_a_report_is_written() {
     let sandbox = Sandbox::with(&[]);
     let mut run = start(&sandbox);
-    let refusal = sandbox.command(PROVE_LIBRARY).output().unwrap();
+    let refusals = ["--out out", "--out out --store other.db", "--out other --store out/store.db"]
+        .map(|place| {
+            sandbox.command(&format!("prove problems/examples {place}")).output().unwrap()
+        });
     let report = sandbox.command("report out").output().unwrap();
     run.kill().unwrap();
     run.wait().unwrap();
-    let message = String::from_utf8(refusal.stderr).unwrap();
-    assert!(
-        !refusal.status.success() && message.contains(&format!("process {}", run.id())),
-        "{message}"
-    );
+    for refusal in refusals {
+        let message = String::from_utf8(refusal.stderr).unwrap();
+        assert!(
+            !refusal.status.success() && message.contains(&format!("process {}", run.id())),
+            "{message}"
+        );
+    }
     assert_eq!(report.stdout, b"out/report.html\n");
     assert!(fs::read_to_string(sandbox.path("out/report.html")).unwrap().contains("not finished"));
 }

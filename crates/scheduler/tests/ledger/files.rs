@@ -89,24 +89,6 @@ fn a_line_of_the_results_has_the_agreed_keys() {
 }
 
 #[test]
-fn a_second_run_is_refused_and_told_of_the_first() {
-    let project = Project::new();
-    let first = project.night(LIBRARY);
-    let same_store =
-        Location { out: Some(project.path("other")), store: Some(project.path("out/store.db")) };
-    let same_folder = Location { store: Some(project.path("other.db")), ..project.location() };
-    for location in [project.location(), same_store, same_folder] {
-        let refusal = Ledger::open(location).err().unwrap().to_string();
-        assert!(
-            refusal.contains(&format!("in use by another run: process {}", std::process::id())),
-            "{refusal}"
-        );
-    }
-    drop(first);
-    assert!(Ledger::open(project.location()).is_ok());
-}
-
-#[test]
 fn with_no_location_the_books_are_kept_in_memory() {
     let mut night = Project::new().night(LIBRARY);
     night.ledger = Ledger::open(Location::default()).unwrap();
