@@ -11,6 +11,7 @@ use crate::outline::{Outline, Polarity};
 /// A renaming under guards stands among the first so many formulas that have the new symbol. A later one is a theorem
 /// about a special case.
 const LATEST_DEFINITION: u32 = 6;
+const MOST_ARGUMENTS: usize = 32;
 
 /// The older head, and for each of its arguments the position of that argument under the new symbol.
 #[derive(Clone, Debug)]
@@ -75,6 +76,7 @@ impl Synonyms {
             && !self.meanings.contains_key(&symbol)
             && old.head() != new.head()
             && !matches!(old.head(), Head::Variable(_) | Head::Binder(_))
+            && variables.len() <= MOST_ARGUMENTS
             && (0..variables.len()).all(is_fresh);
         if !is_definition {
             return None;
@@ -83,14 +85,11 @@ impl Synonyms {
         self.rewrite(old, &mut nodes);
         let positions =
             nodes[1..].iter().map(|argument| variables.iter().position(|it| it == argument));
-        Some((
-            symbol,
-            Meaning {
-                head: nodes[0].head(),
-                positions: positions.collect::<Option<_>>()?,
-                arity: variables.len(),
-            },
-        ))
+        let positions: Vec<usize> = positions.collect::<Option<_>>()?;
+        // Rewriting with `new(X) = old(X, X)` would double a term at each level.
+        let repeats = (0..positions.len()).any(|at| positions[..at].contains(&positions[at]));
+        (!repeats)
+            .then(|| (symbol, Meaning { head: nodes[0].head(), positions, arity: variables.len() }))
     }
 
     /// The outline with each synonym replaced by what it means, if it has any.

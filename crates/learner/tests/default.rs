@@ -162,6 +162,10 @@ fn odd_problems_are_ranked() {
         "fof(a, axiom, ![X]: g(X) = f(X)). fof(b, axiom, {wide} & q(g({deep}))). fof(g, conjecture, ({wide}) | q({deep}))."
     );
     assert_eq!(names_ranked(&large).len(), 2);
+    let doubling = format!(
+        "fof(a, axiom, ![X]: p(g(X, X))). fof(b, axiom, ![X]: f(X) = g(X, X)). fof(g, conjecture, p({deep}))."
+    );
+    assert_eq!(names_ranked(&doubling).len(), 2);
 }
 
 /// In this library each goal needs the axiom that stands five before it, which nothing else hints at.
