@@ -9,6 +9,7 @@
 //! were since the first attempt came.
 
 #[path = "../src/wire.rs"]
+#[allow(dead_code, reason = "a simulated worker needs only a part")]
 mod wire;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -140,7 +141,7 @@ impl Node {
                     self.finish(cancelled(outcome.cpu.saturating_sub(key.0 - now)));
                 }
             }
-            Request::Share { .. } => {}
+            Request::Share { .. } | Request::Nudge => {}
         }
         self.fill_slots(now);
     }

@@ -31,6 +31,8 @@ pub enum Request {
     },
     Attempt(Job),
     Cancel(u64),
+    /// Means nothing. See [`Decoder::awaits_rest`].
+    Nudge,
 }
 
 /// An attempt that names its shared pieces by id.
@@ -73,6 +75,14 @@ pub struct Decoder {
 impl Decoder {
     pub fn new() -> Self {
         Self { chunk: vec![0; 1 << 16], pending: Vec::new() }
+    }
+
+    /// Whether a message has come only in part. The reader should then send something back.
+    ///
+    /// `srun` forwards a stream over TCP in pieces of 1 KiB, with Nagle's algorithm on. The second
+    /// piece waits until the first is acknowledged, which takes 40 ms unless data goes the other way.
+    pub fn awaits_rest(&self) -> bool {
+        !self.pending.is_empty()
     }
 
     /// Reads once, and returns the messages that are now whole, or `None` at the stream's end.

@@ -72,6 +72,9 @@ impl Worker {
             if has_input {
                 let Some(requests) = decoder.read(input)? else { return Ok(()) };
                 requests.into_iter().try_for_each(|request| self.obey(request))?;
+                if decoder.awaits_rest() && self.outbox.is_empty() {
+                    self.post(&Report::Alive);
+                }
             }
             let now = Instant::now();
             self.runs.iter_mut().for_each(|run| run.check_limits(now));
@@ -116,6 +119,7 @@ impl Worker {
                 });
             }
             Request::Share { id, text } => _ = self.shared.insert(id, text),
+            Request::Nudge => {}
             Request::Attempt(job) => self.queue.push_back(job),
             Request::Cancel(id) => {
                 if let Some(run) = self.runs.iter_mut().find(|run| run.id == id) {

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdout, Stdio};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -38,7 +38,7 @@ pub struct Link {
     pub process: Child,
     is_carried: bool,
     /// Dropping this closes the worker's input.
-    requests: Option<mpsc::Sender<Vec<u8>>>,
+    requests: Option<Arc<mpsc::Sender<Vec<u8>>>>,
     shared: HashSet<u32>,
 }
 
@@ -62,8 +62,12 @@ impl Link {
         // If a write fails the worker is gone, which the other thread reports.
         thread::Builder::new()
             .spawn(move || unsent.iter().try_for_each(|bytes| input.write_all(&bytes)))?;
+        let requests = Arc::new(requests);
+        let while_open = Arc::downgrade(&requests);
+        let nudge = move || _ = while_open.upgrade().map(|it| it.send(encoded(&[Request::Nudge])));
         thread::Builder::new().spawn(move || {
-            let Err(error) = read_reports(output, |report| _ = events.send((number, Ok(report))));
+            let deliver = |report| _ = events.send((number, Ok(report)));
+            let Err(error) = read_reports(output, deliver, nudge);
             _ = events.send((number, Err(error)));
         })?;
         Ok(Self {
@@ -101,10 +105,8 @@ impl Link {
     }
 
     pub fn send(&self, requests: &[Request]) {
-        let mut bytes = Vec::new();
-        requests.iter().for_each(|request| wire::encode(request, &mut bytes));
-        if let Some(requests) = &self.requests {
-            _ = requests.send(bytes);
+        if let Some(sender) = &self.requests {
+            _ = sender.send(encoded(requests));
         }
     }
 
@@ -133,9 +135,16 @@ impl Link {
     }
 }
 
+fn encoded(requests: &[Request]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    requests.iter().for_each(|request| wire::encode(request, &mut bytes));
+    bytes
+}
+
 fn read_reports(
     output: ChildStdout,
     mut deliver: impl FnMut(Report),
+    nudge: impl Fn(),
 ) -> io::Result<std::convert::Infallible> {
     let mut output = BufReader::new(output);
     let mut greeting = Vec::new();
@@ -153,6 +162,9 @@ fn read_reports(
     let mut decoder = Decoder::new();
     while let Some(reports) = decoder.read(&mut output)? {
         reports.into_iter().for_each(&mut deliver);
+        if decoder.awaits_rest() {
+            nudge();
+        }
     }
     Err(io::Error::other("it has exited"))
 }
