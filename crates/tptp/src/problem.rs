@@ -36,11 +36,21 @@ pub(crate) struct Problem {
     pub library: Option<usize>,
 }
 
+impl Problem {
+    fn whole(name: String, goals: Vec<UnitId>, expansion: Expansion) -> Self {
+        let (length, introduced) =
+            (expansion.iter().map(ExactSizeIterator::len).sum(), OnceLock::new());
+        Self { name, goals, expansion, length, in_library: false, introduced, library: None }
+    }
+}
+
 impl Corpus {
     /// Reads a problem file. The problem is named by `path`.
     pub fn load_problem(&mut self, path: &Path) -> Result<ProblemId, Error> {
         let expansion = self.expand(path, None)?;
-        self.add_problem(path.to_string_lossy().into_owned(), expansion)
+        self.check_arities(&expansion)?;
+        let goals = self.goals_among(&expansion)?;
+        Ok(self.push(Problem::whole(path.to_string_lossy().into_owned(), goals, expansion)))
     }
 
     /// Reads a problem from `text`, as if it followed the whole library, if there is one. `origin` stands for its
@@ -56,16 +66,7 @@ impl Corpus {
             .first()
             .map_or_else(|| origin.to_string_lossy(), |&goal| self.name(goal).into())
             .into_owned();
-        let length = expansion.iter().map(ExactSizeIterator::len).sum();
-        Ok(self.push(Problem {
-            name,
-            goals,
-            expansion,
-            length,
-            in_library: false,
-            introduced: OnceLock::new(),
-            library,
-        }))
+        Ok(self.push(Problem { library, ..Problem::whole(name, goals, expansion) }))
     }
 
     /// Reads an ordered library. Each theorem, lemma, corollary and conjecture becomes a problem with the units
@@ -101,21 +102,6 @@ impl Corpus {
         }
         self.libraries.push(Library::new(self, library));
         Ok(problems)
-    }
-
-    fn add_problem(&mut self, name: String, expansion: Expansion) -> Result<ProblemId, Error> {
-        self.check_arities(&expansion)?;
-        let goals = self.goals_among(&expansion)?;
-        let length = expansion.iter().map(ExactSizeIterator::len).sum();
-        Ok(self.push(Problem {
-            name,
-            goals,
-            expansion,
-            length,
-            in_library: false,
-            introduced: OnceLock::new(),
-            library: None,
-        }))
     }
 
     fn goals_among(&self, expansion: &Expansion) -> Result<Vec<UnitId>, Error> {

@@ -92,7 +92,7 @@ impl Contest {
         active.sort_unstable();
         active.into_iter().for_each(|problem| session.retire(problem));
         // An event can retire other variants, and so cause more.
-        while !self.active.is_empty() {
+        while session.has_events() {
             for event in session.take_events() {
                 self.handle(session, &event)?;
             }

@@ -101,6 +101,21 @@ fn ordered_batches_keep_their_order_and_go_on_after_a_timeout_or_a_bad_file() {
 }
 
 #[test]
+fn an_unordered_problem_that_has_used_its_own_limit_is_not_taken_up_again() {
+    let keys = format!("{UNORDERED}\nlimit.time.problem.wc 1");
+    let sandbox = Sandbox::with(&[("batch", &batch(&keys, "endless.p 1")), ("endless.p", ENDLESS)]);
+    let (log, _) = sandbox.run("ltb batch out --provers e --jobs 1", 0);
+    assert_eq!(statuses(&log, "endless.p"), "Started Timeout Ended");
+}
+
+#[test]
+fn goals_choose_among_the_problems() {
+    let sandbox = Sandbox::with(&[("goals", "no_cycle\nselection.p\n")]);
+    let (counts, _) = sandbox.run("ltb problems/examples/batch --goals goals --check", 0);
+    assert_eq!(counts, "2 problems, unordered, no limit for each, 30 s overall.\n");
+}
+
+#[test]
 fn an_ordered_batch_does_not_read_ahead() {
     let keys = "execution.order ordered\nlimit.time.overall.wc 100";
     let sandbox =

@@ -1,5 +1,6 @@
 //! Runs the `premisa` command as its users do.
 
+mod check;
 mod eval;
 mod ltb;
 mod overnight;

@@ -108,3 +108,13 @@ fn a_star_stands_for_a_sign_and_digits() {
     assert_eq!(find("P/a1.p"), ["P/a1.p"]);
     assert!(find("P/c*.p").is_empty() && find("Q/a1*.p").is_empty() && find("P/c.p").is_empty());
 }
+
+proptest::proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn a_damaged_batch_is_read_or_refused_with_its_line(text in crate::damaged(NEWEST)) {
+        let error = BatchFile::parse(Path::new("batch"), &text).err();
+        proptest::prop_assert!(error.is_none_or(|error| error.line.is_some()));
+    }
+}

@@ -8,7 +8,6 @@ use premisa_tptp::{
     write_proof_line,
 };
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::folder;
 
@@ -77,7 +76,22 @@ fn lines_are_read_as_people_save_them() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn damaged_proofs_are_read_or_refused_without_a_panic(
+        text in prop_oneof![crate::damaged(SOLUTION), crate::damaged("a:'b\\'' é\nproved_by(a,[a,'c d']).")]
+    ) {
+        let folder = folder(&[("Problems/x.p", ""), ("x.deps", "")]);
+        for name in ["Problems/x.p", "x.deps"] {
+            std::fs::write(folder.path().join(name), &text).unwrap();
+        }
+        let (mut proofs, errors) = read_training(folder.path(), || false);
+        prop_assert!(errors.iter().all(|error| error.line.is_some()));
+        let mut corpus = Corpus::new();
+        load(&mut corpus, "y.p", "fof('first one',axiom,p). fof(second,axiom,q). fof(f2,axiom,r).");
+        prop_assert!(proofs.bind_with_statements(&mut corpus).len() <= proofs.named().len());
+    }
 
     #[test]
     fn written_lines_read_back(names in prop::collection::vec(

@@ -2,7 +2,6 @@
 
 use premisa_tptp::{Binder, Corpus, Head, Operator, Role, Term};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 /// A formula over `p/2`, `f/1` and three variable names that quantifiers may bind again.
 #[derive(Clone, Debug)]
@@ -122,7 +121,7 @@ fn value(term: Term<'_>, model: Model, bound: &[usize]) -> usize {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn reading_keeps_meaning_and_printing_keeps_identity(

@@ -44,18 +44,20 @@ impl Contest {
             }
             let event = session.next_event().await?;
             self.handle(session, &event)?;
-            is_due = self.unstarted < BACKLOG * session.slots();
+            let has_time = session.wall_left().is_none_or(|left| left > round);
+            is_due = has_time && self.unstarted < BACKLOG * session.slots();
             match event {
                 Event::Stopped(stop) => return Ok(stop),
                 Event::Idle if queue.is_empty() => return Ok(Stop::Done),
+                Event::Idle => is_due = true,
                 Event::Tick => {
                     progress.show_count(session, self.tasks.delivered());
                     self.deliver_again(session)?;
-                    is_due |= reading < start.elapsed().mul_f64(READING_SHARE);
+                    is_due |= has_time && reading < start.elapsed().mul_f64(READING_SHARE);
                 }
                 _ => {}
             }
-            is_due &= !session.has_events() && session.wall_left().is_none_or(|left| left > round);
+            is_due &= !session.has_events();
         }
     }
 
@@ -107,7 +109,8 @@ impl Contest {
             let waiting = if unseen > 0 || rules.is_ordered { unseen } else { queue.len() };
             let start = Instant::now();
             let own_cutoff = left.map(|left| start + left - margin(left));
-            let grant = pace.grant(session, waiting, left.map(|left| left - 2 * margin(left)));
+            let most = left.map(|left| left - 2 * margin(left));
+            let grant = pace.grant(session, waiting, most);
             self.protocol.set_cutoff(own_cutoff.into_iter().chain(cutoff).min());
             let ending =
                 self.take_turn(session, task, grant.map(|it| start + it), progress).await?;
@@ -119,6 +122,7 @@ impl Contest {
             let left = left.map(|left| left.saturating_sub(start.elapsed()));
             if ending == Turn::TimedOut
                 && !rules.is_ordered
+                && grant != most
                 && left.is_none_or(|it| it > SHORTEST_TURN)
             {
                 queue.push_back((task, left));
