@@ -158,6 +158,7 @@ fn the_cpu_budget_covers_the_provers_and_their_children() {
 }
 
 /// Starts on the project's library, and waits until it has written this many proofs.
+#[expect(clippy::zombie_processes, reason = "the caller waits for it")]
 fn start_proving(sandbox: &Sandbox, proofs: usize) -> (Child, Vec<std::path::PathBuf>) {
     let arguments = "prove --library problems/library.p --provers e --wall 1h --out run".split(' ');
     let mut command = Command::new(PREMISA);
