@@ -22,6 +22,7 @@ static BAR: LazyLock<ProgressBar> = LazyLock::new(ProgressBar::hidden);
 pub struct Progress {
     problems: usize,
     solved_before: usize,
+    ended: usize,
     is_live: bool,
     logged_parts: u64,
 }
@@ -37,7 +38,11 @@ impl Progress {
             BAR.set_draw_target(indicatif::ProgressDrawTarget::stderr());
         }
         let logged_parts = if is_quiet || is_live { LOGGED_PARTS } else { 0 };
-        Self { problems, solved_before: session.solved(), is_live, logged_parts }
+        Self { problems, solved_before: session.solved(), ended: 0, is_live, logged_parts }
+    }
+
+    pub fn note_ended(&mut self) {
+        self.ended += 1;
     }
 
     pub fn show(&mut self, session: &Session) {
@@ -50,14 +55,17 @@ impl Progress {
         let elapsed = budget.start.elapsed();
         let by_cpu = budget.cpu.map_or(0.0, |limit| cpu.div_duration_f64(limit));
         let by_wall = budget.wall.map_or(0.0, |limit| elapsed.div_duration_f64(limit));
-        let done = by_cpu.max(by_wall).clamp(1e-6, 1.0);
+        let has_budget = budget.cpu.or(budget.wall).is_some();
+        let by_count = self.ended as f64 / self.problems.max(1) as f64;
+        let done = if has_budget { by_cpu.max(by_wall) } else { by_count }.min(1.0);
+        let left = Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - done) / done);
         let line = || {
             format!(
-                "{} of {} solved, {:.2} per CPU s, {} left",
+                "{} of {} solved, {:.2} per CPU s{}",
                 solved,
                 self.problems,
                 solved.saturating_sub(self.solved_before) as f64 / cpu.as_secs_f64(),
-                HumanDuration(elapsed.mul_f64((1.0 - done) / done)),
+                left.map_or(String::new(), |left| format!(", {} left", HumanDuration(left))),
             )
         };
         let parts = ((done * LOGGED_PARTS as f64) as u64).min(LOGGED_PARTS - 1);

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use premisa_proof::Status;
-use premisa_scheduler::{Agenda, Event, Session, Stop};
+use premisa_scheduler::{Agenda, Event, Session, Stop, Terms};
 use premisa_tptp::{KnownProof, ProblemId};
 use tokio::time::Instant;
 
@@ -79,6 +79,11 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
     let input = args.input.load()?;
     let mut exit = input.report_failures();
     let Input { corpus, mut problems, failures, proofs } = input;
+    // A library that was cut short must not wipe out the last run's results.
+    anyhow::ensure!(
+        args.stdin || !problems.is_empty() || !failures.is_empty(),
+        "the library has no theorem, lemma, corollary or conjecture to prove"
+    );
     if args.stdin {
         problems.clear();
     } else if (args.run.cpu, args.run.wall, args.problem_wall) == (None, None, None) {
@@ -100,6 +105,10 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
     let work = async {
         enter(&mut session, &problems, &proofs)?;
         if args.recheck {
+            // A single problem is announced when the session ends it.
+            for &problem in problems.iter().filter(|_| is_single) {
+                session.activate(problem, Terms::default())?;
+            }
             return Ok(Stop::Done);
         }
         if args.stdin {
@@ -118,7 +127,10 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
     };
     // Whatever stopped the work, the provers must end and the results so far be written.
     let closing = session.finish(*stop.as_ref().unwrap_or(&Stop::Failed)).await;
-    let (_, closing) = (stop?, closing?);
+    let (stop, closing) = (stop?, closing?);
+    if closing.usage.attempts == 0 && matches!(stop, Stop::Cpu | Stop::Wall) {
+        tracing::warn!("the budget was used up before the first attempt");
+    }
     out.map(|out| crate::report::write(&out, args.run.store.as_deref())).transpose()?;
     let mut stdout = std::io::stdout().lock();
     if is_single || args.stdin {
@@ -176,7 +188,8 @@ pub async fn work_through(
                 answers::announce(session, &event)?;
                 return Ok(Stop::Done);
             }
-            Event::Started(_) | Event::Ended { .. } => {}
+            Event::Ended { .. } => progress.note_ended(),
+            Event::Started(_) => {}
         }
         let now = Instant::now();
         if now >= next_publishing {

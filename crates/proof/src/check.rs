@@ -1,7 +1,9 @@
 //! Checks a prover's proof against what it was given. The prover's own status plays no part.
 
 use premisa_tptp::lexer::Token;
-use premisa_tptp::{Corpus, FormulaId, ProblemId, Symbol, SymbolKind};
+use premisa_tptp::{
+    Binder, Corpus, FormulaId, Head, Operator, ProblemId, Symbol, SymbolKind, Term,
+};
 
 use crate::derivation::{Derivation, Origin, Step};
 use crate::rejection::Rejection;
@@ -126,22 +128,23 @@ impl<'a> Given<'a> {
                 .map(|&goal| corpus.unit(goal).formula)
                 .collect(),
         };
-        let expected = symbol_set(
-            (formulas.iter().flat_map(|&formula| corpus.term(formula).symbols()))
-                .filter(|&symbol| corpus.symbols().kind(symbol) != SymbolKind::Defined),
-        );
+        let terms = formulas.iter().map(|&formula| corpus.term(formula));
+        let is_own = |&symbol: &Symbol| corpus.symbols().kind(symbol) != SymbolKind::Defined;
+        let expected = symbol_set(terms.clone().flat_map(Term::symbols).filter(is_own));
+        let essential =
+            symbol_set(terms.flat_map(essential_literals).flat_map(Term::symbols).filter(is_own));
         let printed = symbol_set(
             (derivation.formula(step).iter())
                 .filter(|word| matches!(word.token, Token::LowerWord | Token::DistinctObject))
                 .filter_map(|&word| corpus.symbols().from_generated(derivation.spelling(word))),
         );
         // Types may go unprinted, and numbers keep their own spelling.
-        let agrees = if formulas.iter().any(|&formula| corpus.language(formula).is_typed()) {
-            printed.iter().all(|symbol| expected.binary_search(symbol).is_ok())
-        } else {
-            printed == expected
+        let is_typed = formulas.iter().any(|&formula| corpus.language(formula).is_typed());
+        let within = |part: &[Symbol], whole: &[Symbol]| {
+            part.iter().all(|it| whole.binary_search(it).is_ok())
         };
-        let is_forged_false = derivation.is_false(step) && !expected.is_empty();
+        let agrees = within(&printed, &expected) && (is_typed || within(&essential, &printed));
+        let is_forged_false = derivation.is_false(step) && !essential.is_empty();
         let is_assumed_goal = label == Label::Conjecture
             && !matches!(step.role, "conjecture" | "question" | "negated_conjecture");
         if !agrees || is_forged_false || is_assumed_goal {
@@ -149,6 +152,25 @@ impl<'a> Given<'a> {
         }
         Ok(label)
     }
+}
+
+/// A formula's disjuncts without those of the form `t != t`, which E drops as it reads a clause.
+fn essential_literals(formula: Term<'_>) -> Vec<Term<'_>> {
+    let (mut pending, mut literals) = (vec![formula], Vec::new());
+    while let Some(term) = pending.pop() {
+        match term.head() {
+            Head::Binder(Binder::Implicit) => pending.push(term.last_child()),
+            Head::Operator(Operator::Or) => pending.extend(term.children()),
+            Head::Operator(Operator::Not) if is_identity(term.last_child()) => {}
+            _ => literals.push(term),
+        }
+    }
+    literals
+}
+
+fn is_identity(atom: Term<'_>) -> bool {
+    atom.head() == Head::Operator(Operator::Equal)
+        && atom.children().all(|side| side.nodes() == atom.last_child().nodes())
 }
 
 fn symbol_set(symbols: impl Iterator<Item = Symbol>) -> Vec<Symbol> {

@@ -8,6 +8,11 @@ use tokio::time::Instant;
 
 use crate::session::{Error, Event, Session, Terms};
 
+/// Signals are heeded after this many problems have been activated.
+const ACTIVATIONS_AT_ONCE: usize = 1000;
+/// In less time than this, no attempt might end.
+const SHORTEST_GRANT: Duration = Duration::from_millis(100);
+
 /// The problems that a run has yet to start.
 pub struct Agenda {
     waiting: VecDeque<ProblemId>,
@@ -43,14 +48,19 @@ impl Agenda {
         {
             let mut terms = Terms::default();
             if self.is_ordered {
-                let grant = self.pace.grant(session, self.waiting.len(), self.problem_wall);
-                let now = Instant::now();
-                terms.deadline = grant.and_then(|grant| now.checked_add(grant));
-                self.current = Some((problem, now, grant));
+                // A deadline would cut off every attempt when the shares are small.
+                let (now, share) = (Instant::now(), self.pace.share(session, self.waiting.len()));
+                terms.prover_time = share.map(|share| share.saturating_mul(session.slots() as u32));
+                terms.deadline = self.problem_wall.map(|limit| now + limit);
+                self.current =
+                    Some((problem, now, share.into_iter().chain(self.problem_wall).min()));
             } else {
                 terms.prover_time = self.problem_wall;
             }
             session.activate(problem, terms)?;
+            if self.waiting.len() % ACTIVATIONS_AT_ONCE == 1 {
+                tokio::task::yield_now().await;
+            }
         }
         let event = session.next_event().await?;
         if let (Event::Ended { problem, .. }, Some((current, start, grant))) =
@@ -82,14 +92,21 @@ impl Pace {
         waiting: usize,
         limit: Option<Duration>,
     ) -> Option<Duration> {
+        self.share(session, waiting)
+            .map(|share| share.max(SHORTEST_GRANT))
+            .into_iter()
+            .chain(limit)
+            .min()
+    }
+
+    fn share(&self, session: &Session, waiting: usize) -> Option<Duration> {
         let by_cpu = session.cpu_left().map(|cpu| cpu / session.slots().max(1) as u32);
         let left = by_cpu.into_iter().chain(session.wall_left()).min();
-        let share = left.map(|left| {
+        left.map(|left| {
             let doubt = 3.0 * left.as_secs_f64() / (waiting + 1) as f64 + f64::EPSILON;
             let uptake = ((self.taken + doubt) / (self.granted + doubt)).clamp(0.1, 1.0);
             left.div_f64(1.0 + uptake * waiting as f64)
-        });
-        share.into_iter().chain(limit).min()
+        })
     }
 
     /// Notes how much of its grant a problem took.

@@ -46,7 +46,7 @@ pub struct Search {
     pub ordered: bool,
     /// The ways to pick premises. The first is the main one, whose rankings are kept.
     pub selectors: Vec<Selector>,
-    /// How many premises an attempt may get, ascending. The whole problem is always a further choice.
+    /// How many premises an attempt may get, ascending. Outside an ensemble, the whole problem is a further choice.
     pub premise_counts: Vec<usize>,
     /// The CPU limits of attempts, ascending.
     pub time_limits_ms: Vec<u64>,

@@ -142,8 +142,8 @@ impl Dispatcher {
             Ending::Proof { .. } | Ending::ForeignProof { .. } => ledger::Ending::Proof,
             Ending::Saturated { .. } => ledger::Ending::Saturated,
             Ending::GaveUp => ledger::Ending::GaveUp,
-            Ending::Timeout | Ending::MemoryOut | Ending::OutputLimit => ledger::Ending::Timeout,
-            Ending::Cancelled | Ending::Failed(_) => return None,
+            Ending::Timeout | Ending::OutputLimit => ledger::Ending::Timeout,
+            Ending::Cancelled | Ending::MemoryOut | Ending::Failed(_) => return None,
         };
         Some(AttemptRecord {
             key,

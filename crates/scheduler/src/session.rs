@@ -29,7 +29,7 @@ use self::pressure::Pressure;
 use crate::config::Config;
 use crate::dispatcher::{Dispatcher, Job, Usage};
 use crate::languages::Languages;
-use crate::ledger::{Ledger, LedgerError, RunFacts, Standing, Summary};
+use crate::ledger::{Ending, Ledger, LedgerError, RunFacts, Standing, Summary};
 use crate::policy::{self, Arm, Policy};
 use crate::selection::Selection;
 use crate::trials::Trials;
@@ -39,8 +39,9 @@ const TICK: Duration = Duration::from_millis(250);
 const TICKS_PER_FLUSH: u64 = 4;
 /// The name under which the store keeps what the policy has learned.
 const BELIEFS: &str = "prior";
-/// What is kept back from a budget to write the results: a fixed part, and one for each problem.
-const CLOSING_TIME: [Duration; 2] = [Duration::from_millis(30), Duration::from_micros(50)];
+/// What is kept back from a budget to write the results: a fixed part, one for each problem and one for each proof.
+const CLOSING_TIME: [Duration; 3] =
+    [Duration::from_millis(30), Duration::from_micros(15), Duration::from_micros(60)];
 
 /// What a run may use.
 #[derive(Clone, Copy, Debug)]
@@ -127,14 +128,24 @@ struct Active {
     partial: Vec<usize>,
     terms: Terms,
     is_started: bool,
-    /// Whether the policy has nothing more for it.
-    is_exhausted: bool,
+    /// Why it gets no more attempts: `GaveUp` if none is left, or `Timeout` if its time is used up.
+    end: Option<Ending>,
     /// Its attempts that are running or waiting to.
     pending: usize,
-    /// The time that its attempts took, or may still take.
-    prover_time: Duration,
+    /// The time that its attempts took, and the limits of those that are pending.
+    spent: Duration,
+    promised: Duration,
+    /// Whether it waits to see what its pending attempts leave of its time.
+    is_parked: bool,
     /// The sorted premises that each tool saturated.
     saturated: Vec<(usize, Vec<FormulaId>)>,
+}
+
+impl Active {
+    /// Its time that has not been spent, if it has a limit.
+    fn time_left(&self) -> Option<Duration> {
+        self.terms.prover_time.map(|time| time.saturating_sub(self.spent))
+    }
 }
 
 /// An attempt in the pool.
@@ -147,6 +158,12 @@ struct Running {
 enum Purpose {
     Search { arm: Arm, ticket: usize },
     Errand(Errand),
+}
+
+impl Purpose {
+    fn is_afterthought(&self) -> bool {
+        matches!(self, Self::Errand(errand) if errand.is_afterthought())
+    }
 }
 
 /// One run's state.
@@ -168,6 +185,8 @@ pub struct Session {
     deadlines: BTreeSet<(Instant, ProblemId)>,
     /// Active problems, in the order in which spare time ranks them again.
     rota: VecDeque<ProblemId>,
+    /// Parked problems that have had an outcome.
+    woken: VecDeque<ProblemId>,
     errands: VecDeque<(Job, Errand)>,
     running: FxHashMap<u64, Running>,
     /// The sum of the running attempts' limits.
@@ -214,6 +233,7 @@ impl Session {
             active: FxHashMap::default(),
             deadlines: BTreeSet::new(),
             rota: VecDeque::new(),
+            woken: VecDeque::new(),
             errands: VecDeque::new(),
             models: VecDeque::new(),
             running: FxHashMap::default(),
@@ -277,7 +297,9 @@ impl Session {
     }
 
     fn closing_time(&self) -> Duration {
-        CLOSING_TIME[0] + CLOSING_TIME[1] * self.entered.len() as u32
+        CLOSING_TIME[0]
+            + CLOSING_TIME[1] * self.entered.len() as u32
+            + CLOSING_TIME[2] * self.solved as u32
     }
 
     /// The CPU time that is left for work, if there is such a limit.

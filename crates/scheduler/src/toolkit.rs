@@ -171,6 +171,7 @@ fn require_known<'a>(
     let Some(name) = names.find(|&name| known.clone().all(|other| other != name)) else {
         return Ok(());
     };
-    let suggestion = suggestion(name, known.map(String::as_str));
+    // The prover `e` is often asked for by the name of its program.
+    let suggestion = suggestion(&name.replace("eprover", "e"), known.map(String::as_str));
     Err(ToolkitError::Unknown { kind, name: name.clone(), suggestion })
 }

@@ -131,6 +131,14 @@ impl Printer<'_> {
             Head::Operator(Operator::Not) if is_inequality(term) => {
                 self.infix(" != ", term.last_child(), level)
             }
+            // Vampire takes no negated truth value in a clause.
+            Head::Operator(Operator::Not)
+                if self.naming == Naming::Generated
+                    && let Head::Operator(value @ (Operator::True | Operator::False)) =
+                        term.last_child().head() =>
+            {
+                self.out.push_str(if value == Operator::True { "$false" } else { "$true" });
+            }
             Head::Operator(Operator::Not) => {
                 self.out.push_str("~ ");
                 self.unit_formula(term.last_child(), level);

@@ -104,6 +104,37 @@ fn the_status_comes_from_the_leaves() {
 }
 
 #[test]
+fn a_clause_may_lose_its_false_literals_in_a_proof() {
+    assert_eq!(status("cnf(g, negated_conjecture, a != a)."), "Unsatisfiable");
+    assert_eq!(
+        status("cnf(a, axiom, p | f(X) != f(X)). cnf(g, negated_conjecture, ~p | ~$true)."),
+        "Unsatisfiable"
+    );
+}
+
+#[test]
+fn an_emptied_library_is_refused() {
+    let sandbox = Sandbox::with(&[("library.p", "% nothing")]);
+    assert!(
+        sandbox
+            .run("prove --library library.p --provers e --out run", 1)
+            .1
+            .contains("has no theorem")
+    );
+    assert!(!sandbox.path("run/results.jsonl").exists());
+}
+
+#[test]
+fn a_lack_of_memory_is_an_error_and_spoils_no_later_run() {
+    let sandbox = Sandbox::with(&[]);
+    let prove = "prove problems/examples/no_cycle.p --provers e --out run";
+    let (out, error) = sandbox.run(&format!("{prove} --memory 4 --jobs 1"), 1);
+    assert!(out.starts_with("% SZS status Error") && error.contains("memory"), "{out}{error}");
+    assert!(sandbox.run(prove, 0).0.starts_with("% SZS status Theorem"));
+    assert!(sandbox.run(&format!("{prove} --recheck"), 0).0.starts_with("% SZS status Theorem"));
+}
+
+#[test]
 fn nothing_with_numerals_or_distinct_objects_is_disproved() {
     assert_eq!(status("fof(g, conjecture, 1 != 2)."), "GaveUp");
     assert_ne!(

@@ -157,6 +157,58 @@ fn the_cpu_budget_covers_the_provers_and_their_children() {
     assert_eq!(summary(&sandbox)["stop_reason"], "cpu");
 }
 
+#[test]
+fn a_problem_gets_its_time_however_long_its_attempts_might_have_been() {
+    let script = format!("{RECORD}; echo '% SZS status GaveUp'");
+    let search = "time-limits-ms = [60000]\npremise-counts = [2, 4]";
+    let sandbox = with_prover(&script, search, &[("library.p", &library(40, 1))]);
+    sandbox.run(&format!("{MOCK} --problem-wall 60"), 0);
+    assert!(seen(&sandbox).iter().any(|slice| slice.len() == 42));
+    assert_eq!(results(&sandbox)["g0"]["status"], "GaveUp");
+}
+
+#[test]
+fn each_kind_of_limit_ends_a_hopeless_search_with_a_timeout() {
+    let problem = library(40, 1);
+    for limit in
+        ["--problem-wall 0.2", "--problem-wall 1 --ordered", "--wall 3", "--cpu 0.6 --ordered"]
+    {
+        let sandbox = with_prover("while :; do :; done", "", &[("it.p", &problem)]);
+        let (out, _) = sandbox
+            .run(&format!("prove it.p --config mock.toml --provers mock --out run {limit}"), 0);
+        assert_eq!(out, "% SZS status Timeout for it.p\n", "{limit}");
+        assert_eq!(results(&sandbox)["it.p"]["status"], "Timeout", "{limit}");
+    }
+}
+
+#[test]
+fn an_ordered_run_finishes_an_attempt_on_each_problem_however_small_its_share() {
+    let goals: String =
+        (0..400).map(|it| format!("fof(g{it}, theorem, p{it} | ~p{it}).\n")).collect();
+    let sandbox = Sandbox::with(&[("library.p", &goals)]);
+    sandbox.run("prove --library library.p --ordered --provers e --cpu 1.5 --jobs 16 --out run", 0);
+    assert!(summary(&sandbox)["proved"].as_u64().unwrap() >= 10, "{}", summary(&sandbox));
+}
+
+#[test]
+fn a_terminal_shows_live_progress_and_a_pipe_does_not() {
+    let sandbox = with_prover("while :; do :; done", "", &[("library.p", &library(40, 2))]);
+    let mut script = Command::new("script");
+    script.args(["-qec", &format!("stty cols 100; \"$PREMISA\" {MOCK} --cpu 1"), "/dev/null"]);
+    let shown = script
+        .envs([("PREMISA", PREMISA), ("TERM", "xterm")])
+        .current_dir(sandbox.path(""))
+        .output()
+        .unwrap();
+    let shown = String::from_utf8_lossy(&shown.stdout);
+    assert!(shown.contains("0 of 2 solved, 0.00 per CPU s") && shown.contains(" left"), "{shown}");
+    let (out, error) = sandbox.run(&format!("{MOCK} --cpu 0.5"), 0);
+    assert!(
+        out.lines().count() + error.lines().count() <= 4 && !error.contains('\x1b'),
+        "{out}{error}"
+    );
+}
+
 /// Starts on the project's library, and waits until it has written this many proofs.
 #[expect(clippy::zombie_processes, reason = "the caller waits for it")]
 fn start_proving(sandbox: &Sandbox, proofs: usize) -> (Child, Vec<std::path::PathBuf>) {

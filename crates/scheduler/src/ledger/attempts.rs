@@ -99,6 +99,15 @@ impl Ledger {
         self.attempts.add(Some(tag(&self.entries[index].identity)), record);
     }
 
+    /// Notes how work on an open problem ended, if any was done, and returns the problem's status.
+    pub fn close(&mut self, problem: ProblemId, ending: Option<Ending>) -> premisa_proof::Status {
+        let index = self.place(problem);
+        if ending.is_some_and(|ending| self.entries[index].note_ending(ending)) {
+            self.unsaved.entries.push(index);
+        }
+        self.entries[index].record.result.status
+    }
+
     /// Caches a finished attempt that is part of no problem's history.
     pub fn cache(&mut self, record: AttemptRecord) {
         self.attempts.add(None, record);

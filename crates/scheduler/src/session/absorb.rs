@@ -25,6 +25,7 @@ pub(crate) fn judge(
             check_foreign(corpus, problem, given, used.as_deref(), text)
         }
         Ending::Failed(failure) => return Err(failure.to_string()),
+        Ending::MemoryOut => return Err("it ran out of memory. --memory sets the limit".into()),
         _ => return Ok(None),
     };
     checked.map(Some).map_err(|rejection| format!("its proof was rejected: {rejection}"))
@@ -46,10 +47,13 @@ impl Session {
             _ => Fate::TimedOut,
         };
         let is_saturated = matches!(outcome.ending, Ending::Saturated { .. });
-        let is_afterthought =
-            matches!(&purpose, Purpose::Errand(errand) if errand.is_afterthought());
-        if let Some(active) = self.active.get_mut(&job.problem).filter(|_| !is_afterthought) {
+        if let Some(active) =
+            self.active.get_mut(&job.problem).filter(|_| !purpose.is_afterthought())
+        {
             active.pending = active.pending.saturating_sub(1);
+            active.promised = active.promised.saturating_sub(job.limit);
+            active.spent += outcome.wall;
+            self.woken.extend(std::mem::take(&mut active.is_parked).then_some(job.problem));
         }
         match purpose {
             Purpose::Search { arm, ticket } => {
@@ -60,7 +64,9 @@ impl Session {
                     self.ledger.record(job.problem, AttemptRecord { ranker, ..record });
                 }
                 self.policy.observe(job.problem, ticket, Report { arm, fate, cpu: outcome.cpu });
-                self.note_search(&job, outcome.wall, is_saturated);
+                if is_saturated {
+                    self.note_saturation(&job);
+                }
                 match judgement {
                     Ok(Some(verdict)) => self.accept(&job, verdict, credit)?,
                     Ok(None) => {}
@@ -79,16 +85,13 @@ impl Session {
         Ok(())
     }
 
-    fn note_search(&mut self, job: &Job, wall: Duration, is_saturated: bool) {
+    fn note_saturation(&mut self, job: &Job) {
         let Some(active) = self.active.get_mut(&job.problem) else { return };
-        active.prover_time = active.prover_time.saturating_sub(job.limit) + wall;
-        if is_saturated {
-            let mut premises = job.premises.clone();
-            premises.sort_unstable();
-            active.saturated.push((job.tool, premises));
-            self.plan_confirmation(job);
-            self.plan_model(job);
-        }
+        let mut premises = job.premises.clone();
+        premises.sort_unstable();
+        active.saturated.push((job.tool, premises));
+        self.plan_confirmation(job);
+        self.plan_model(job);
     }
 
     pub(super) fn credit(&self, job: &Job, ranker: &str, cpu: Duration) -> Credit {

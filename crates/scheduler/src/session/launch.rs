@@ -6,7 +6,7 @@ use premisa_tptp::{FormulaId, ProblemId};
 use tokio::time::Instant;
 
 use super::errand::Errand;
-use super::{Event, Purpose, Running, Session};
+use super::{Active, Event, Purpose, Running, Session};
 use crate::dispatcher::{Job, milliseconds};
 use crate::languages::keep_first_order;
 use crate::ledger::Ending;
@@ -41,9 +41,15 @@ impl Session {
         }
         let Some(longest) = self.affordable() else { return false };
         if let Some((mut job, errand)) = self.errands.pop_front() {
-            job.limit = job.limit.min(longest);
+            let active = self.active.get(&job.problem).filter(|_| !errand.is_afterthought());
+            let allowance = active.and_then(Active::time_left).unwrap_or(longest);
+            job.limit = job.limit.min(longest).min(allowance.max(SHORTEST_ATTEMPT));
             let key = self.dispatcher.key(&self.corpus, &job);
             self.submit(job, key, Purpose::Errand(errand));
+            return true;
+        }
+        if let Some(problem) = self.woken.pop_front() {
+            self.give_turn(problem);
             return true;
         }
         // Stale rankings must do while the workers' queues are running low.
@@ -98,22 +104,23 @@ impl Session {
     }
 
     fn give_turn(&mut self, problem: ProblemId) {
-        let active = &self.active[&problem];
-        let allowance =
-            active.terms.prover_time.map(|time| time.saturating_sub(active.prover_time));
-        let choice = match allowance {
-            Some(left) if left < SHORTEST_ATTEMPT && active.is_started => Choice::Exhausted,
-            _ => self.policy.choose(problem, &self.selection.outlook(problem)),
-        };
-        match choice {
+        let Some(active) = self.active.get_mut(&problem) else { return };
+        let allowance = active.time_left().map(|left| left.saturating_sub(active.promised));
+        if active.is_started && allowance.is_some_and(|left| left < SHORTEST_ATTEMPT) {
+            active.is_parked = active.pending > 0;
+            active.end = (!active.is_parked).then_some(Ending::Timeout);
+            return self.retire_if_done(problem);
+        }
+        match self.policy.choose(problem, &self.selection.outlook(problem)) {
             Choice::Later => {}
             Choice::Exhausted => {
-                self.active.entry(problem).and_modify(|active| active.is_exhausted = true);
+                active.end = Some(Ending::GaveUp);
                 self.retire_if_done(problem);
             }
             Choice::Attempt { arm, ticket } => {
-                let longest = self.affordable().unwrap_or(SHORTEST_ATTEMPT);
-                let limit = arm.limit.min(longest).min(allowance.unwrap_or(longest));
+                let longest =
+                    self.affordable().unwrap_or_default().min(allowance.unwrap_or(Duration::MAX));
+                let limit = arm.limit.min(longest.max(SHORTEST_ATTEMPT));
                 self.attempt(problem, Arm { limit, ..arm }, ticket);
             }
         }
@@ -123,7 +130,7 @@ impl Session {
         let (mut premises, seed) = self.selection.slice(&self.corpus, problem, arm);
         self.rule_out_models(problem, &mut premises);
         if self.corpus.is_in_library(problem) {
-            break_clashes(&mut premises, &self.clashes);
+            break_clashes(&mut premises, &self.clashes, ticket);
         }
         if self.active[&problem].partial.contains(&arm.tool) {
             keep_first_order(&self.corpus, problem, &mut premises);
@@ -162,11 +169,12 @@ impl Session {
     }
 
     fn submit(&mut self, job: Job, key: [u8; 16], purpose: Purpose) {
-        if let (Purpose::Search { .. }, Some(active)) =
-            (&purpose, self.active.get_mut(&job.problem))
+        if let Some(active) =
+            self.active.get_mut(&job.problem).filter(|_| !purpose.is_afterthought())
         {
-            active.pending += 1;
-            active.prover_time += job.limit;
+            // An errand has been pending since it was planned.
+            active.pending += usize::from(matches!(purpose, Purpose::Search { .. }));
+            active.promised += job.limit;
             if !std::mem::replace(&mut active.is_started, true) {
                 self.events.push_back(Event::Started(job.problem));
             }
@@ -187,11 +195,12 @@ impl Session {
     }
 }
 
-/// Leaves out the newest member of each clash that is there whole.
-fn break_clashes(premises: &mut Vec<FormulaId>, clashes: &[Vec<FormulaId>]) {
+/// Leaves out a member of each clash that is there whole: at first the newest, and the others in later turns.
+fn break_clashes(premises: &mut Vec<FormulaId>, clashes: &[Vec<FormulaId>], turn: usize) {
     for clash in clashes {
         if clash.iter().all(|member| premises.contains(member)) {
-            premises.retain(|premise| Some(premise) != clash.last());
+            let left_out = clash.iter().rev().cycle().nth(turn % clash.len().max(1));
+            premises.retain(|premise| Some(premise) != left_out);
         }
     }
 }

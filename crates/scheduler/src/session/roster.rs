@@ -7,7 +7,7 @@ use premisa_proof::{Status, Verdict};
 use premisa_provers::Language;
 use premisa_tptp::{FormulaId, ProblemId};
 
-use super::{Active, Error, Event, Purpose, Session, Terms};
+use super::{Active, Error, Event, Session, Terms};
 use crate::languages::keep_first_order;
 use crate::ledger::{self, AttemptRecord, Standing};
 use crate::policy::{Arm, Fate, Profile, Report};
@@ -98,9 +98,11 @@ impl Session {
             partial,
             terms,
             is_started: false,
-            is_exhausted: false,
+            end: None,
             pending: 0,
-            prover_time: Duration::ZERO,
+            spent: Duration::ZERO,
+            promised: Duration::ZERO,
+            is_parked: false,
             saturated: Vec::new(),
         };
         self.active.insert(problem, active);
@@ -156,7 +158,7 @@ impl Session {
         if active.pending > 0 {
             self.errands.retain(|(job, errand)| job.problem != problem || errand.is_afterthought());
             for (&id, running) in self.running.iter().filter(|(_, it)| it.job.problem == problem) {
-                if !matches!(&running.purpose, Purpose::Errand(it) if it.is_afterthought()) {
+                if !running.purpose.is_afterthought() {
                     self.dispatcher.cancel(id);
                 }
             }
@@ -174,9 +176,14 @@ impl Session {
                 self.faults.had_errors = true;
                 return self.refuse(problem, Status::Error, &cause);
             }
-            (None, None) if active.is_exhausted && active.pending == 0 => Status::GaveUp,
-            (None, None) if active.is_started => Status::Timeout,
-            (None, None) => Status::NotTried,
+            (None, None) => {
+                let is_cut_short =
+                    active.is_started && (active.pending > 0 || active.end.is_none());
+                self.ledger.close(
+                    problem,
+                    if is_cut_short { Some(ledger::Ending::Timeout) } else { active.end },
+                )
+            }
         };
         self.events.push_back(Event::Ended { problem, status });
     }
@@ -192,7 +199,7 @@ impl Session {
         if self
             .active
             .get(&problem)
-            .is_some_and(|active| active.is_exhausted && active.pending == 0)
+            .is_some_and(|active| active.end.is_some() && active.pending == 0)
         {
             self.retire(problem);
         }
