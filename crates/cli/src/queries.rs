@@ -35,6 +35,19 @@ impl<Reader: BufRead> Queries<Reader> {
         Self { reader, text: Vec::new(), unit_start: 0, context: Context::Code }
     }
 
+    /// Whether the last byte ends a unit. A full stop at the end of a line ends a faulty one too, such as one with
+    /// an open bracket or quote, which would otherwise take the next query with it.
+    fn ends_unit(&self) -> bool {
+        match (&self.text[self.unit_start..], self.context) {
+            (_, Context::LineComment { .. } | Context::BlockComment { .. }) => false,
+            ([.., b'.'], Context::AfterBracket) => true,
+            ([line @ .., b'\n' | b'\r'], _) => {
+                line.iter().rfind(|byte| !matches!(byte, b' ' | b'\t')) == Some(&b'.')
+            }
+            _ => false,
+        }
+    }
+
     fn read_query(&mut self) -> io::Result<Option<Vec<u8>>> {
         while let Some(byte) = io::Read::bytes(&mut self.reader).next().transpose()? {
             self.text.push(byte);
@@ -43,8 +56,8 @@ impl<Reader: BufRead> Queries<Reader> {
                     "a query may have at most {MAX_FILE_BYTES} bytes"
                 )));
             }
-            let ends_unit = self.context == Context::AfterBracket && byte == b'.';
-            self.context = self.context.after(byte);
+            let ends_unit = self.ends_unit();
+            self.context = if ends_unit { Context::Code } else { self.context.after(byte) };
             if ends_unit {
                 let start = std::mem::replace(&mut self.unit_start, self.text.len());
                 if is_conjecture(&self.text[start..]) {
@@ -118,6 +131,18 @@ mod tests {
         ];
         assert_eq!(split(&queries.concat()), queries);
         assert_eq!(split("fof(a, conjecture, p).\n% the end\n\n"), ["fof(a, conjecture, p)."]);
+    }
+
+    #[test]
+    fn a_faulty_query_ends_with_the_full_stop_of_its_line() {
+        let queries = [
+            "fof(bracket, conjecture, (.\n",
+            "fof(quote, conjecture, 'p). \r",
+            "\nfof(number, conjecture, p(1.\n",
+            "fof(dot, conjecture, ![X]. p(X)).",
+            "\nfof(good, conjecture, % A remark.\r\n\r\n /* Another.\n */ p\n).",
+        ];
+        assert_eq!(split(&queries.concat()), queries);
     }
 
     #[test]

@@ -55,6 +55,9 @@ impl Knowledge {
         for unit in corpus.units().skip(self.units_read).map(|unit| corpus.unit(unit)) {
             if matches!(unit.role, Role::NegatedConjecture | Role::Hypothesis) {
                 self.assumed.grow_and_insert(unit.formula.index());
+            } else if unit.role.is_conjecture() && self.is_assumed(unit.formula) {
+                // A query may ask for what an earlier one assumed.
+                self.assumed.remove(unit.formula.index());
             }
         }
         self.units_read = corpus.units().len();

@@ -196,3 +196,13 @@ fn retraining_learns_the_habits_of_a_library() {
     assert!(probability(&learner) > before + 0.2, "{before} and then {}", probability(&learner));
     assert!(learner.retraining().is_none());
 }
+
+#[test]
+fn a_conjecture_is_claimed_even_if_an_earlier_query_assumed_it() {
+    let (mut corpus, mut learner) = (Corpus::new(), Learner::new(Config::default(), 0));
+    for (role, is_assumed) in [("hypothesis", true), ("conjecture", false), ("hypothesis", true)] {
+        corpus.load_query("test".as_ref(), format!("fof(a, {role}, p => q).").as_bytes()).unwrap();
+        learner.sync(&corpus);
+        assert_eq!(learner.knowledge().is_assumed(FormulaId::from_index(0)), is_assumed, "{role}");
+    }
+}

@@ -77,6 +77,7 @@ fn each_query_is_answered_before_the_next_is_sent() {
     for (query, answer) in [
         ("fof(own, axiom, s(d)). fof(one, conjecture, s(d) | t).", "one:own"),
         ("fof(bad, conjecture, p(a) &).", "% SZS status InputError for stdin"),
+        ("fof(open, conjecture, (.\n", "% SZS status InputError for stdin"),
         ("\r\nfof(two, conjecture, s(d) & r(c)).", "two:far"),
     ] {
         child.stdin.as_ref().unwrap().write_all(query.as_bytes()).unwrap();
