@@ -192,7 +192,9 @@ fn add_placeholders(corpus: &mut Corpus, proof_files: &[NamedProofs]) -> anyhow:
     let mut known: HashSet<&str> = corpus.units().map(|unit| corpus.name(unit)).collect();
     let premises =
         proof_files.iter().flat_map(NamedProofs::named).flat_map(|proof| &proof.premises);
-    let unknown: Vec<_> = premises.filter(|name| known.insert(name)).collect();
+    let mut unknown: Vec<_> = premises.filter(|name| known.insert(name)).collect();
+    // Rankers see the order of formulas, so it must not say which proof named a premise.
+    unknown.sort_unstable();
     warn_of_names("premises known only by name", &unknown);
     let placeholder = |name: &&String| {
         format!("fof({}, axiom, {}).\n", quote_name(name), quote(&format!("statement of {name}")))
@@ -220,7 +222,7 @@ fn problem_files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn warn_of_unknown_names(source: &Path, names: &[impl AsRef<str>]) {
+pub fn warn_of_unknown_names(source: &Path, names: &[impl AsRef<str>]) {
     warn_of_names(&format!("{}: unknown names", source.display()), names);
 }
 

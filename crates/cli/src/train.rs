@@ -1,15 +1,16 @@
 //! `premisa train`: trains the trees of the default ranker.
 
 use std::collections::HashSet;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use premisa_learner::reranker::{Check, Model, check, train};
 use premisa_learner::{Config, Learner};
-use premisa_tptp::{FormulaId, read_names};
+use premisa_tptp::{ContentHash, FormulaId, read_names};
 
-use crate::input::{Input, InputArgs};
+use crate::input::{Input, InputArgs, warn_of_unknown_names};
 
 /// Trains a model for the default ranker on libraries with known proofs
 #[derive(clap::Args)]
@@ -31,8 +32,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     check: Option<PathBuf>,
     /// How many goals to rehearse for each stage. Time and memory grow in proportion
-    #[arg(long, value_name = "N", default_value_t = 40_000)]
-    rehearsals: usize,
+    #[arg(long, value_name = "N", default_value = "40000")]
+    rehearsals: NonZeroUsize,
     /// The seed of all random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -41,19 +42,22 @@ pub struct Args {
     out: PathBuf,
 }
 
-/// The names in a file that may not have been given.
-struct Names(Option<HashSet<String>>);
-
-impl Names {
-    fn read(path: Option<&Path>) -> anyhow::Result<Self> {
-        Ok(Self(path.map(read_names).transpose()?.map(HashSet::from_iter)))
+/// The contents of the formulas that a file names in any of the inputs, if it was given.
+fn named_in(path: Option<&Path>, inputs: &[Input]) -> anyhow::Result<Option<HashSet<ContentHash>>> {
+    let Some(path) = path else { return Ok(None) };
+    let names = read_names(path)?;
+    let listed: HashSet<&str> = names.iter().map(String::as_str).collect();
+    let (mut unmatched, mut contents) = (listed.clone(), HashSet::new());
+    for Input { corpus, .. } in inputs {
+        for unit in corpus.units().filter(|&unit| listed.contains(corpus.name(unit))) {
+            unmatched.remove(corpus.name(unit));
+            contents.insert(corpus.content_hash(corpus.unit(unit).formula));
+        }
     }
-
-    fn formulas(&self, input: &Input) -> Option<HashSet<FormulaId>> {
-        let (names, corpus) = (self.0.as_ref()?, &input.corpus);
-        let named = corpus.units().filter(|&unit| names.contains(corpus.name(unit)));
-        Some(named.map(|unit| corpus.unit(unit).formula).collect())
-    }
+    let unknown: Vec<_> = names.iter().filter(|name| unmatched.remove(name.as_str())).collect();
+    warn_of_unknown_names(path, &unknown);
+    ensure!(!contents.is_empty(), "{}: it names no goal of the input", path.display());
+    Ok(Some(contents))
 }
 
 struct Library<'a> {
@@ -63,28 +67,31 @@ struct Library<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let [wanted, excluded, checked] =
-        [&args.goals, &args.exclude, &args.check].map(|it| Names::read(it.as_deref()));
-    let (wanted, excluded, checked) = (wanted?, excluded?, checked?);
     // A folder that cannot be written should fail before the training, not after it.
     tempfile::tempfile_in(std::path::absolute(&args.out)?.with_file_name(""))
         .with_context(|| format!("cannot write {}", args.out.display()))?;
+    let data = args.data.as_chunks().0;
+    let inputs: Vec<Input> =
+        data.iter().map(|[path, proofs]| load(path, proofs)).collect::<Result<_, _>>()?;
+    let wanted = named_in(args.goals.as_deref(), &inputs)?;
+    let excluded = named_in(args.exclude.as_deref(), &inputs)?.unwrap_or_default();
+    let checked = named_in(args.check.as_deref(), &inputs)?.unwrap_or_default();
     let mut libraries = Vec::new();
-    for [path, proofs] in args.data.as_chunks().0 {
-        let input = load(path, proofs)?;
-        let wanted = wanted.formulas(&input);
-        let [excluded, checked] =
-            [&excluded, &checked].map(|it| it.formulas(&input).unwrap_or_default());
+    for ([path, _], input) in data.iter().zip(inputs) {
         let mut library = Library {
             path,
             learner: Learner::new(Config::default(), args.seed),
             held_out: Vec::new(),
         };
         library.learner.sync(&input.corpus);
-        for proof in input.proofs.into_iter().filter(|proof| !excluded.contains(&proof.goal)) {
-            if checked.contains(&proof.goal) {
+        for proof in input.proofs {
+            let content = input.corpus.content_hash(proof.goal);
+            if excluded.contains(&content) {
+                continue;
+            }
+            if checked.contains(&content) {
                 library.held_out.push((proof.goal, proof.premises));
-            } else if wanted.as_ref().is_none_or(|wanted| wanted.contains(&proof.goal)) {
+            } else if wanted.as_ref().is_none_or(|wanted| wanted.contains(&content)) {
                 library.learner.learn(proof.goal, &proof.premises);
             }
         }
@@ -96,7 +103,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(can_check || args.check.is_none(), "--check names no goal with a known proof");
 
     let knowledge: Vec<_> = libraries.iter().map(|library| library.learner.knowledge()).collect();
-    let model = train(&knowledge, args.rehearsals, args.seed)?;
+    let model = train(&knowledge, args.rehearsals.get(), args.seed)?;
     std::fs::write(&args.out, model.to_bytes())
         .with_context(|| format!("cannot write {}", args.out.display()))?;
     for library in libraries.into_iter().filter(|library| !library.held_out.is_empty()) {

@@ -105,3 +105,17 @@ fn a_configuration_sets_the_rankers_and_their_features() {
         sandbox.run(&format!("{OWN_LIBRARY} --config bad.toml"), 1).1.contains("learner.mor.sigma")
     );
 }
+
+#[test]
+fn the_order_of_the_proofs_does_not_place_the_unstated_premises() {
+    let sandbox = Sandbox::with(&[
+        ("l.p", "fof(first, theorem, p). fof(second, theorem, q). fof(third, theorem, r)."),
+        ("forward", "first:x\nsecond:y\nthird:z\n"),
+        ("backward", "third:z\nsecond:y\nfirst:x\n"),
+    ]);
+    let eval = "eval --library l.p --only first --protocol mor-paper --ranker jaccard --proofs";
+    assert_eq!(
+        sandbox.run(&format!("{eval} forward"), 0).0,
+        sandbox.run(&format!("{eval} backward"), 0).0
+    );
+}

@@ -45,3 +45,21 @@ fn an_output_that_cannot_be_written_fails_before_the_training() {
     let (_, error) = Sandbox::with(&[]).run(&format!("{TRAIN} --out missing/own.model"), 1);
     assert!(error.starts_with("error: cannot write missing/own.model"), "{error}");
 }
+
+#[test]
+fn a_goal_is_excluded_from_every_library_and_a_list_that_excludes_nothing_is_an_error() {
+    let sandbox = Sandbox::with(&[
+        ("a.p", "fof(fact, axiom, p(a)). fof(goal, theorem, ?[X]: p(X))."),
+        ("a.deps", "goal:fact"),
+        ("b.p", "fof(other, axiom, p(b)). fof(twin, theorem, ?[Y]: p(Y))."),
+        ("b.deps", "twin:other"),
+        ("reported", "goal\nlost\n"),
+        ("mistyped", "gaol\n"),
+    ]);
+    let train = "train --data a.p a.deps --data b.p b.deps --rehearsals 1 --out m --exclude";
+    let (_, log) = sandbox.run(&format!("{train} reported"), 1);
+    assert!(log.contains("reported: unknown names (1): lost"), "{log}");
+    assert!(log.contains("b.p: training on 0 proofs"), "{log}");
+    let (_, log) = sandbox.run(&format!("{train} mistyped"), 1);
+    assert!(log.contains("error: mistyped: it names no goal"), "{log}");
+}
