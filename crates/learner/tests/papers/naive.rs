@@ -144,6 +144,43 @@ fn sine_follows_triggers_from_the_goal_by_level() {
 }
 
 #[test]
+fn sine_sorts_by_tolerance_then_level_then_similarity() {
+    const COUNT: usize = 40;
+    let symbols = |formula: usize| [formula % 3, 3 + formula * formula % 11, 14 + formula / 2 % 13];
+    let formula = |formula| {
+        let counts = (0..27).map(|symbol| usize::from(symbols(formula).contains(&symbol)));
+        formula_with(&Vec::from_iter(counts), formula)
+    };
+    let bench = Bench::new(Config::default(), &Vec::from_iter((0..COUNT).map(formula)));
+    let generality = |symbol| (0..COUNT).filter(|&it| symbols(it).contains(&symbol)).count() as f64;
+    let level = |goal, premise, tolerance: f64| {
+        let mut reached = symbols(goal).to_vec();
+        (0..COUNT).find(|_| {
+            let is_triggered = |&other: &usize| {
+                let least = symbols(other).map(generality).into_iter().fold(f64::MAX, f64::min);
+                let triggers = |&it| reached.contains(&it) && generality(it) <= tolerance * least;
+                symbols(other).iter().any(triggers)
+            };
+            let triggered = Vec::from_iter((0..COUNT).filter(is_triggered));
+            reached.extend(triggered.iter().flat_map(|&other| symbols(other)));
+            triggered.contains(&premise)
+        })
+    };
+    for goal in [0, 17] {
+        let [scores, similarities] = ["sine", "similarity"].map(|it| bench.scores(it, goal));
+        let tiers = Vec::from_iter((0..COUNT).map(|premise| {
+            let reach = |tolerance| Some((tolerance, level(goal, premise, tolerance)?));
+            [1.2, 2.0, 5.0].into_iter().find_map(reach).unwrap_or((f64::MAX, 0))
+        }));
+        assert!(tiers.iter().any(|tier| tier.0 > 1.2) && tiers.iter().any(|tier| tier.1 > 0));
+        for (a, b) in (0..COUNT).flat_map(|a| (0..COUNT).map(move |b| (a, b))) {
+            let leads = (tiers[a], 1e-4 - similarities[a]) < (tiers[b], -similarities[b]);
+            assert!(!leads || scores[a] > scores[b], "{a} and {b} for {goal}");
+        }
+    }
+}
+
+#[test]
 fn of_several_proofs_the_shortest_their_union_or_all_are_learned() {
     let learned = |several_proofs| {
         let mut bench =
