@@ -43,6 +43,10 @@ impl Wrappers {
         Self { tag: detect_tag(&sides), truth: detect_truth_wrapper(&predications) }
     }
 
+    pub fn has_tag(&self) -> bool {
+        self.tag.is_some()
+    }
+
     /// If `term` is wrapped: the term inside, and its type if the wrapper gives one.
     pub fn unwrap<'a>(&self, term: Term<'a>) -> Option<(Term<'a>, Option<Term<'a>>)> {
         let Head::Symbol(symbol) = term.head() else { return None };

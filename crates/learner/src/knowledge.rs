@@ -122,6 +122,10 @@ impl Knowledge {
         rebuild
     }
 
+    pub(crate) fn wrappers(&self) -> &Wrappers {
+        &self.wrappers
+    }
+
     fn extract_features(&self, outline: &Outline, plain: Option<&Outline>) -> Vec<u64> {
         let extract = |outline| {
             features::extract(outline, &self.config.features, |symbol| self.names.of(symbol))

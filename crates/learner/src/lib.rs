@@ -30,6 +30,7 @@
 mod combination;
 mod config;
 mod encoding;
+mod erasure;
 pub mod evaluation;
 mod features;
 mod goal;
@@ -47,6 +48,7 @@ mod synonyms;
 mod trees;
 
 pub use config::Config;
+pub use erasure::enumerates;
 pub use features::FeatureKind;
 pub use goal::{Goal, Query, Ranking, best_of};
 pub use index::FeatureIndex;

@@ -25,6 +25,7 @@
 mod audit;
 mod check;
 mod derivation;
+mod draft;
 mod first_order;
 mod rejection;
 mod render;
@@ -36,6 +37,7 @@ mod verdict;
 
 pub use audit::{audit, problem_named_in};
 pub use check::{check, check_foreign, used_premises};
+pub use draft::{draft_premises, draft_text};
 pub use first_order::first_order_text;
 pub use rejection::Rejection;
 pub use status::Status;

@@ -86,16 +86,16 @@ pub struct Selector {
     /// The deviation of the random shift of each premise's log rank. With 0, a prefix is taken.
     #[serde(default)]
     pub noise: f32,
+    /// Whether to search with type tags erased. Such a selector is used only where there are tags.
+    #[serde(default)]
+    pub erase: bool,
 }
 
 impl Selector {
     /// What records and reports call it.
     pub fn name(&self) -> String {
-        if self.noise > 0.0 {
-            format!("{}~{}", self.ranker, self.noise)
-        } else {
-            self.ranker.to_string()
-        }
+        let noise = if self.noise > 0.0 { format!("~{}", self.noise) } else { String::new() };
+        format!("{}{noise}{}", self.ranker, if self.erase { " erased" } else { "" })
     }
 }
 
@@ -172,7 +172,7 @@ impl Search {
 
     fn add_ensemble_selectors(&mut self) {
         for member in self.ensemble.iter().filter(|_| self.policy == PolicyKind::Ensemble) {
-            let selector = Selector { ranker: member.ranker.clone(), noise: 0.0 };
+            let selector = Selector { ranker: member.ranker.clone(), noise: 0.0, erase: false };
             if !self.selectors.contains(&selector) {
                 self.selectors.push(selector);
             }
@@ -191,7 +191,11 @@ impl Search {
         let rules = [
             (ascends(&self.premise_counts), "premise-counts", levels.as_str()),
             (ascends(&self.time_limits_ms), "time-limits-ms", &levels),
-            (!self.selectors.is_empty(), "selectors", "must not be empty"),
+            (
+                self.selectors.first().is_some_and(|it| !it.erase),
+                "selectors",
+                "must start with one that does not erase",
+            ),
             (
                 self.selectors.iter().all(|selector| (0.0..=100.0).contains(&selector.noise)),
                 "selectors",

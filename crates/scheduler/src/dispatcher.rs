@@ -159,6 +159,11 @@ impl Dispatcher {
     /// Queues a job, and returns the id that its outcome will have.
     pub(crate) fn submit(&mut self, corpus: &Corpus, job: &Job) -> u64 {
         let pieces = self.pieces(corpus, job);
+        self.submit_pieces(job, pieces)
+    }
+
+    /// Queues a job with this text in place of its own.
+    pub(crate) fn submit_pieces(&mut self, job: &Job, pieces: Vec<Piece>) -> u64 {
         let mut limits = Limits::for_cpu(job.limit);
         limits.memory = self.memory.unwrap_or(limits.memory);
         let command = self.toolkit.command(job.tool, &limits, job.seed);

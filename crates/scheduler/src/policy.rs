@@ -62,6 +62,8 @@ pub(crate) struct Profile {
     pub goal_size: usize,
     /// Whether a known or fallen proof suggests premises.
     pub has_hint: bool,
+    /// Whether it has type tags to erase.
+    pub has_tags: bool,
     /// Which of several encodings of one task it is.
     pub variant: Option<Arc<str>>,
 }

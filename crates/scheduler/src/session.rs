@@ -4,6 +4,7 @@
 //! keeps every core busy: it asks the policy for attempts, and learns from their outcomes.
 
 mod absorb;
+mod draft;
 mod errand;
 mod faults;
 mod guidance;
@@ -157,6 +158,7 @@ struct Running {
 
 enum Purpose {
     Search { arm: Arm, ticket: usize },
+    Draft { arm: Arm, ticket: usize },
     Errand(Errand),
 }
 

@@ -144,6 +144,34 @@ fn nothing_with_numerals_or_distinct_objects_is_disproved() {
 }
 
 #[test]
+fn a_proof_without_type_tags_counts_only_if_it_can_be_restored() {
+    let fact = |it| {
+        format!(
+            "fof(a{it}, axiom, ![T, X]: tag(T, f{it}(tag(T, X))) = tag(T, g{it}(tag(T, X)))).\n"
+        )
+    };
+    let library = (0..30).map(fact).collect::<String>()
+        + "fof(for_lists, axiom, ![X]: tag(list, h(tag(list, X))) = tag(list, X)).
+           fof(for_sets, conjecture, ![X]: tag(set, h(tag(set, X))) = tag(set, X)).
+           fof(twice, conjecture, ![X]: tag(list, h(tag(list, h(tag(list, X))))) = tag(list, X)).";
+    let config = "search.premise-counts = [4]\nsearch.time-limits-ms = [2000]\nprior.'selector default erased' = 9";
+    let sandbox = Sandbox::with(&[("library.p", &library), ("drafts.toml", config)]);
+    sandbox.run(
+        "prove --library library.p --provers e --config drafts.toml --jobs 1 --cpu 5 --out run",
+        0,
+    );
+    let results = results(&sandbox);
+    assert_ne!(results["for_sets"]["status"], "Theorem");
+    assert_eq!(results["twice"]["premises"], serde_json::json!(["for_lists"]));
+    assert!(
+        std::fs::read_to_string(sandbox.path("run/report.html"))
+            .unwrap()
+            .contains("default erased")
+    );
+    sandbox.run("verify run --provers e", 0);
+}
+
+#[test]
 fn a_saturated_slice_is_no_disproof() {
     // No ranker can tell the one premise that matters from the others.
     let noise: String = (0..60).map(|it| format!("fof(n{it}, axiom, goal | n{it}).\n")).collect();

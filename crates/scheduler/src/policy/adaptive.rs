@@ -161,6 +161,8 @@ impl Policy for Adaptive {
         let variant = label.map(|it| self.model.variant_slots(it));
         let entry = &mut self.entries[place];
         (entry.profile, entry.variant) = (profile, variant);
+        // An attempt that was dropped with its problem is never reported.
+        self.entries[place].running.clear();
         let failure =
             |it| Failure { cell: self.cell_of(place, it), ran_dry: it.fate == Fate::RanDry };
         let failures: Vec<_> = past.iter().map(failure).collect();

@@ -25,7 +25,8 @@ impl Ensemble {
         let limits = search.time_limits();
         let members = search.ensemble.iter().map(|member| {
             let mut selectors = search.selectors.iter();
-            let selector = selectors.position(|it| it.ranker == member.ranker && it.noise == 0.0);
+            let selector =
+                selectors.position(|it| it.ranker == member.ranker && it.noise == 0.0 && !it.erase);
             let tool = tools.iter().position(|(name, _)| Some(name) == member.strategy.as_ref());
             let limit = member.limit_ms.map_or(limits[0], Duration::from_millis);
             (selector.expect("each member's ranker is a selector"), member.count, tool, limit)

@@ -121,6 +121,7 @@ pub(super) struct Model {
     shared: Shared,
     /// Each selector's weight, and how it changes with a problem's failures.
     selectors: Vec<(Slot, Slot)>,
+    erases: Vec<bool>,
     levels: Vec<Slot>,
     tools: Vec<ToolSlots>,
     provers: Vec<String>,
@@ -154,7 +155,7 @@ impl Model {
             .map(|(place, selector)| {
                 let (name, guess) = (selector.name(), if place == 0 { 0.0 } else { -0.5 });
                 let own = beliefs.slot(format!("selector {name}"), guess, 0.3);
-                (own, beliefs.slot(format!("selector {name} after failures"), -guess / 4.0, 0.1))
+                (own, beliefs.slot(format!("selector {name} after failures"), -guess / 4.0, 0.15))
             })
             .collect();
         let levels = (counts.iter().zip(&log_counts))
@@ -194,6 +195,7 @@ impl Model {
             log_counts,
             log_limits,
             selectors,
+            erases: search.selectors.iter().map(|selector| selector.erase).collect(),
             levels,
             tools,
             provers,
@@ -377,6 +379,7 @@ impl Model {
         }
         let (tally, size) = (self.tally(situation.failures), situation.size());
         let (selector, selector_odds) = (0..self.selectors.len())
+            .filter(|&selector| situation.profile.has_tags || !self.erases[selector])
             .map(|selector| (selector, odds!(of_selector(&tally, selector))))
             .max_by(|left, right| left.1.total_cmp(&right.1))?;
         let common = odds!(of_problem(situation)) * selector_odds;

@@ -38,15 +38,6 @@ impl Session {
             return Ok(());
         };
         self.reserved -= job.limit;
-        let judgement = judge(&self.corpus, &job, &outcome.ending);
-        let record = self.dispatcher.record(&job, key, &outcome).filter(|_| judgement.is_ok());
-        let fate = match (&judgement, &outcome.ending) {
-            (Ok(Some(_)), _) => Fate::Proved,
-            (Err(_), _) | (_, Ending::Saturated { .. } | Ending::GaveUp) => Fate::RanDry,
-            (_, Ending::Cancelled) => Fate::Cancelled,
-            _ => Fate::TimedOut,
-        };
-        let is_saturated = matches!(outcome.ending, Ending::Saturated { .. });
         if let Some(active) =
             self.active.get_mut(&job.problem).filter(|_| !purpose.is_afterthought())
         {
@@ -55,33 +46,58 @@ impl Session {
             active.spent += outcome.wall;
             self.woken.extend(std::mem::take(&mut active.is_parked).then_some(job.problem));
         }
+        if let Purpose::Draft { arm, ticket } = purpose {
+            self.absorb_draft(&job, key, arm, ticket, &outcome);
+        } else {
+            self.absorb_judged(&job, key, purpose, &outcome)?;
+        }
+        self.retire_if_done(job.problem);
+        Ok(())
+    }
+
+    fn absorb_judged(
+        &mut self,
+        job: &Job,
+        key: [u8; 16],
+        purpose: Purpose,
+        outcome: &Outcome,
+    ) -> Result<(), Error> {
+        let judgement = judge(&self.corpus, job, &outcome.ending);
+        let record = self.dispatcher.record(job, key, outcome).filter(|_| judgement.is_ok());
+        let fate = match (&judgement, &outcome.ending) {
+            (Ok(Some(_)), _) => Fate::Proved,
+            (Err(_), _) | (_, Ending::Saturated { .. } | Ending::GaveUp) => Fate::RanDry,
+            (_, Ending::Cancelled) => Fate::Cancelled,
+            _ => Fate::TimedOut,
+        };
+        let is_saturated = matches!(outcome.ending, Ending::Saturated { .. });
         match purpose {
             Purpose::Search { arm, ticket } => {
                 let ranker = self.selection.names[arm.selector].clone();
-                let credit = self.credit(&job, &ranker, outcome.cpu);
+                let credit = self.credit(job, &ranker, outcome.cpu);
                 if let Some(record) = record {
                     self.faults.note_answer(job.problem);
                     self.ledger.record(job.problem, AttemptRecord { ranker, ..record });
                 }
                 self.policy.observe(job.problem, ticket, Report { arm, fate, cpu: outcome.cpu });
                 if is_saturated {
-                    self.note_saturation(&job);
+                    self.note_saturation(job);
                 }
                 match judgement {
-                    Ok(Some(verdict)) => self.accept(&job, verdict, credit)?,
+                    Ok(Some(verdict)) => self.accept(job, verdict, credit)?,
                     Ok(None) => {}
-                    Err(cause) => self.note_fault(&job, cause),
+                    Err(cause) => self.note_fault(job, cause),
                 }
             }
+            Purpose::Draft { .. } => unreachable!("a draft's proof is never judged"),
             Purpose::Errand(errand) => {
                 record.into_iter().for_each(|record| self.ledger.cache(record));
                 if let Ending::Saturated { model: Some(text) } = &outcome.ending {
-                    self.note_model(&job, text);
+                    self.note_model(job, text);
                 }
-                self.conclude(errand, &job, judgement.ok().flatten(), is_saturated, outcome.cpu)?;
+                self.conclude(errand, job, judgement.ok().flatten(), is_saturated, outcome.cpu)?;
             }
         }
-        self.retire_if_done(job.problem);
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use premisa_proof::{Verdict, disproof, may_disprove};
 use premisa_provers::ProofFormat;
 use premisa_tptp::{FormulaId, ProblemId};
 
+use super::draft::Draft;
 use super::{Error, Session};
 use crate::dispatcher::Job;
 use crate::ledger::Credit;
@@ -34,6 +35,8 @@ pub(super) enum Errand {
     Refute,
     /// Gets a finite model of a saturated slice.
     FindModel,
+    /// Proves from the original formulas what a draft proved without their type tags.
+    Restore(Draft),
 }
 
 impl Errand {
@@ -67,6 +70,9 @@ impl Session {
             (Errand::Reprove { foreign, round }, None) => {
                 let (job, verdict, credit) = *foreign;
                 self.plan_reproof(&job, verdict, credit, round + 1)
+            }
+            (Errand::Restore(draft), verdict) => {
+                self.conclude_restoring(draft, job, verdict, is_saturated)
             }
             (Errand::Refute, Some(verdict)) if verdict.is_clash() => {
                 self.note_clash(job, &verdict);
@@ -153,7 +159,7 @@ impl Session {
         Ok(())
     }
 
-    fn tstp_tools(&self, tools: &[usize]) -> Vec<usize> {
+    pub(super) fn tstp_tools(&self, tools: &[usize]) -> Vec<usize> {
         let writes_tstp = |&tool: &usize| {
             !self.faults.is_banned(tool)
                 && self.dispatcher.toolkit().proof_format(tool) == ProofFormat::Tstp

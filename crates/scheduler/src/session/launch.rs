@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use premisa_provers::Piece;
 use premisa_tptp::{FormulaId, ProblemId};
 use tokio::time::Instant;
 
@@ -45,7 +46,7 @@ impl Session {
             let allowance = active.and_then(Active::time_left).unwrap_or(longest);
             job.limit = job.limit.min(longest).min(allowance.max(SHORTEST_ATTEMPT));
             let key = self.dispatcher.key(&self.corpus, &job);
-            self.submit(job, key, Purpose::Errand(errand));
+            self.submit(Running { job, key, purpose: Purpose::Errand(errand) }, None);
             return true;
         }
         if let Some(problem) = self.woken.pop_front() {
@@ -136,9 +137,14 @@ impl Session {
             keep_first_order(&self.corpus, problem, &mut premises);
         }
         let job = Job { seed, ..Job::new(problem, premises, arm.tool, arm.limit) };
-        let key = self.dispatcher.key(&self.corpus, &job);
+        let mut key = self.dispatcher.key(&self.corpus, &job);
+        let (mut purpose, mut text) = (Purpose::Search { arm, ticket }, None);
+        if self.is_draft(problem, arm) {
+            let draft = self.draft_of(&job, key);
+            (purpose, text, key) = (Purpose::Draft { arm, ticket }, Some(draft.0), draft.1);
+        }
         if !self.is_known_to_fail(&job, &key) {
-            return self.submit(job, key, Purpose::Search { arm, ticket });
+            return self.submit(Running { job, key, purpose }, text);
         }
         self.policy.observe(
             problem,
@@ -168,20 +174,25 @@ impl Session {
         is_repeat || { saturated }.any(covers) || self.running.values().any(is_twin)
     }
 
-    fn submit(&mut self, job: Job, key: [u8; 16], purpose: Purpose) {
+    /// `text` stands in for the job's own.
+    fn submit(&mut self, running: Running, text: Option<String>) {
+        let Running { job, purpose, .. } = &running;
         if let Some(active) =
             self.active.get_mut(&job.problem).filter(|_| !purpose.is_afterthought())
         {
             // An errand has been pending since it was planned.
-            active.pending += usize::from(matches!(purpose, Purpose::Search { .. }));
+            active.pending += usize::from(!matches!(purpose, Purpose::Errand(_)));
             active.promised += job.limit;
             if !std::mem::replace(&mut active.is_started, true) {
                 self.events.push_back(Event::Started(job.problem));
             }
         }
         self.reserved += job.limit;
-        let id = self.dispatcher.submit(&self.corpus, &job);
-        self.running.insert(id, Running { job, key, purpose });
+        let id = match text {
+            Some(text) => self.dispatcher.submit_pieces(job, vec![Piece::Inline(text)]),
+            None => self.dispatcher.submit(&self.corpus, job),
+        };
+        self.running.insert(id, running);
     }
 
     /// Puts an errand before the policy's attempts.

@@ -86,6 +86,7 @@ impl Session {
             size: self.corpus.problem_size(problem),
             goal_size: goals.map(|goal| self.corpus.term(goal).nodes().len()).sum(),
             has_hint: !hints.is_empty(),
+            has_tags: self.may_erase(problem),
             variant: terms.variant.clone(),
         };
         let past: Vec<_> = standing.attempts.iter().filter_map(|it| self.report_of(it)).collect();

@@ -1,0 +1,24 @@
+//! Drafts: searches on altered formulas. Their proofs name premises to try, and are never checked or reported.
+
+use premisa_tptp::{Corpus, FormulaId, Language, Naming, Node, Term, write_term};
+
+use crate::check::used_premises;
+use crate::translation::Label;
+
+/// The text for a prover, from an altered first-order goal and premises.
+pub fn draft_text(corpus: &Corpus, premises: &[(FormulaId, Vec<Node>)], goal: &[Node]) -> String {
+    let premises =
+        premises.iter().map(|(formula, nodes)| (Label::Premise(*formula), "axiom", &nodes[..]));
+    let mut text = String::new();
+    for (label, role, nodes) in premises.chain([(Label::Conjecture, "conjecture", goal)]) {
+        text += &format!("fof({label},{role},");
+        write_term(&mut text, corpus.symbols(), Term::new(nodes), Language::Fof, Naming::Generated);
+        text += ").\n";
+    }
+    text
+}
+
+/// The premises that a draft's proof cites, unless it does without the goal.
+pub fn draft_premises(proof_text: &str) -> Option<Vec<FormulaId>> {
+    proof_text.contains(&Label::Conjecture.to_string()).then(|| used_premises(proof_text))
+}

@@ -1,0 +1,115 @@
+//! Searches with type tags erased. The premises that a draft's proof uses go to a second attempt on the original
+//! formulas, and only that one's proof counts.
+
+use std::time::Duration;
+
+use premisa_learner::enumerates;
+use premisa_proof::{Verdict, draft_premises, draft_text};
+use premisa_provers::{Ending, Outcome};
+use premisa_tptp::{ContentHash, Language, ProblemId, Term};
+
+use super::errand::Errand;
+use super::{Error, Session};
+use crate::dispatcher::Job;
+use crate::ledger::{self, AttemptRecord};
+use crate::policy::{Arm, Fate, Report};
+
+/// The second attempt gets this many times the draft's CPU time, and at least the second figure.
+const RESTORING: (u32, Duration) = (4, Duration::from_millis(80));
+
+/// A draft that found a proof. The policy hears of it only when the proof has been restored, or has not.
+pub(super) struct Draft {
+    ticket: usize,
+    report: Report,
+    /// The tools that have yet to try.
+    spare_tools: Vec<usize>,
+}
+
+impl Session {
+    /// Whether there are tags to erase in this problem.
+    pub(super) fn may_erase(&self, problem: ProblemId) -> bool {
+        let &[goal] = self.corpus.goals(problem) else { return false };
+        self.selection.learner.knowledge().has_tags()
+            && !self.corpus.is_negated(goal)
+            && self.corpus.language(self.corpus.unit(goal).formula) == Language::Fof
+    }
+
+    /// Whether an arm is a draft. The whole problem never is, since its saturation may settle it.
+    pub(super) fn is_draft(&self, problem: ProblemId, arm: Arm) -> bool {
+        self.config.search.selectors[arm.selector].erase
+            && arm.count < self.selection.outlook(problem).size
+            && self.may_erase(problem)
+    }
+
+    /// The text of a job's draft, and its key.
+    pub(super) fn draft_of(&self, job: &Job, key: [u8; 16]) -> (String, [u8; 16]) {
+        let (corpus, knowledge) = (&self.corpus, self.selection.learner.knowledge());
+        let untyped = job.premises.iter().filter(|&&it| !corpus.language(it).is_typed());
+        let mut premises: Vec<_> =
+            untyped.map(|&it| (it, knowledge.erased(corpus.term(it)))).collect();
+        premises.retain(|(_, nodes)| !enumerates(Term::new(nodes)));
+        let goal = knowledge.erased(corpus.term(corpus.unit(corpus.goals(job.problem)[0]).formula));
+        (draft_text(corpus, &premises, &goal), ContentHash::of(&[&key[..], b"erased"].concat()).0)
+    }
+
+    pub(super) fn absorb_draft(
+        &mut self,
+        job: &Job,
+        key: [u8; 16],
+        arm: Arm,
+        ticket: usize,
+        outcome: &Outcome,
+    ) {
+        let fate = match outcome.ending {
+            Ending::Timeout => Fate::TimedOut,
+            Ending::Cancelled => Fate::Cancelled,
+            _ => Fate::RanDry,
+        };
+        if let Some(record) = self.dispatcher.record(job, key, outcome) {
+            // Neither a draft's proof nor its saturation says anything of the problem.
+            let ending =
+                if fate == Fate::TimedOut { record.ending } else { ledger::Ending::GaveUp };
+            let ranker = self.selection.names[arm.selector].clone();
+            self.ledger.record(job.problem, AttemptRecord { ranker, ending, ..record });
+        }
+        let report = Report { arm, fate, cpu: outcome.cpu };
+        if let Ending::Proof { text, .. } = &outcome.ending
+            && let Some(active) = self.active.get(&job.problem)
+            && let Some(mut premises) = draft_premises(text)
+        {
+            premises.retain(|premise| job.premises.contains(premise));
+            let tools = self.tstp_tools(&active.tools);
+            let spare_tools = [tools.last(), tools.get(ticket % tools.len().max(1))];
+            let spare_tools = spare_tools.into_iter().flatten().copied().collect();
+            let limit = RESTORING.1.max(outcome.cpu * RESTORING.0);
+            let draft = Draft { ticket, report, spare_tools };
+            self.plan(Job::new(job.problem, premises, job.tool, limit), Errand::Restore(draft));
+        } else {
+            self.policy.observe(job.problem, ticket, report);
+        }
+    }
+
+    pub(super) fn conclude_restoring(
+        &mut self,
+        mut draft: Draft,
+        job: &Job,
+        verdict: Option<Verdict>,
+        is_saturated: bool,
+    ) -> Result<(), Error> {
+        let Draft { ticket, report, .. } = draft;
+        if let Some(verdict) = verdict {
+            self.policy.observe(job.problem, ticket, Report { fate: Fate::Proved, ..report });
+            let credit = self.credit(job, &self.selection.names[report.arm.selector], report.cpu);
+            return self.accept(job, verdict, credit);
+        }
+        match draft
+            .spare_tools
+            .pop()
+            .filter(|_| !is_saturated && self.active.contains_key(&job.problem))
+        {
+            Some(tool) => self.plan(Job { tool, ..job.clone() }, Errand::Restore(draft)),
+            None => self.policy.observe(job.problem, ticket, report),
+        }
+        Ok(())
+    }
+}
