@@ -17,10 +17,11 @@ use crate::policy::{Arm, Fate, Report};
 /// The second attempt gets this many times the draft's CPU time, and at least the second figure.
 const RESTORING: (u32, Duration) = (4, Duration::from_millis(80));
 
-/// A draft that found a proof. The policy hears of it only when the proof has been restored, or has not.
+/// A draft that has ended. The policy and the ledger hear of it only when it is known whether a proof came of it.
 pub(super) struct Draft {
     ticket: usize,
     report: Report,
+    record: Option<AttemptRecord>,
     /// The tools that have yet to try.
     spare_tools: Vec<usize>,
 }
@@ -65,14 +66,17 @@ impl Session {
             Ending::Cancelled => Fate::Cancelled,
             _ => Fate::RanDry,
         };
-        if let Some(record) = self.dispatcher.record(job, key, outcome) {
-            // Neither a draft's proof nor its saturation says anything of the problem.
-            let ending =
-                if fate == Fate::TimedOut { record.ending } else { ledger::Ending::GaveUp };
-            let ranker = self.selection.names[arm.selector].clone();
-            self.ledger.record(job.problem, AttemptRecord { ranker, ending, ..record });
-        }
+        // Neither a draft's proof nor its saturation says anything of the problem.
+        let ending =
+            if fate == Fate::TimedOut { ledger::Ending::Timeout } else { ledger::Ending::GaveUp };
+        let ranker = self.selection.names[arm.selector].clone();
+        let record = self.dispatcher.record(job, key, outcome).map(|it| AttemptRecord {
+            ranker,
+            ending,
+            ..it
+        });
         let report = Report { arm, fate, cpu: outcome.cpu };
+        let mut draft = Draft { ticket, report, record, spare_tools: Vec::new() };
         if let Ending::Proof { text, .. } = &outcome.ending
             && let Some(active) = self.active.get(&job.problem)
             && let Some(mut premises) = draft_premises(text)
@@ -80,12 +84,11 @@ impl Session {
             premises.retain(|premise| job.premises.contains(premise));
             let tools = self.tstp_tools(&active.tools);
             let spare_tools = [tools.last(), tools.get(ticket % tools.len().max(1))];
-            let spare_tools = spare_tools.into_iter().flatten().copied().collect();
+            draft.spare_tools = spare_tools.into_iter().flatten().copied().collect();
             let limit = RESTORING.1.max(outcome.cpu * RESTORING.0);
-            let draft = Draft { ticket, report, spare_tools };
             self.plan(Job::new(job.problem, premises, job.tool, limit), Errand::Restore(draft));
         } else {
-            self.policy.observe(job.problem, ticket, report);
+            self.report_draft(job.problem, draft);
         }
     }
 
@@ -96,9 +99,11 @@ impl Session {
         verdict: Option<Verdict>,
         is_saturated: bool,
     ) -> Result<(), Error> {
-        let Draft { ticket, report, .. } = draft;
         if let Some(verdict) = verdict {
-            self.policy.observe(job.problem, ticket, Report { fate: Fate::Proved, ..report });
+            let report = draft.report;
+            draft.report.fate = Fate::Proved;
+            draft.record.iter_mut().for_each(|record| record.ending = ledger::Ending::Proof);
+            self.report_draft(job.problem, draft);
             let credit = self.credit(job, &self.selection.names[report.arm.selector], report.cpu);
             return self.accept(job, verdict, credit);
         }
@@ -108,8 +113,13 @@ impl Session {
             .filter(|_| !is_saturated && self.active.contains_key(&job.problem))
         {
             Some(tool) => self.plan(Job { tool, ..job.clone() }, Errand::Restore(draft)),
-            None => self.policy.observe(job.problem, ticket, report),
+            None => self.report_draft(job.problem, draft),
         }
         Ok(())
+    }
+
+    fn report_draft(&mut self, problem: ProblemId, draft: Draft) {
+        draft.record.into_iter().for_each(|record| self.ledger.record(problem, record));
+        self.policy.observe(problem, draft.ticket, draft.report);
     }
 }
