@@ -134,7 +134,7 @@ impl Prover {
     pub fn accepts(&self, strategy: &Strategy) -> bool {
         let limits = Limits::for_cpu(PROBE_CPU);
         let command = self.command(strategy, &limits, 0);
-        let (outcome, _) = Run::alone(command, Language::Fof.toy_problem(), limits);
+        let outcome = run_toy(&command, Language::Fof, limits);
         !matches!(outcome.ending, Ending::Failed(_))
     }
 
@@ -200,7 +200,7 @@ impl Prover {
     fn try_toy(&self, language: Language, optional: &[String]) -> Result<Outcome, ProverError> {
         let limits = Limits::for_cpu(PROBE_CPU);
         let command = self.command_with(optional, &self.automatic_strategy(), &limits, 0);
-        let (outcome, _) = Run::alone(command.clone(), language.toy_problem(), limits);
+        let outcome = run_toy(&command, language, limits);
         let failure = match outcome.ending {
             Ending::Proof { .. } | Ending::ForeignProof { .. } => return Ok(outcome),
             Ending::Failed(failure) => failure,
@@ -213,6 +213,14 @@ impl Prover {
         };
         Err(ProverError::Broken { name: self.name.clone(), failure })
     }
+}
+
+/// Runs a toy problem, and again after a crash: on a busy machine Vampire 4.9 now and then crashes as it starts.
+fn run_toy(command: &Command, language: Language, limits: Limits) -> Outcome {
+    const TRIES: usize = 4;
+    let run = || Run::alone(command.clone(), language.toy_problem(), limits).0;
+    let is_crash = |outcome: &Outcome| matches!(&outcome.ending, Ending::Failed(it) if it.status.starts_with("signal"));
+    std::iter::repeat_with(run).take(TRIES - 1).find(|it| !is_crash(it)).unwrap_or_else(run)
 }
 
 /// Replaces the placeholders of [`Definition`] in an argument.

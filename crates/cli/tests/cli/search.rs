@@ -127,6 +127,19 @@ fn a_broken_or_lying_prover_is_an_error_with_its_cause() {
 }
 
 #[test]
+fn a_prover_that_crashes_now_and_then_is_not_taken_for_broken() {
+    let script = format!(
+        "{RECORD}; [ $(ls seen | wc -l) -gt 4 ] || kill -SEGV $$
+         exec eprover --auto --tstp-format --silent --proof-object <$file"
+    );
+    let goals: String = (0..8).map(|it| format!("fof(g{it}, theorem, x{it} | ~x{it}).")).collect();
+    let sandbox = with_prover(&script, "time-limits-ms = [2000]", &[("library.p", &goals)]);
+    let error = String::from_utf8(sandbox.command(MOCK).output().unwrap().stderr).unwrap();
+    assert!(error.contains("SIGSEGV") && !error.contains("does not work"), "{error}");
+    assert!(summary(&sandbox)["proved"].as_u64().unwrap() >= 4);
+}
+
+#[test]
 fn a_strategy_that_its_prover_refuses_is_left_out() {
     let config = "search.builtin-strategies = false\nprior.'strategy odd' = 9\n\
                   [[strategy]]\nname = 'odd'\nprover = 'e'\narguments = ['--no-such-option']";
