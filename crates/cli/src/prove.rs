@@ -15,7 +15,7 @@ use tokio::time::Instant;
 
 use crate::input::{Input, InputArgs};
 use crate::progress::Progress;
-use crate::run::{Interrupts, RunArgs, block_on, parse_time};
+use crate::run::{Interrupts, RunArgs, block_on, parse_time, show_default_budget};
 
 pub const DEFAULT_OUT: &str = "premisa-out";
 /// With no limit, a run gets this much CPU time for each problem, and at least the second figure.
@@ -90,10 +90,7 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
         let cpu = default_cpu(problems.len());
         preparation.budget.cpu = Some(cpu);
         if !args.recheck {
-            tracing::info!(
-                "No limit was given, so the budget is {} of CPU time.",
-                humantime::format_duration(cpu)
-            );
+            show_default_budget(cpu);
         }
     }
     let mut interrupts = Interrupts::listen()?;

@@ -129,6 +129,12 @@ impl Interrupts {
     }
 }
 
+/// Says which budget a run got for want of a limit.
+pub fn show_default_budget(cpu: Duration) {
+    let cpu = humantime::format_duration(cpu);
+    tracing::info!("No limit was given, so the budget is {cpu} of CPU time.");
+}
+
 pub fn parse_time(text: &str) -> Result<Duration, String> {
     let time = match text.trim().parse::<f64>() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),

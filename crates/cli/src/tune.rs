@@ -12,7 +12,7 @@ use premisa_scheduler::{Agenda, Budget, Stop};
 use crate::input::{Input, InputArgs};
 use crate::progress::Progress;
 use crate::prove::{DEFAULT_OUT, enter, work_through};
-use crate::run::{Interrupts, RunArgs, block_on, parse_time};
+use crate::run::{Interrupts, RunArgs, block_on, parse_time, show_default_budget};
 
 const DEFAULT_CPU: Duration = Duration::from_secs(1800);
 /// If too few problems have a proof, one part in this many of the budget goes to finding some.
@@ -57,10 +57,7 @@ async fn tune_and_write(args: Args) -> anyhow::Result<ExitCode> {
     let mut preparation = args.run.prepare(Some(args.out.clone()))?;
     if (args.run.cpu, args.run.wall) == (None, None) {
         preparation.budget.cpu = Some(DEFAULT_CPU);
-        tracing::info!(
-            "No limit was given, so the budget is {} of CPU time.",
-            humantime::format_duration(DEFAULT_CPU)
-        );
+        show_default_budget(DEFAULT_CPU);
     }
     let input = args.input.load()?;
     let exit = input.report_failures();

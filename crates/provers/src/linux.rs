@@ -155,9 +155,7 @@ fn reap(selector: i32, usage: &mut Usage) -> Option<ExitStatus> {
             return None;
         }
     }
-    for time in [counted.ru_utime, counted.ru_stime] {
-        usage.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-    }
+    usage.cpu += cpu_of(&counted);
     usage.max_rss = usage.max_rss.max(counted.ru_maxrss as u64 * 1024);
     Some(ExitStatus::from_raw(status))
 }
@@ -317,6 +315,10 @@ pub fn children_cpu() -> Duration {
     // SAFETY: `rusage` is plain integers, and the call writes only through its pointer.
     let mut usage: libc::rusage = unsafe { zeroed() };
     unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage) };
+    cpu_of(&usage)
+}
+
+fn cpu_of(usage: &libc::rusage) -> Duration {
     let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     time(usage.ru_utime) + time(usage.ru_stime)
 }

@@ -48,7 +48,7 @@ impl Question {
         if hypotheses.len() > MOST_HYPOTHESES {
             hypotheses.clear();
         }
-        let goals = corpus.goals(problem).iter().map(|&goal| corpus.unit(goal).formula);
+        let goals = corpus.goal_formulas(problem);
         let goal = goals.chain(hypotheses.iter().copied()).collect();
         Self { goal, hypotheses, allowed: corpus.allowed(problem) }
     }

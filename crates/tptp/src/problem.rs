@@ -158,6 +158,11 @@ impl Corpus {
         })
     }
 
+    /// The formulas of [`Corpus::goals`].
+    pub fn goal_formulas(&self, problem: ProblemId) -> impl Iterator<Item = FormulaId> {
+        self.goals(problem).iter().map(|&goal| self.unit(goal).formula)
+    }
+
     /// Whether a goal is given already negated.
     pub fn is_negated(&self, goal: UnitId) -> bool {
         self.unit(goal).role == Role::NegatedConjecture

@@ -9,6 +9,7 @@ use tokio::time::Instant;
 
 use crate::prove::default_cpu;
 use crate::run::parse_time;
+use crate::run::show_default_budget;
 
 /// What is left for the batches that have not started.
 pub struct Limits {
@@ -37,8 +38,7 @@ impl Limits {
             invocation.cpu = variable("STAREXEC_CPU_LIMIT")?;
             if invocation.cpu.or(invocation.wall).is_none() {
                 let cpu = *invocation.cpu.insert(default_cpu(problems));
-                let cpu = humantime::format_duration(cpu);
-                tracing::info!("No limit was given, so the budget is {cpu} of CPU time.");
+                show_default_budget(cpu);
             }
         }
         Ok(Self { invocation, problems, batches: file.batches.len(), is_first: true })

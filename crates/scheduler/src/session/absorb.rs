@@ -74,7 +74,6 @@ impl Session {
         match purpose {
             Purpose::Search { arm, ticket } => {
                 let ranker = self.selection.names[arm.selector].clone();
-                let credit = self.credit(job, &ranker, outcome.cpu);
                 if let Some(record) = record {
                     self.faults.note_answer(job.problem);
                     self.ledger.record(job.problem, AttemptRecord { ranker, ..record });
@@ -84,7 +83,11 @@ impl Session {
                     self.note_saturation(job);
                 }
                 match judgement {
-                    Ok(Some(verdict)) => self.accept(job, verdict, credit)?,
+                    Ok(Some(verdict)) => {
+                        let credit =
+                            self.credit(job, &self.selection.names[arm.selector], outcome.cpu);
+                        self.accept(job, verdict, credit)?;
+                    }
                     Ok(None) => {}
                     Err(cause) => self.note_fault(job, cause),
                 }

@@ -26,6 +26,11 @@ pub(super) struct Draft {
     spare_tools: Vec<usize>,
 }
 
+/// The key of the draft of the job with this key.
+pub(super) fn draft_key(key: [u8; 16]) -> [u8; 16] {
+    ContentHash::of(&[&key[..], b"erased"].concat()).0
+}
+
 impl Session {
     /// Whether there are tags to erase in this problem.
     pub(super) fn may_erase(&self, problem: ProblemId) -> bool {
@@ -42,15 +47,15 @@ impl Session {
             && self.may_erase(problem)
     }
 
-    /// The text of a job's draft, and its key.
-    pub(super) fn draft_of(&self, job: &Job, key: [u8; 16]) -> (String, [u8; 16]) {
+    /// The text of a job's draft.
+    pub(super) fn draft_of(&self, job: &Job) -> String {
         let (corpus, knowledge) = (&self.corpus, self.selection.learner.knowledge());
         let untyped = job.premises.iter().filter(|&&it| !corpus.language(it).is_typed());
         let mut premises: Vec<_> =
             untyped.map(|&it| (it, knowledge.erased(corpus.term(it)))).collect();
         premises.retain(|(_, nodes)| !enumerates(Term::new(nodes)));
         let goal = knowledge.erased(corpus.term(corpus.unit(corpus.goals(job.problem)[0]).formula));
-        (draft_text(corpus, &premises, &goal), ContentHash::of(&[&key[..], b"erased"].concat()).0)
+        draft_text(corpus, &premises, &goal)
     }
 
     pub(super) fn absorb_draft(

@@ -6,6 +6,7 @@ use premisa_provers::Piece;
 use premisa_tptp::{FormulaId, ProblemId};
 use tokio::time::Instant;
 
+use super::draft::draft_key;
 use super::errand::Errand;
 use super::{Active, Event, Purpose, Running, Session};
 use crate::dispatcher::{Job, milliseconds};
@@ -46,7 +47,7 @@ impl Session {
             let allowance = active.and_then(Active::time_left).unwrap_or(longest);
             job.limit = job.limit.min(longest).min(allowance.max(SHORTEST_ATTEMPT));
             let key = self.dispatcher.key(&self.corpus, &job);
-            self.submit(Running { job, key, purpose: Purpose::Errand(errand) }, None);
+            self.submit(Running { job, key, purpose: Purpose::Errand(errand) });
             return true;
         }
         if let Some(problem) = self.woken.pop_front() {
@@ -137,14 +138,14 @@ impl Session {
             keep_first_order(&self.corpus, problem, &mut premises);
         }
         let job = Job { seed, ..Job::new(problem, premises, arm.tool, arm.limit) };
-        let mut key = self.dispatcher.key(&self.corpus, &job);
-        let (mut purpose, mut text) = (Purpose::Search { arm, ticket }, None);
-        if self.is_draft(problem, arm) {
-            let draft = self.draft_of(&job, key);
-            (purpose, text, key) = (Purpose::Draft { arm, ticket }, Some(draft.0), draft.1);
-        }
+        let key = self.dispatcher.key(&self.corpus, &job);
+        let (purpose, key) = if self.is_draft(problem, arm) {
+            (Purpose::Draft { arm, ticket }, draft_key(key))
+        } else {
+            (Purpose::Search { arm, ticket }, key)
+        };
         if !self.is_known_to_fail(&job, &key) {
-            return self.submit(Running { job, key, purpose }, text);
+            return self.submit(Running { job, key, purpose });
         }
         self.policy.observe(
             problem,
@@ -174,8 +175,7 @@ impl Session {
         is_repeat || { saturated }.any(covers) || self.running.values().any(is_twin)
     }
 
-    /// `text` stands in for the job's own.
-    fn submit(&mut self, running: Running, text: Option<String>) {
+    fn submit(&mut self, running: Running) {
         let Running { job, purpose, .. } = &running;
         if let Some(active) =
             self.active.get_mut(&job.problem).filter(|_| !purpose.is_afterthought())
@@ -188,9 +188,11 @@ impl Session {
             }
         }
         self.reserved += job.limit;
-        let id = match text {
-            Some(text) => self.dispatcher.submit_pieces(job, vec![Piece::Inline(text)]),
-            None => self.dispatcher.submit(&self.corpus, job),
+        let id = if matches!(purpose, Purpose::Draft { .. }) {
+            let text = self.draft_of(job);
+            self.dispatcher.submit_pieces(job, vec![Piece::Inline(text)])
+        } else {
+            self.dispatcher.submit(&self.corpus, job)
         };
         self.running.insert(id, running);
     }

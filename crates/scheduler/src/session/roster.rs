@@ -40,7 +40,7 @@ impl Session {
 
     pub(super) fn take_in(&mut self, problem: ProblemId, verdict: &Verdict) {
         if verdict.is_learnable()
-            && let Some(goal) = self.main_goal(problem)
+            && let Some(goal) = self.corpus.goal_formulas(problem).next()
         {
             self.selection.learner.sync(&self.corpus);
             self.selection.learn(goal, verdict.premises());
@@ -48,10 +48,6 @@ impl Session {
         if verdict.status().is_proof() {
             self.corpus.admit(problem);
         }
-    }
-
-    fn main_goal(&self, problem: ProblemId) -> Option<FormulaId> {
-        self.corpus.goals(problem).first().map(|&goal| self.corpus.unit(goal).formula)
     }
 
     /// Starts work on a problem. An [`Event::Ended`] follows, at once if it is solved already. A problem that has
@@ -80,7 +76,7 @@ impl Session {
         let tools: Arc<[usize]> = tools.into();
         self.selection.learner.sync(&self.corpus);
         let hints = self.hints(problem, &standing);
-        let goals = self.corpus.goals(problem).iter().map(|&goal| self.corpus.unit(goal).formula);
+        let goals = self.corpus.goal_formulas(problem);
         let profile = Profile {
             tools: tools.clone(),
             size: self.corpus.problem_size(problem),
@@ -113,7 +109,7 @@ impl Session {
     /// The tools beside `whole` that can be given the problem's goal and its first-order premises.
     fn partial_readers(&self, problem: ProblemId, whole: &[usize]) -> Vec<usize> {
         let goals = self.corpus.goals(problem);
-        let mut plain: Vec<_> = goals.iter().map(|&goal| self.corpus.unit(goal).formula).collect();
+        let mut plain: Vec<_> = self.corpus.goal_formulas(problem).collect();
         keep_first_order(&self.corpus, problem, &mut plain);
         let mut tools = self.dispatcher.toolkit().searching(&[Language::Fof, Language::Tf0]);
         tools.retain(|tool| plain.len() == goals.len() && !whole.contains(tool));
@@ -123,7 +119,8 @@ impl Session {
     /// The premises of the goal's known and fallen proofs.
     fn hints(&self, problem: ProblemId, standing: &Standing) -> Vec<FormulaId> {
         let proofs = self.selection.learner.knowledge().proofs();
-        let known = self.main_goal(problem).map_or(&[][..], |goal| proofs.of(goal));
+        let known =
+            self.corpus.goal_formulas(problem).next().map_or(&[][..], |goal| proofs.of(goal));
         standing.hints.iter().take(1).chain(known).flatten().copied().collect()
     }
 

@@ -39,7 +39,7 @@ pub(super) fn proof_of<'a>(
     corpus: &Corpus,
     problem: ProblemId,
 ) -> Option<&'a [FormulaId]> {
-    let goal = corpus.unit(*corpus.goals(problem).first()?).formula;
+    let goal = corpus.goal_formulas(problem).next()?;
     learner.knowledge().proofs().of(goal).first().map(Vec::as_slice)
 }
 
