@@ -71,7 +71,7 @@ impl<'a> Goal<'a> {
         })
     }
 
-    /// For each formula, the cosine between its IDF-weighted features and the goal's.
+    /// For each formula, the cosine between its IDF-weighted features and the goal's, raised by shared countermodels.
     pub fn similarities(&self) -> &[f32] {
         self.similarities.get_or_init(|| {
             let index = self.knowledge.features();
@@ -82,6 +82,7 @@ impl<'a> Goal<'a> {
             for (product, other) in products.iter_mut().zip(index.squared_norms()) {
                 *product /= (squared_norm * other).sqrt().max(f32::MIN_POSITIVE);
             }
+            self.knowledge.countermodels().raise_nearness(self.formulas, &mut products);
             products
         })
     }

@@ -7,9 +7,11 @@ use premisa_tptp::{Corpus, FormulaId, Head, Operator, Role, Symbol, Term};
 use rustc_hash::FxHashSet;
 
 use crate::config::Config;
+use crate::definitions::Definitions;
 use crate::encoding::{Wrappers, detect_guards};
 use crate::features::{self, FeatureKind, hash};
 use crate::index::FeatureIndex;
+use crate::model::Countermodels;
 use crate::normaliser::Names;
 use crate::outline::Outline;
 use crate::proofs::Proofs;
@@ -34,6 +36,7 @@ pub struct Knowledge {
     features: Arc<FeatureIndex>,
     symbols: Arc<FeatureIndex>,
     names: Arc<Names>,
+    definitions: Arc<Definitions>,
     rankable: FixedBitSet,
     assumed: FixedBitSet,
     renamings: FixedBitSet,
@@ -42,6 +45,7 @@ pub struct Knowledge {
     positions: Vec<u32>,
     size_at_rebuild: usize,
     pub(crate) proofs: Proofs,
+    pub(crate) countermodels: Countermodels,
     pub(crate) adaptation: Adaptation,
 }
 
@@ -69,6 +73,7 @@ impl Knowledge {
         if rebuild {
             *self = Self {
                 proofs: std::mem::take(&mut self.proofs),
+                countermodels: std::mem::take(&mut self.countermodels),
                 adaptation: std::mem::take(&mut self.adaptation),
                 assumed: std::mem::take(&mut self.assumed),
                 units_read: self.units_read,
@@ -118,8 +123,27 @@ impl Knowledge {
             }
             self.push(std::mem::take(outline), plain, features);
         }
+        self.read_definitions(corpus, order.iter().copied().filter(|it| it.index() >= first_new));
         self.finish(order);
         rebuild
+    }
+
+    fn read_definitions(&mut self, corpus: &Corpus, formulas: impl Iterator<Item = FormulaId>) {
+        let mut definitions = Arc::unwrap_or_clone(std::mem::take(&mut self.definitions));
+        for formula in formulas {
+            definitions
+                .read(formula, corpus.term(formula), &self.wrappers, |it| self.frequency(it));
+        }
+        self.definitions = definitions.into();
+    }
+
+    pub(crate) fn definitions(&self) -> &Definitions {
+        &self.definitions
+    }
+
+    /// In how many formulas a symbol is.
+    pub(crate) fn frequency(&self, symbol: Symbol) -> usize {
+        self.symbol_number(symbol).map_or(0, |number| self.symbols.formulas(number).len())
     }
 
     pub(crate) fn wrappers(&self) -> &Wrappers {
@@ -175,12 +199,14 @@ impl Knowledge {
             features: self.features.clone(),
             symbols: self.symbols.clone(),
             names: self.names.clone(),
+            definitions: self.definitions.clone(),
             rankable: self.rankable.clone(),
             assumed: self.assumed.clone(),
             renamings: self.renamings.clone(),
             order: self.order.clone(),
             positions: self.positions.clone(),
             proofs: Proofs::default(),
+            countermodels: Countermodels::default(),
             adaptation: Adaptation::default(),
             ..*self
         };
@@ -283,6 +309,11 @@ impl Knowledge {
     /// A formula's place in [`Self::order`].
     pub fn position(&self, formula: FormulaId) -> usize {
         self.positions[formula.index()] as usize
+    }
+
+    /// What the models learned say about each formula.
+    pub fn countermodels(&self) -> &Countermodels {
+        &self.countermodels
     }
 
     /// The proofs learned.

@@ -57,7 +57,13 @@ impl Learner {
         !premises.contains(&goal) && self.knowledge.proofs.add(goal, premises, choice)
     }
 
-    /// Forgets every proof, and keeps what was computed from the formulas alone.
+    /// Learns in which of the corpus's formulas a model fails. Returns whether that is news.
+    pub fn learn_model(&mut self, corpus: &Corpus, model: &crate::Model) -> bool {
+        self.sync(corpus);
+        self.knowledge.countermodels.add(corpus, model)
+    }
+
+    /// Forgets every proof and model, and keeps what was computed from the formulas alone.
     pub fn forget_proofs(&mut self) {
         self.knowledge = self.knowledge.without_proofs();
         for model in &mut self.models {

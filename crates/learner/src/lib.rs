@@ -29,6 +29,7 @@
 
 mod combination;
 mod config;
+mod definitions;
 mod encoding;
 mod erasure;
 pub mod evaluation;
@@ -54,7 +55,7 @@ pub use goal::{Goal, Query, Ranking, best_of};
 pub use index::FeatureIndex;
 pub use knowledge::Knowledge;
 pub use learner::Learner;
-pub use model::{Model, ModelError, by_shared_failures, ruling_out};
+pub use model::{Countermodels, Model, ModelError};
 pub use name::{NameError, RankerName};
 pub use outline::{Literal, Outline, Polarity, is_existential};
 pub use proofs::{ProofChoice, Proofs};

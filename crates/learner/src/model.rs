@@ -1,9 +1,9 @@
-//! Finite countermodels, and the premises that rule them out.
+//! Finite models, and the truth of formulas in them.
 //!
-//! If the goal is false in a model of the chosen premises, then every proof needs a further premise
-//! that is false there. A formula with k nested variables costs d^k steps over d elements, so
-//! evaluation has a budget, and its result may be unknown.
+//! A formula with k nested variables costs d^k steps over d elements, so evaluation has a budget, and
+//! its result may be unknown.
 
+mod countermodels;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -11,6 +11,7 @@ mod tests;
 use premisa_tptp::{Binder, Corpus, FormulaId, Head, Operator, Symbol, Term, with_stack};
 use rustc_hash::FxHashMap;
 
+pub use self::countermodels::Countermodels;
 pub use self::read::ModelError;
 
 /// The nodes that one evaluation may visit.
@@ -49,55 +50,6 @@ impl Model {
         }
         Evaluation { model: self, bindings: Vec::new(), steps }.truth(term)
     }
-}
-
-/// The premises of a ranking that are false in some of a goal's countermodels, the most promising first.
-///
-/// "False in this model" is a feature that the goal and a premise can share. It weighs the more, the
-/// fewer premises have it, and the sum of the weights is set against the premise's place in the ranking.
-pub fn by_shared_failures(
-    corpus: &Corpus,
-    countermodels: &[&Model],
-    ranking: &[FormulaId],
-) -> Vec<FormulaId> {
-    let mut similarity = vec![0.0; ranking.len()];
-    for model in countermodels {
-        let fails = |&place: &usize| model.evaluate(corpus, ranking[place]) == Some(false);
-        let failing: Vec<_> = (0..ranking.len()).filter(fails).collect();
-        let weight = (ranking.len() as f32 / failing.len() as f32).ln_1p();
-        failing.iter().for_each(|&place| similarity[place] += weight);
-    }
-    let mut places: Vec<_> = (0..ranking.len()).filter(|&place| similarity[place] > 0.0).collect();
-    let promise = |place: usize| similarity[place] / (place + 1) as f32;
-    places.sort_by(|&left, &right| promise(right).total_cmp(&promise(left)));
-    places.into_iter().map(|place| ranking[place]).collect()
-}
-
-/// The first of `candidates` that between them rule out those of `models` that stand in the way:
-/// the ones in which the goal is false and no chosen premise is known to be.
-pub fn ruling_out<'a>(
-    corpus: &Corpus,
-    models: impl IntoIterator<Item = &'a Model>,
-    goal: FormulaId,
-    chosen: &[FormulaId],
-    candidates: impl IntoIterator<Item = FormulaId>,
-) -> Vec<FormulaId> {
-    let fails = |model: &Model, formula| model.evaluate(corpus, formula) == Some(false);
-    let stands =
-        |model: &&Model| fails(model, goal) && !chosen.iter().any(|&premise| fails(model, premise));
-    let mut standing: Vec<_> = models.into_iter().filter(stands).collect();
-    let mut added = Vec::new();
-    for candidate in candidates {
-        let before = standing.len();
-        if before == 0 {
-            break;
-        }
-        standing.retain(|model| !fails(model, candidate));
-        if standing.len() < before {
-            added.push(candidate);
-        }
-    }
-    added
 }
 
 struct Evaluation<'a> {

@@ -6,6 +6,7 @@ use premisa_tptp::{
 };
 
 use crate::derivation::{Derivation, Origin, Step};
+use crate::reduction::Reduction;
 use crate::rejection::Rejection;
 use crate::template::{self, Body};
 use crate::translation::{Label, conjectures, declares};
@@ -20,7 +21,33 @@ pub fn check(
     proof_text: &str,
     answers: &[String],
 ) -> Result<Verdict, Rejection> {
-    let given = Given::new(corpus, problem, given);
+    check_given(&Given::new(corpus, problem, given), proof_text, answers)
+}
+
+/// As [`check`], if the prover got the reduction's text in place of the goal. Its rules become premises of the proof.
+pub fn check_reduced(
+    corpus: &Corpus,
+    problem: ProblemId,
+    given: &[FormulaId],
+    reduction: &Reduction,
+    proof_text: &str,
+) -> Result<Verdict, Rejection> {
+    if !corpus.goal_formulas(problem).eq([reduction.goal]) {
+        return Err(Rejection::PartialGoal);
+    }
+    check_given(
+        &Given { reduction: Some(reduction), ..Given::new(corpus, problem, given) },
+        proof_text,
+        &[],
+    )
+}
+
+fn check_given(
+    given: &Given<'_>,
+    proof_text: &str,
+    answers: &[String],
+) -> Result<Verdict, Rejection> {
+    let Given { corpus, problem, .. } = *given;
     let derivation = Derivation::parse(proof_text)?;
     let order = derivation.refutation()?;
     let mut labels = vec![None; derivation.steps.len()];
@@ -35,11 +62,21 @@ pub fn check(
         }
     }
     let mut used: Vec<_> = order.iter().filter_map(|&step| labels[step]).collect();
+    let reduction = given.reduction.filter(|_| used.contains(&Label::Conjecture));
+    let rules = reduction.map_or(&[][..], Reduction::rules).iter().copied().map(Label::Premise);
+    used.extend(rules.clone());
     used.sort_unstable();
     used.dedup();
     let leaves = Leaves::find(corpus, problem, &used)?;
-    let place = |step: usize| used.binary_search(&labels[step]?).ok();
-    let steps = template::steps(corpus, &derivation, &order, &leaves.declarations, place);
+    let leaf = |label| template::leaf(used.partition_point(|&other| other < label));
+    let (mut steps, goal) = match reduction {
+        Some(it) => template::reduction(corpus, it, &leaf(Label::Conjecture), rules.map(leaf)),
+        None => (String::new(), leaf(Label::Conjecture)),
+    };
+    let name = |step: usize| {
+        Some(if labels[step]? == Label::Conjecture { goal.clone() } else { leaf(labels[step]?) })
+    };
+    steps += &template::steps(corpus, &derivation, &order, &leaves.declarations, name);
     let answers =
         answers.iter().map(|answer| template::with_user_symbols(corpus, &bare_answer(answer)));
     Ok(Verdict::of_proof(corpus, problem, leaves, Body::Steps(steps.into()), answers.collect()))
@@ -92,6 +129,7 @@ struct Given<'a> {
     corpus: &'a Corpus,
     problem: ProblemId,
     labels: Vec<Label>,
+    reduction: Option<&'a Reduction>,
 }
 
 impl<'a> Given<'a> {
@@ -105,7 +143,7 @@ impl<'a> Given<'a> {
             .map(Label::Premise);
         let mut labels: Vec<_> = premises.chain(goals).collect();
         labels.sort_unstable();
-        Self { corpus, problem, labels }
+        Self { corpus, problem, labels, reduction: None }
     }
 
     fn label(&self, name: &str) -> Result<Label, Rejection> {
@@ -128,7 +166,8 @@ impl<'a> Given<'a> {
                 .map(|&goal| corpus.unit(goal).formula)
                 .collect(),
         };
-        let terms = formulas.iter().map(|&formula| corpus.term(formula));
+        let reduced = self.reduction.filter(|_| label == Label::Conjecture).map(Reduction::term);
+        let terms = formulas.iter().map(|&formula| reduced.unwrap_or_else(|| corpus.term(formula)));
         let is_own = |&symbol: &Symbol| corpus.symbols().kind(symbol) != SymbolKind::Defined;
         let expected = symbol_set(terms.clone().flat_map(Term::symbols).filter(is_own));
         let essential =

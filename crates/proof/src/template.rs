@@ -8,12 +8,13 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use premisa_tptp::lexer::Token;
-use premisa_tptp::{Corpus, Language, UnitId};
+use premisa_tptp::{Corpus, Language, Naming, UnitId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::derivation::{Derivation, Origin, Step, Word};
 use crate::first_order::higher_order;
+use crate::reduction::{REDUCTION_INFERENCE, Reduction, negation};
 
 /// Stands for the prefix of a step's name. No TPTP token holds a control character.
 const STEP: char = '\u{1}';
@@ -44,14 +45,37 @@ pub(crate) fn fill(out: &mut String, template: &str, step_prefix: &str, leaf_nam
     }
 }
 
-/// The template of the steps in `order`, after the declarations of the prover's own symbols. `leaf` gives the
-/// number of a step that is a leaf.
+/// What stands for the leaf of this number.
+pub(crate) fn leaf(number: usize) -> String {
+    format!("{LEAF}{number}{LEAF}")
+}
+
+/// The template of the steps from a goal to the negation of its reduction, and what stands for the last.
+pub(crate) fn reduction(
+    corpus: &Corpus,
+    reduction: &Reduction,
+    goal: &str,
+    rules: impl Iterator<Item = String>,
+) -> (String, String) {
+    let [before, after] = [corpus.term(reduction.goal), reduction.term()]
+        .map(|it| negation(corpus, it, Naming::User));
+    let rules = rules.collect::<Vec<_>>().join(",");
+    let steps = format!(
+        "fof({STEP}negated, negated_conjecture, {before}, inference(assume_negation,[status(cth)],[{goal}])).\n\
+         fof({STEP}reduced, negated_conjecture, {after}, \
+         inference({REDUCTION_INFERENCE},[status(thm)],[{STEP}negated,{rules}])).\n"
+    );
+    (steps, format!("{STEP}reduced"))
+}
+
+/// The template of the steps in `order`, after the declarations of the prover's own symbols. `leaf` gives what
+/// stands for a step that is a leaf.
 pub(crate) fn steps(
     corpus: &Corpus,
     derivation: &Derivation<'_>,
     order: &[usize],
     user_declarations: &[UnitId],
-    leaf: impl Fn(usize) -> Option<usize>,
+    leaf: impl Fn(usize) -> Option<String>,
 ) -> String {
     let is_higher_order =
         |&unit: &UnitId| corpus.language(corpus.unit(unit).formula) == Language::Thf;
@@ -67,7 +91,7 @@ pub(crate) fn steps(
     let mut text = String::new();
     for &step in order {
         match leaf(step) {
-            Some(number) => writer.names[step] = format!("{LEAF}{number}{LEAF}"),
+            Some(name) => writer.names[step] = name,
             None => writer.step(&mut text, step),
         }
     }

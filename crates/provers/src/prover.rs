@@ -8,7 +8,9 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use crate::run::Run;
-use crate::{Command, Definition, Ending, Failure, Language, Limits, Outcome, Strategy};
+use crate::{
+    Command, Definition, Ending, Failure, Language, Limits, Outcome, ProofFormat, Strategy,
+};
 
 /// Ample for any toy problem, even for a prover that starts a virtual machine.
 const PROBE_CPU: Duration = Duration::from_secs(3);
@@ -124,6 +126,11 @@ impl Prover {
         self.definition.family.as_deref().unwrap_or(&self.name)
     }
 
+    /// How it prints proofs.
+    pub fn proof_format(&self) -> ProofFormat {
+        self.definition.proofs.unwrap_or_default()
+    }
+
     /// Whether a strategy is written for this prover or its family.
     pub fn runs(&self, strategy: &Strategy) -> bool {
         strategy.prover == self.name || strategy.prover == self.family()
@@ -188,7 +195,7 @@ impl Prover {
             program: self.program.clone(),
             arguments: arguments.map(|argument| fill_in(argument, limits, seed)).collect(),
             environment,
-            proofs: definition.proofs.unwrap_or_default(),
+            proofs: self.proof_format(),
         }
     }
 

@@ -21,23 +21,3 @@ pub struct Strategy {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub point: Option<Point>,
 }
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct StrategyFile {
-    strategy: Vec<Strategy>,
-}
-
-impl Strategy {
-    /// The built-in strategies for all provers.
-    pub fn builtin() -> Vec<Self> {
-        let files = [
-            include_str!("../strategies/e.toml"),
-            include_str!("../strategies/vampire.toml"),
-            include_str!("../strategies/spass.toml"),
-        ];
-        let read =
-            |text| toml::from_str::<StrategyFile>(text).expect("built-in strategies are valid");
-        files.into_iter().flat_map(|text| read(text).strategy).collect()
-    }
-}

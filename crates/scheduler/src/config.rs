@@ -7,8 +7,9 @@ use premisa_learner::RankerName;
 use premisa_provers::{Definition, Strategy};
 use serde::{Deserialize, Serialize};
 
-const DEFAULTS: [&str; 2] =
-    [include_str!("../configs/default.toml"), include_str!("../strategies/prior.toml")];
+const DEFAULTS: &str = include_str!("../configs/default.toml");
+/// What `tune` wrote. It lies under the defaults.
+const TUNED: &str = include_str!("../strategies/tuned.toml");
 const PRESETS: [(&str, &str); 3] = [
     ("default", ""),
     ("malarea-0.4", include_str!("../configs/malarea-0.4.toml")),
@@ -32,6 +33,9 @@ pub struct Config {
     /// Further strategies.
     #[serde(default, rename = "strategy")]
     pub strategies: Vec<Strategy>,
+    /// The strategies that ship.
+    #[serde(skip)]
+    builtin: Vec<Strategy>,
     /// What the adaptive policy believes before its first attempt: a weight for each named feature.
     pub prior: BTreeMap<String, f32>,
 }
@@ -89,13 +93,23 @@ pub struct Selector {
     /// Whether to search with type tags erased. Such a selector is used only where there are tags.
     #[serde(default)]
     pub erase: bool,
+    /// Whether to reduce the goal by extensionality, and put the definitions of its symbols first.
+    #[serde(default)]
+    pub unfold: bool,
 }
 
 impl Selector {
     /// What records and reports call it.
     pub fn name(&self) -> String {
         let noise = if self.noise > 0.0 { format!("~{}", self.noise) } else { String::new() };
-        format!("{}{noise}{}", self.ranker, if self.erase { " erased" } else { "" })
+        let [unfolded, erased] = [(self.unfold, " unfolded"), (self.erase, " erased")]
+            .map(|(is_on, word)| if is_on { word } else { "" });
+        format!("{}{noise}{unfolded}{erased}", self.ranker)
+    }
+
+    /// The selector that takes a prefix of a ranking as it is.
+    pub(crate) fn plain(ranker: RankerName) -> Self {
+        Self { ranker, noise: 0.0, erase: false, unfold: false }
     }
 }
 
@@ -144,14 +158,21 @@ impl Config {
 
     /// The defaults, with this TOML laid over them.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut table = toml::Table::new();
-        for layer in DEFAULTS.into_iter().chain([text]) {
+        let mut table: toml::Table = TUNED.parse().expect("the shipped tuning is TOML");
+        let builtin = table.remove("strategy").and_then(|it| it.try_into().ok());
+        for layer in [DEFAULTS, text] {
             overlay(&mut table, layer.parse().map_err(|error| format!("{error}"))?);
         }
         let mut config: Self = table.try_into().map_err(|error| explain(&error))?;
+        config.builtin = builtin.expect("the shipped tuning has strategies");
         config.search.check()?;
         config.search.add_ensemble_selectors();
         Ok(config)
+    }
+
+    /// The configured strategies, and the built-in ones unless they are turned off.
+    pub(crate) fn all_strategies(&self) -> impl Iterator<Item = &Strategy> {
+        self.strategies.iter().chain(self.builtin.iter().filter(|_| self.search.builtin_strategies))
     }
 }
 
@@ -170,9 +191,14 @@ impl Search {
         self.add_ensemble_selectors();
     }
 
+    /// The ensemble, if the policy runs it.
+    pub(crate) fn members(&self) -> &[Member] {
+        if self.policy == PolicyKind::Ensemble { &self.ensemble } else { &[] }
+    }
+
     fn add_ensemble_selectors(&mut self) {
-        for member in self.ensemble.iter().filter(|_| self.policy == PolicyKind::Ensemble) {
-            let selector = Selector { ranker: member.ranker.clone(), noise: 0.0, erase: false };
+        for member in self.members().to_vec() {
+            let selector = Selector::plain(member.ranker);
             if !self.selectors.contains(&selector) {
                 self.selectors.push(selector);
             }

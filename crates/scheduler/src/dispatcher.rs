@@ -1,8 +1,9 @@
 //! Turns jobs into attempts for the pool, names them for the cache, and counts all CPU time.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use premisa_proof::{Translation, first_order_text};
+use premisa_proof::{Reduction, Translation, first_order_text};
 use premisa_provers::{
     Attempt, Ending, Language, Limits, Outcome, Piece, Pool, PoolError, children_cpu, own_cpu,
 };
@@ -26,12 +27,19 @@ pub struct Job {
     pub seed: u32,
     /// Without the goal, the job looks for a contradiction among the premises.
     pub has_goal: bool,
+    /// What is sent in place of the goal.
+    pub reduction: Option<Arc<Reduction>>,
 }
 
 impl Job {
     /// A job with the goal and no shuffling.
     pub fn new(problem: ProblemId, premises: Vec<FormulaId>, tool: usize, limit: Duration) -> Self {
-        Self { problem, premises, tool, limit, seed: 0, has_goal: true }
+        Self { problem, premises, tool, limit, seed: 0, has_goal: true, reduction: None }
+    }
+
+    /// The premises that have been applied to the goal.
+    pub(crate) fn rules(&self) -> &[FormulaId] {
+        self.reduction.as_deref().map_or(&[], Reduction::rules)
     }
 
     fn goals<'a>(&self, corpus: &'a Corpus) -> &'a [UnitId] {
@@ -128,6 +136,7 @@ impl Dispatcher {
             bytes.extend(corpus.content_hash(corpus.unit(goal).formula).0);
             bytes.push(corpus.is_negated(goal).into());
         }
+        bytes.extend(job.rules().iter().flat_map(|&rule| corpus.content_hash(rule).0));
         ContentHash::of(&bytes).0
     }
 
@@ -176,8 +185,11 @@ impl Dispatcher {
         let mut formulas: Vec<_> = job.formulas(corpus).collect();
         let texts: Vec<_> =
             formulas.iter().map(|&it| self.translation.premise(corpus, it)).collect();
-        let goal =
-            if job.has_goal { self.translation.goal(corpus, job.problem) } else { "".into() };
+        let goal = match &job.reduction {
+            Some(reduction) => reduction.text(corpus).into(),
+            None if job.has_goal => self.translation.goal(corpus, job.problem),
+            None => "".into(),
+        };
         formulas.extend(job.goals(corpus).iter().map(|&goal| corpus.unit(goal).formula));
         let knows_arithmetic = self.toolkit.prover_of(job.tool).reads(Language::Arithmetic);
         if let Some(text) =

@@ -15,11 +15,21 @@ pub struct Languages {
 impl Languages {
     /// The languages of a problem's formulas.
     pub fn of(&mut self, corpus: &Corpus, problem: ProblemId) -> Vec<Language> {
+        among(self.bits_of(corpus, problem))
+    }
+
+    /// The languages of all these problems together.
+    pub fn of_all(corpus: &Corpus, problems: impl IntoIterator<Item = ProblemId>) -> Vec<Language> {
+        let mut languages = Self::default();
+        among(problems.into_iter().fold(0, |all, problem| all | languages.bits_of(corpus, problem)))
+    }
+
+    fn bits_of(&mut self, corpus: &Corpus, problem: ProblemId) -> u8 {
         let mut unseen = corpus.formulas().skip(self.scanned.0);
         let has_types = self.scanned.1 || unseen.any(|it| corpus.language(it).is_typed());
         self.scanned = (corpus.formula_count(), has_types);
         if !has_types {
-            return vec![Language::Fof];
+            return bit(Language::Fof);
         }
         let of_unit = |unit| bits(corpus, corpus.unit(unit).formula);
         let mut needed = corpus.goals(problem).iter().fold(0, |all, &goal| all | of_unit(goal));
@@ -31,7 +41,7 @@ impl Languages {
         } else {
             needed = corpus.problem_units(problem).fold(needed, |all, unit| all | of_unit(unit));
         }
-        among(needed)
+        needed
     }
 }
 

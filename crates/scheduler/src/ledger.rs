@@ -20,8 +20,8 @@ mod snapshot;
 
 use std::path::PathBuf;
 
-use premisa_store::Store;
 pub use premisa_store::{AttemptRecord, Ending};
+use premisa_store::{Hash, Store};
 use premisa_tptp::ProblemId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,7 +37,7 @@ use self::past::Past;
 use self::recheck::Directory;
 pub use self::recheck::Standing;
 pub use self::records::{
-    Change, Clash, Credit, Origin, ProblemRecord, ProblemResult, RunFacts, Summary,
+    Change, Clash, Credit, Mark, Origin, ProblemRecord, ProblemResult, RunFacts, Summary,
 };
 pub use self::snapshot::Snapshot;
 
@@ -82,6 +82,8 @@ struct Unsaved {
     entries: Vec<usize>,
     /// Proofs that have fallen in this run, or hold again.
     falls: Vec<(i64, Option<u32>)>,
+    /// Goals that have left the library.
+    vanished: Vec<Hash>,
     blobs: FxHashSet<String>,
     summary: Option<String>,
 }
@@ -142,6 +144,10 @@ impl Ledger {
                     batch.put_problem(&self.entries[index].row(self.run, index))?;
                 }
                 unsaved.falls.iter().try_for_each(|&(proof, run)| batch.set_fallen(proof, run))?;
+                unsaved
+                    .vanished
+                    .iter()
+                    .try_for_each(|goal| batch.fell_proofs_of(goal, self.run))?;
                 unsaved
                     .blobs
                     .iter()

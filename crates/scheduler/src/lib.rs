@@ -14,6 +14,7 @@ mod session;
 mod toolkit;
 mod trials;
 pub mod tune;
+mod unfolding;
 
 pub use agenda::{Agenda, Pace};
 pub use config::{Config, ConfigError, Member, PolicyKind, Search, Selector};

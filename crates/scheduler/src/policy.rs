@@ -80,6 +80,8 @@ pub(crate) struct Outlook {
     pub missing: Vec<f32>,
     /// The expected number of those in a slice that no earlier attempt had ranked so high.
     pub fresh: Vec<f32>,
+    /// In a problem's first ranking: the expected number of those that earlier runs did not try.
+    pub novelty: f32,
 }
 
 /// A policy's answer when asked for an attempt on a problem.

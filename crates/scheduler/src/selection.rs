@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
-use premisa_learner::{Learner, Query, RankerName, Ranking, Update};
+use premisa_learner::{Learner, Model, Query, RankerName, Ranking, Update};
 use premisa_provers::thread_cpu;
 use premisa_tptp::{Corpus, FormulaId, ProblemId, Role};
 use rand::rngs::SmallRng;
@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::config::{Config, Search};
+use crate::ledger::Mark;
 use crate::policy::{Arm, Outlook, WHOLE};
 
 /// How much of a main ranking is kept. Larger slices are rare, and rank afresh.
@@ -24,6 +25,8 @@ const KEPT: usize = 256;
 const MOST_HYPOTHESES: usize = 32;
 /// The chance that a proof uses a hinted premise.
 const HINT_CHANCE: f32 = 0.7;
+/// A later run remembers the premises that were tried among the best so many, and looks for others in half as many.
+const REMEMBERED: usize = 64;
 /// Fewer rankings than this are not worth waking other threads for.
 const PARALLEL_FROM: usize = 8;
 /// Roughly what one retraining costs, and the part of the learning share that retraining may take.
@@ -89,6 +92,8 @@ struct Ranked {
     ranking: Ranking,
     /// For each ranked premise, its best place in any ranking that an attempt was cut from.
     tried_at: Vec<u16>,
+    /// The best premises that earlier runs tried.
+    tried_before: Vec<Mark>,
     outlook: Option<Arc<Outlook>>,
     /// The number of lessons when it was ranked.
     lessons: usize,
@@ -130,6 +135,12 @@ impl Selection {
         self.lessons += usize::from(self.learner.learn(goal, premises));
     }
 
+    pub fn learn_model(&mut self, corpus: &Corpus, model: &Model) {
+        let start = thread_cpu();
+        self.lessons += usize::from(self.learner.learn_model(corpus, model));
+        self.spent += thread_cpu() - start;
+    }
+
     /// Takes in a finished retraining, or starts one beside the provers if it is due and the run can afford it.
     pub fn retrain(&mut self, run: Duration, cpu_left: Option<Duration>) {
         if let Some(thread) = self.retraining.take_if(|thread| thread.is_finished()) {
@@ -149,8 +160,8 @@ impl Selection {
         }
     }
 
-    pub fn open(&mut self, problem: ProblemId, hints: Vec<FormulaId>) {
-        self.ranked.insert(problem, Ranked { hints, ..Ranked::default() });
+    pub fn open(&mut self, problem: ProblemId, hints: Vec<FormulaId>, tried_before: Vec<Mark>) {
+        self.ranked.insert(problem, Ranked { hints, tried_before, ..Ranked::default() });
     }
 
     pub fn close(&mut self, problem: ProblemId) {
@@ -158,9 +169,16 @@ impl Selection {
     }
 
     /// The best premises of an open problem, if it has been ranked.
-    pub fn best(&self, problem: ProblemId, top: usize) -> Vec<FormulaId> {
+    pub fn best(&self, problem: ProblemId) -> impl Iterator<Item = FormulaId> {
         let ranking = self.ranked.get(&problem).into_iter().flat_map(|ranked| &ranked.ranking);
-        ranking.take(top).map(|&(formula, _)| formula).collect()
+        ranking.map(|&(formula, _)| formula)
+    }
+
+    /// The best premises that this run has tried on an open problem.
+    pub fn tried(&self, corpus: &Corpus, problem: ProblemId) -> Vec<Mark> {
+        let places = self.best(problem).zip(&self.ranked[&problem].tried_at);
+        let tried = places.filter(|&(_, &place)| usize::from(place) < REMEMBERED);
+        tried.map(|(formula, _)| Mark::of(corpus, formula)).collect()
     }
 
     /// Whether learning has taken less than `part` of its share of the run's CPU time.
@@ -206,7 +224,9 @@ impl Selection {
             ranked.tried_at =
                 if places.is_empty() { Vec::new() } else { ranking.iter().map(place).collect() };
             (ranked.ranking, ranked.lessons) = (ranking, self.lessons);
-            ranked.outlook = Some(ranked.survey(size, &self.search));
+            let novelty = ranked.take_novelty(corpus, &self.search);
+            ranked.outlook =
+                Some(Arc::new(Outlook { novelty, ..ranked.survey(size, &self.search) }));
             self.spent += cpu;
         }
     }
@@ -269,26 +289,70 @@ impl Ranked {
         self.tried_at.resize(self.ranking.len(), u16::MAX);
         (0..).zip(&mut self.tried_at).for_each(|(place, best)| *best = place.min(*best));
         if self.outlook.as_ref().is_some_and(|outlook| outlook.fresh.iter().any(|&it| it > 0.0)) {
-            self.outlook = Some(self.survey(size, search));
+            self.outlook = Some(Arc::new(self.survey(size, search)));
         }
     }
 
-    fn survey(&self, size: usize, search: &Search) -> Arc<Outlook> {
+    /// The chance of each ranked premise, or 0 if the ranker gives none.
+    fn chances(&self, search: &Search) -> impl Iterator<Item = f32> + Clone {
         let has_chances = search.selectors[0].ranker == RankerName::default();
-        let chances = self
-            .ranking
-            .iter()
-            .map(|&(_, score)| if has_chances { score.clamp(0.0, 1.0) } else { 0.0 });
+        self.ranking.iter().map(move |it| if has_chances { it.1.clamp(0.0, 1.0) } else { 0.0 })
+    }
+
+    fn take_novelty(&mut self, corpus: &Corpus, search: &Search) -> f32 {
+        let tried = std::mem::take(&mut self.tried_before);
+        let is_new = |formula| !tried.is_empty() && !tried.contains(&Mark::of(corpus, formula));
+        let best = self.ranking.iter().zip(self.chances(search)).take(REMEMBERED / 2);
+        best.filter(|&(&(formula, _), _)| is_new(formula)).map(|(_, chance)| chance).sum()
+    }
+
+    fn survey(&self, size: usize, search: &Search) -> Outlook {
+        let chances = self.chances(search);
         let counts = search.premise_counts.iter().copied().chain([WHOLE]);
         let fresh = |count: usize| {
             let tried = chances.clone().zip(&self.tried_at).take(count);
             tried.filter(|&(_, &best)| usize::from(best) >= count).map(|(chance, _)| chance).sum()
         };
-        Arc::new(Outlook {
+        Outlook {
             size,
             expected: chances.clone().sum(),
             missing: counts.clone().map(|count| chances.clone().skip(count).sum()).collect(),
             fresh: counts.map(fresh).collect(),
-        })
+            novelty: 0.0,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Ranks the goal after these axioms and makes one attempt. Returns the novelty, and what was tried.
+    fn night(axioms: &str, tried_before: Vec<Mark>) -> (f32, Vec<Mark>) {
+        let others: String =
+            (0..90).map(|it| format!("fof(a{it}, axiom, p{it}(c{it})).")).collect();
+        let text = format!("{others}{axioms} fof(goal, conjecture, man(plato) => mortal(plato)).");
+        let mut corpus = Corpus::new();
+        let problem = corpus.load_query("night".as_ref(), text.as_bytes()).unwrap();
+        let mut selection = Selection::new(&Config::default(), 0);
+        selection.learner.sync(&corpus);
+        selection.open(problem, Vec::new(), tried_before);
+        selection.refresh(&corpus, &[problem]);
+        let novelty = selection.outlook(problem).novelty;
+        selection.slice(
+            &corpus,
+            problem,
+            Arm { selector: 0, count: 8, tool: 0, limit: Duration::MAX },
+        );
+        (novelty, selection.tried(&corpus, problem))
+    }
+
+    #[test]
+    fn only_a_new_premise_that_bears_on_a_goal_is_news_to_the_next_run() {
+        let (novelty, tried) = night("", Vec::new());
+        assert_eq!((novelty, tried.len()), (0.0, REMEMBERED));
+        assert_eq!(night("", tried.clone()).0, 0.0);
+        assert!(night("fof(fish, axiom, ![X]: (fish(X) => swims(X))).", tried.clone()).0 < 0.1);
+        assert!(night("fof(men, axiom, ![X]: (man(X) => mortal(X))).", tried).0 > 0.3);
     }
 }

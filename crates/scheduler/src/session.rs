@@ -16,7 +16,6 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use premisa_learner::Model;
 use premisa_proof::{Status, Verdict};
 use premisa_provers::PoolError;
 use premisa_tptp::{Corpus, FormulaId, KnownProof, ProblemId};
@@ -34,6 +33,7 @@ use crate::ledger::{Ending, Ledger, LedgerError, RunFacts, Standing, Summary};
 use crate::policy::{self, Arm, Policy};
 use crate::selection::Selection;
 use crate::trials::Trials;
+use crate::unfolding::Unfolder;
 
 const TICK: Duration = Duration::from_millis(250);
 /// Failed attempts are committed at every so many ticks.
@@ -177,6 +177,7 @@ pub struct Session {
     dispatcher: Dispatcher,
     ledger: Ledger,
     selection: Selection,
+    unfolder: Unfolder,
     policy: Box<dyn Policy>,
     languages: Languages,
     faults: Faults,
@@ -195,8 +196,6 @@ pub struct Session {
     reserved: Duration,
     /// Sets of a library's premises that contradict each other, each with its newest member last.
     clashes: Vec<Vec<FormulaId>>,
-    /// Countermodels of saturated slices, the newest first.
-    models: VecDeque<Model>,
     /// How to read the input again.
     input: serde_json::Value,
     events: VecDeque<Event>,
@@ -228,6 +227,7 @@ impl Session {
             budget,
             dispatcher,
             ledger,
+            unfolder: Unfolder::default(),
             languages: Languages::default(),
             faults: Faults::default(),
             pressure: Pressure::new(Instant::now()),
@@ -237,7 +237,6 @@ impl Session {
             rota: VecDeque::new(),
             woken: VecDeque::new(),
             errands: VecDeque::new(),
-            models: VecDeque::new(),
             running: FxHashMap::default(),
             reserved: Duration::ZERO,
             input: serde_json::Value::Null,

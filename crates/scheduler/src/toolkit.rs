@@ -3,9 +3,7 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use premisa_provers::{
-    Command, Definition, Language, Limits, ProofFormat, Prover, ProverError, Strategy,
-};
+use premisa_provers::{Command, Definition, Language, Limits, Prover, ProverError, Strategy};
 use premisa_tptp::ContentHash;
 
 use crate::config::{Config, suggestion};
@@ -76,8 +74,7 @@ impl Toolkit {
         if toolkit.provers.is_empty() {
             return Err(ToolkitError::NoProver);
         }
-        let builtin = config.search.builtin_strategies.then(Strategy::builtin).unwrap_or_default();
-        let strategies: Vec<_> = config.strategies.iter().chain(&builtin).collect();
+        let strategies: Vec<_> = config.all_strategies().collect();
         for number in 0..toolkit.provers.len() {
             let prover = toolkit.provers[number].clone();
             for &strategy in strategies.iter().filter(|strategy| prover.runs(strategy)) {
@@ -95,7 +92,7 @@ impl Toolkit {
             let (prover, strategy) = finder.ok_or(ToolkitError::NoModelFinder)?;
             toolkit.model_finder = Some(toolkit.add(prover, strategy));
         }
-        let members = config.search.ensemble.iter().filter_map(|member| member.strategy.as_ref());
+        let members = config.search.members().iter().filter_map(|member| member.strategy.as_ref());
         let tools = toolkit.tools.iter().map(|tool| &tool.name);
         require_known("strategy", members, tools.chain(strategies.iter().map(|it| &it.name)))?;
         Ok(toolkit)
@@ -146,10 +143,6 @@ impl Toolkit {
 
     pub(crate) fn command(&self, tool: usize, limits: &Limits, seed: u32) -> Command {
         self.prover_of(tool).command(&self.tools[tool].strategy, limits, seed)
-    }
-
-    pub(crate) fn proof_format(&self, tool: usize) -> ProofFormat {
-        self.command(tool, &Limits::for_cpu(Duration::ZERO), 0).proofs
     }
 
     /// Stands for the prover's version and arguments in cache keys.

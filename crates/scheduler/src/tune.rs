@@ -10,7 +10,7 @@ mod tasks;
 
 use std::time::Duration;
 
-use premisa_provers::Space;
+use premisa_provers::{Language, Space, Strategy};
 use premisa_tptp::ProblemId;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
@@ -19,7 +19,9 @@ use tokio::time::Instant;
 use self::blistr::Evolution;
 pub use self::output::{Check, Tuning};
 use self::tasks::Tasks;
+use crate::config::Config;
 use crate::session::{self, Session};
+use crate::toolkit::Toolkit;
 use crate::trials::Trials;
 
 /// Tuning needs at least this many problems with a known proof.
@@ -108,7 +110,7 @@ pub async fn tune(
     if spaces.iter().all(Option::is_none) {
         return Err(Error::NoSpace);
     }
-    let original = trials.toolkit().searching(&tasks.languages);
+    let original = in_turns(trials.toolkit(), &tasks.languages);
     let mut evolution = Evolution::new(&tasks, spaces, rng);
     let whole = allowance.left(&trials);
     let for_ensemble = if settings.members > 0 { whole / ENSEMBLE_PARTS } else { Duration::ZERO };
@@ -118,11 +120,13 @@ pub async fn tune(
         let checks = tasks.held_out.len() * (evolution.pool_size() + 1).min(most_kept);
         allowance.left(trials) > for_ensemble + settings.limit * (attempts + checks) as u32
     };
+    let mut examined = Vec::new();
     for &tool in &original {
         let is_early = allowance.left(&trials) > whole / 2;
         if evolution.pool_size() == 0 || is_early && fits(tasks.training.len(), &evolution, &trials)
         {
             evolution.admit(&mut trials, tool).await?;
+            examined.push(tool);
         }
     }
     while fits(evolution.attempts_per_step(), &evolution, &trials)
@@ -130,14 +134,40 @@ pub async fn tune(
     {}
     let chosen = evolution.choose(trials.toolkit(), settings.strategies);
     let before = evolution.choose_among(&original, chosen.len());
-    let strategies = Check {
+    let strategy_check = Check {
         before: tasks.solved_when_held_out(&mut trials, &before).await?,
         after: tasks.solved_when_held_out(&mut trials, &chosen).await?,
         of: tasks.held_out.len(),
     };
     let search = &config.search;
-    let ensemble =
+    let (ensemble, ensemble_check) =
         cover::ensemble(&mut trials, learner, &tasks, &chosen, search, settings, &allowance)
             .await?;
-    Ok(Tuning::new(trials.toolkit(), &chosen, strategies, ensemble, prior))
+    let strategies = kept_strategies(&config, trials.toolkit(), &chosen, &examined);
+    Ok(Tuning { strategies, ensemble, prior, strategy_check, ensemble_check })
+}
+
+/// The tools that read these languages, with the provers taking turns, since time may not reach for all.
+fn in_turns(toolkit: &Toolkit, languages: &[Language]) -> Vec<usize> {
+    let mut tools = toolkit.searching(languages);
+    let prover = |tool: usize| toolkit.tools()[tool].prover;
+    tools.sort_by_cached_key(|&tool| (0..tool).filter(|&it| prover(it) == prover(tool)).count());
+    tools
+}
+
+/// The chosen strategies, and those of the configuration that had no chance to be chosen.
+fn kept_strategies(
+    config: &Config,
+    toolkit: &Toolkit,
+    chosen: &[usize],
+    examined: &[usize],
+) -> Vec<Strategy> {
+    let strategy = |&tool: &usize| &toolkit.tools()[tool].strategy;
+    // Each prover brings its automatic strategy along.
+    let is_own = |tool: &&usize| *strategy(tool) != toolkit.prover_of(**tool).automatic_strategy();
+    let is_unexamined = |it: &&Strategy| examined.iter().all(|tool| strategy(tool).name != it.name);
+    let all = chosen.iter().filter(is_own).map(strategy);
+    let all = all.chain(config.all_strategies().filter(is_unexamined));
+    let mut names = rustc_hash::FxHashSet::default();
+    all.filter(|it| names.insert(&it.name)).cloned().collect()
 }

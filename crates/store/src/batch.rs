@@ -48,6 +48,14 @@ impl Batch<'_> {
         self.execute("UPDATE proofs SET fallen_in = ? WHERE id = ?", (run, proof))
     }
 
+    /// Notes that all the proofs of a goal that still held have fallen.
+    pub fn fell_proofs_of(&self, goal: &Hash, run: u32) -> Written {
+        self.execute(
+            "UPDATE proofs SET fallen_in = ? WHERE goal = ? AND fallen_in IS NULL",
+            (run, goal),
+        )
+    }
+
     /// Adds a problem, or replaces the one with the same key.
     pub fn put_problem(&self, row: &ProblemRow) -> Written {
         self.execute(

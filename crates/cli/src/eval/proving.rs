@@ -47,13 +47,7 @@ impl ProvingArgs {
         problems: &[ProblemId],
     ) -> anyhow::Result<Judge<'_>> {
         let toolkit = Toolkit::find(config, &self.provers)?;
-        let (mut languages, mut needed) = (Languages::default(), Vec::new());
-        for language in problems.iter().flat_map(|&problem| languages.of(corpus, problem)) {
-            if !needed.contains(&language) {
-                needed.push(language);
-            }
-        }
-        let tools = toolkit.searching(&needed);
+        let tools = toolkit.searching(&Languages::of_all(corpus, problems.iter().copied()));
         ensure!(
             !tools.is_empty(),
             "no prover that was found reads the languages of these problems"

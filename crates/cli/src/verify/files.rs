@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use premisa_proof::{audit, problem_named_in};
+use premisa_proof::{REDUCTION_INFERENCE, audit, problem_named_in};
 use premisa_scheduler::ledger::{PROOFS, ProblemResult, RESULTS, SUMMARY, Summary};
 use premisa_tptp::{ContentHash, Corpus, FormulaId, ProblemId};
 use serde::Deserialize;
@@ -25,6 +25,8 @@ pub struct Claim {
     pub file: String,
     pub problem: ProblemId,
     pub premises: Vec<FormulaId>,
+    /// Whether the proof reduces the goal by extensionality.
+    pub is_reduced: bool,
     /// Who found the proof, and how, if the results say so.
     pub prover: Option<String>,
     pub strategy: Option<String>,
@@ -150,6 +152,7 @@ impl Audit {
                 file: file.file.clone(),
                 problem,
                 premises: units.iter().map(|&unit| corpus.unit(unit).formula).collect(),
+                is_reduced: text.contains(&format!("inference({REDUCTION_INFERENCE},")),
                 prover: result.and_then(|it| it.prover.clone()),
                 strategy: result.and_then(|it| it.strategy.clone()),
             })

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use premisa_proof::{Translation, check, check_foreign, first_order_text, is_plain_first_order};
+use premisa_proof::{
+    Reduction, Translation, check, check_foreign, check_reduced, first_order_text,
+    is_plain_first_order,
+};
 use premisa_provers::{Attempt, Ending, Language, Limits, Piece, Pool};
 use premisa_scheduler::{Toolkit, languages_of};
 use premisa_tptp::{Corpus, FormulaId, Fragment};
@@ -43,6 +46,8 @@ struct Job<'a> {
     /// Its declarations, premises and goals.
     formulas: Vec<FormulaId>,
     text: String,
+    /// What stands for the goal, if the proof reduced it. Provers would rarely find those steps.
+    reduction: Option<Reduction>,
     /// Whether a complete strategy's saturation would refute it.
     is_refutable: bool,
     /// The tools that are left, the running one first.
@@ -108,17 +113,26 @@ impl<'a> Reprover<'a> {
         let goals = corpus.goals(claim.problem).iter().map(formula);
         let declarations =
             corpus.declarations(claim.problem, goals.clone().chain(claim.premises.clone()));
+        let reduction = claim
+            .is_reduced
+            .then(|| Reduction::new(corpus, claim.problem, &claim.premises))
+            .flatten();
         let sent: Vec<_> = declarations.iter().map(formula).chain(claim.premises.clone()).collect();
         let mut text: String =
             sent.iter().map(|&it| self.translation.premise(corpus, it).to_string()).collect();
-        text += &self.translation.goal(corpus, claim.problem);
+        text += &match &reduction {
+            Some(reduction) => reduction.text(corpus),
+            None => self.translation.goal(corpus, claim.problem).to_string(),
+        };
         let formulas: Vec<_> = sent.into_iter().chain(goals).collect();
         Job {
             claim,
             text,
-            is_refutable: formulas.iter().all(|&formula| is_plain_first_order(corpus, formula)),
+            is_refutable: reduction.is_none()
+                && formulas.iter().all(|&formula| is_plain_first_order(corpus, formula)),
             tools: self.tools(claim, &formulas),
             formulas,
+            reduction,
             findings: BTreeMap::new(),
         }
     }
@@ -172,9 +186,10 @@ impl<'a> Reprover<'a> {
             Err(rejection) => unconfirmed(&format!("gave a faulty proof: {rejection}")),
         };
         let finding = match ending {
-            Ending::Proof { text, .. } => {
-                checked(check(self.corpus, *problem, premises, &text, &[]))
-            }
+            Ending::Proof { text, .. } => checked(match &job.reduction {
+                Some(reduction) => check_reduced(self.corpus, *problem, premises, reduction, &text),
+                None => check(self.corpus, *problem, premises, &text, &[]),
+            }),
             Ending::ForeignProof { used, text } => {
                 checked(check_foreign(self.corpus, *problem, premises, used.as_deref(), &text))
             }

@@ -172,6 +172,23 @@ fn a_proof_without_type_tags_counts_only_if_it_can_be_restored() {
 }
 
 #[test]
+fn a_goal_that_needs_extensionality_is_reduced_proved_and_verified() {
+    let others: String = (0..30).map(|it| format!("fof(a{it}, axiom, p{it}(c)).")).collect();
+    let library = others
+        + "fof(sets, axiom, ![A,B]: ((![X]: (in(X,A) <=> in(X,B))) => A = B)).
+           fof(union, axiom, ![A,B,X]: (in(X,cup(A,B)) <=> (in(X,A) | in(X,B)))).
+           fof(goal, theorem, ![A,B,C]: cup(A,cup(B,C)) = cup(cup(C,A),B)).";
+    let config = "[search]\npremise-counts = [16]\ntime-limits-ms = [2000]\n\
+                  selectors = [{ ranker = 'knn', unfold = true }]\n[prior]\n'count all' = -9";
+    let sandbox = Sandbox::with(&[("library.p", &library), ("unfold.toml", config)]);
+    sandbox.run("prove --library library.p --provers e --config unfold.toml --jobs 1 --out run", 0);
+    assert_eq!(results(&sandbox)["goal"]["premises"], serde_json::json!(["sets", "union"]));
+    let proof = std::fs::read_to_string(sandbox.path("run/proofs/goal.tstp")).unwrap();
+    assert!(proof.contains("reduce_goal"), "{proof}");
+    sandbox.run("verify run --provers e", 0);
+}
+
+#[test]
 fn a_saturated_slice_is_no_disproof() {
     // No ranker can tell the one premise that matters from the others.
     let noise: String = (0..60).map(|it| format!("fof(n{it}, axiom, goal | n{it}).\n")).collect();

@@ -190,13 +190,15 @@ fn each_added_premise_rules_out_a_model_that_still_stands() {
     let formulas = load(&mut corpus, &texts);
     let (goal, chosen, rest) = (formulas[0], &formulas[1..2], &formulas[2..]);
     let models = ["p(e0)", "q(e0)"].map(|literals| read(&corpus, literals, chosen, goal).unwrap());
+    let mut known = Countermodels::default();
+    assert_eq!([0, 1, 0].map(|it| known.add(&corpus, &models[it])), [true, true, false]);
     let added = |chosen| {
         let print = |formula| {
             let mut text = String::new();
             corpus.write_formula(&mut text, formula, Naming::User);
             text
         };
-        let added = ruling_out(&corpus, &models, goal, chosen, rest.iter().copied());
+        let added = known.ruling_out(goal, chosen, rest.iter().copied());
         added.into_iter().map(print).collect::<Vec<_>>()
     };
     assert_eq!(added(chosen), ["p(a) => r(a)", "q(a) => r(a)"]);
@@ -204,14 +206,20 @@ fn each_added_premise_rules_out_a_model_that_still_stands() {
 }
 
 #[test]
-fn a_premise_that_fails_in_more_countermodels_moves_ahead_of_its_neighbour() {
+fn a_premise_that_fails_where_the_goal_does_is_ranked_higher() {
     let mut corpus = Corpus::new();
-    let texts = ["r(a)", "p(a) | q(a)", "~r(a)", "~p(a)", "p(a) | r(a)", "~p(a) & ~q(a)"];
+    let texts = ["r(a)", "p(a) | q(a)", "p(a) => r(a)", "q(a) => r(a)"];
     let formulas = load(&mut corpus, &texts);
-    let (goal, chosen, ranking) = (formulas[0], &formulas[1..2], &formulas[1..]);
-    let models = ["p(e0)", "q(e0)"].map(|literals| read(&corpus, literals, chosen, goal).unwrap());
-    let order = by_shared_failures(&corpus, &[&models[0], &models[1]], ranking);
-    assert_eq!(order, [formulas[5], formulas[3], formulas[4]]);
+    let (goal, chosen) = (formulas[0], &formulas[1..2]);
+    let allowed = formulas[1..].iter().map(|it| it.index()).collect();
+    for ranker in ["similarity", "knn", "knn-idf-40"] {
+        for (literals, wanted) in [("p(e0)", formulas[2]), ("q(e0)", formulas[3])] {
+            let mut learner = crate::Learner::new(crate::Config::default(), 0);
+            learner.learn_model(&corpus, &read(&corpus, literals, chosen, goal).unwrap());
+            let query = crate::Query { goal: &[goal], allowed: &allowed, hide_own_proof: false };
+            assert_eq!(learner.rank(&ranker.parse().unwrap(), query, 1)[0].0, wanted, "{ranker}");
+        }
+    }
 }
 
 #[test]

@@ -59,6 +59,7 @@ impl Nearness {
                 }))
             }
         };
+        goal.knowledge.countermodels().raise_nearness(goal.formulas, &mut sums);
         sums.iter_mut().for_each(|sum| *sum *= *sum);
         if self == Self::InverseNormalised {
             for (formula, sum) in sums.iter_mut().enumerate() {

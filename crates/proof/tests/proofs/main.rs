@@ -3,6 +3,7 @@
 mod audited;
 mod forged;
 mod real;
+mod reduced;
 mod stored;
 
 use std::io::Write;
@@ -45,11 +46,7 @@ impl Task {
 
     /// The output of a prover, if it is installed.
     fn output_of(&self, command: &[&str]) -> Option<String> {
-        let mut prover = Command::new(command[0]);
-        let prover = prover.args(&command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut prover = prover.spawn().ok()?;
-        prover.stdin.take()?.write_all(self.translation().as_bytes()).unwrap();
-        Some(String::from_utf8(prover.wait_with_output().unwrap().stdout).unwrap())
+        run(command, &self.translation())
     }
 
     fn check(&self, proof: &str) -> Result<Verdict, Rejection> {
@@ -88,6 +85,14 @@ impl Task {
         names.sort_unstable();
         names.join(" ")
     }
+}
+
+fn run(command: &[&str], problem: &str) -> Option<String> {
+    let mut prover = Command::new(command[0]);
+    let prover = prover.args(&command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut prover = prover.spawn().ok()?;
+    prover.stdin.take()?.write_all(problem.as_bytes()).unwrap();
+    Some(String::from_utf8(prover.wait_with_output().unwrap().stdout).unwrap())
 }
 
 /// The lines between `SZS output start` and `end`.

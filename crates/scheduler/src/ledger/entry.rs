@@ -2,10 +2,13 @@
 
 use premisa_proof::{Status, Verdict};
 use premisa_store::{Ending, Hash, ProblemRow};
-use premisa_tptp::{Corpus, ProblemId};
+use premisa_tptp::{Corpus, FormulaId, ProblemId};
 
-use super::records::{Change, Origin, ProblemRecord, to_json};
+use super::records::{Change, Mark, Origin, ProblemRecord, to_json};
 use super::{Ledger, past::PastProblem};
+
+/// How many of an open problem's best premises are kept for the report.
+const SHOWN_PREMISES: usize = 12;
 
 #[derive(Clone)]
 pub(super) struct Entry {
@@ -66,7 +69,7 @@ impl Entry {
         let goal = self.problem.and_then(|problem| corpus.goals(problem).first());
         record.learned_goal =
             goal.filter(|_| verdict.is_learnable()).map(|&it| corpus.name(it).into());
-        record.best_premises = Vec::new();
+        (record.best_premises, record.tried) = Default::default();
         self.verdict = Some(verdict);
     }
 
@@ -115,6 +118,27 @@ impl Ledger {
             statement,
         });
         index
+    }
+
+    /// Keeps an open problem's best premises for the report, and those that were tried for the next run. If this run
+    /// has none, the earlier ones stay.
+    pub fn note_ranking(
+        &mut self,
+        corpus: &Corpus,
+        problem: ProblemId,
+        best: impl Iterator<Item = FormulaId>,
+        tried: Vec<Mark>,
+    ) {
+        let (index, best) = (self.place(problem), Vec::from_iter(best.take(SHOWN_PREMISES)));
+        let entry = &mut self.entries[index];
+        if self.store.is_some() && entry.verdict.is_none() && !best.is_empty() {
+            let units = corpus.premise_units(problem, &best).into_iter().flatten();
+            entry.record.best_premises = units.map(|it| corpus.name(it).to_owned()).collect();
+            if !tried.is_empty() {
+                entry.record.tried = tried;
+            }
+            self.unsaved.entries.push(index);
+        }
     }
 
     /// The place of a problem that has entered.

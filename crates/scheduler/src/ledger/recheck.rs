@@ -3,10 +3,10 @@
 use premisa_proof::{Status, StoredVerdict, Verdict, goal_hash};
 use premisa_store::{AttemptRecord, Hash, ProofRow, Store, StoreError};
 use premisa_tptp::{ContentHash, Corpus, FormulaId, Naming, ProblemId, UnitId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::past::{PastProblem, from_json};
-use super::records::{Change, Origin};
+use super::records::{Change, Mark, Origin};
 use super::{Ledger, LedgerError};
 
 /// How many stored proofs of one goal are tried. Thousands of problem files may share a goal such as `$false`.
@@ -24,6 +24,8 @@ pub struct Standing {
     pub hints: Vec<Vec<FormulaId>>,
     /// The failures of earlier runs, oldest first, if it is open.
     pub attempts: Vec<AttemptRecord>,
+    /// The best premises of the last run that made any of those.
+    pub tried: Vec<Mark>,
 }
 
 /// Finds today's formulas by content and by name. Each index is made when first needed, and grows with the corpus.
@@ -158,7 +160,12 @@ impl Ledger {
         for attempt in &attempts {
             entry.note_ending(attempt.ending);
         }
-        Ok(Standing { verdict: entry.verdict.clone(), hints, attempts })
+        Ok(Standing {
+            verdict: entry.verdict.clone(),
+            hints,
+            attempts,
+            tried: entry.record.tried.clone(),
+        })
     }
 
     /// In place of [`Ledger::enter`], for a library's problem that is not among this run's goals. It is not
@@ -209,6 +216,7 @@ impl Ledger {
         if let Some(past) = past {
             entry.inherit_loss(past);
             entry.record.best_premises.clone_from(&past.record.best_premises);
+            entry.record.tried.clone_from(&past.record.tried);
         }
         let own = entry.proof;
         let found = candidates(store, &mut self.directory, corpus, problem, own)?;
@@ -242,19 +250,18 @@ impl Ledger {
         Ok((index, hints))
     }
 
-    /// Keeps the best-ranked premises of an open problem, for the report.
-    pub fn note_best_premises(&mut self, corpus: &Corpus, problem: ProblemId, best: &[FormulaId]) {
-        const SHOWN: usize = 12;
-        let index = self.place(problem);
-        if self.store.is_none() || self.entries[index].verdict.is_some() {
-            return;
-        }
-        let units = corpus.premise_units(problem, &best[..best.len().min(SHOWN)]);
-        let names: Vec<_> =
-            units.into_iter().flatten().map(|it| corpus.name(it).to_owned()).collect();
-        if self.entries[index].record.best_premises != names {
-            self.entries[index].record.best_premises = names;
-            self.unsaved.entries.push(index);
+    /// Notes that the proofs of a library's goals fall with those goals, so that they are pruned in time.
+    pub(super) fn note_vanished_goals(&mut self, corpus: &Corpus) {
+        if corpus.problems().any(|problem| corpus.is_in_library(problem)) {
+            let present: FxHashSet<_> = self.entries.iter().map(|entry| entry.identity).collect();
+            // An axiom that was once named as a goal is still there.
+            let has_vanished = |past: &&PastProblem| {
+                past.proof.is_some()
+                    && !present.contains(&past.identity)
+                    && self.directory.named(corpus, &past.record.result.problem).is_empty()
+            };
+            let vanished = self.past.problems.iter().filter(has_vanished);
+            self.unsaved.vanished = vanished.map(|past| past.identity).collect();
         }
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use premisa_proof::Status;
+use premisa_tptp::{Corpus, FormulaId};
 use serde::{Deserialize, Serialize};
 
 /// The attempt that found a verdict.
@@ -96,6 +97,21 @@ pub struct ProblemRecord {
     pub former_premises: Option<Vec<String>>,
     /// The best-ranked premises of an open problem.
     pub best_premises: Vec<String>,
+    /// The best premises that were last tried on it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tried: Vec<Mark>,
+}
+
+/// Stands for a formula from run to run, where a rare confusion does no harm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark(u16);
+
+impl Mark {
+    /// The mark of a formula's content.
+    pub fn of(corpus: &Corpus, formula: FormulaId) -> Self {
+        let [low, high, ..] = corpus.content_hash(formula).0;
+        Self(u16::from_le_bytes([low, high]))
+    }
 }
 
 impl ProblemRecord {
@@ -113,8 +129,15 @@ impl ProblemRecord {
             suspect: Vec::new(),
             error: None,
         };
-        let best_premises = Vec::new();
-        Self { result, origin: None, learned_goal: None, former_premises: None, best_premises }
+        let (best_premises, tried) = Default::default();
+        Self {
+            result,
+            origin: None,
+            learned_goal: None,
+            former_premises: None,
+            best_premises,
+            tried,
+        }
     }
 }
 

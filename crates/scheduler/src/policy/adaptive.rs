@@ -136,6 +136,16 @@ impl Adaptive {
 }
 
 impl Entry {
+    /// Takes a ranking, and returns the one before. Earlier runs' failures say little about premises that they never
+    /// saw, so most are forgotten if today's proof is likely to need one.
+    fn set_outlook(&mut self, outlook: &Arc<Outlook>) -> Option<Arc<Outlook>> {
+        if self.outlook.is_none() && outlook.novelty > 0.0 {
+            let kept = (self.failures.len() as f32).powf((-3.0 * outlook.novelty.powi(2)).exp());
+            self.failures.truncate(kept.ceil() as usize);
+        }
+        self.outlook.replace(outlook.clone())
+    }
+
     fn situation<'a>(
         &'a self,
         outlook: Option<&'a Outlook>,
@@ -191,7 +201,7 @@ impl Policy for Adaptive {
 
     fn choose(&mut self, problem: ProblemId, outlook: &Arc<Outlook>) -> Choice {
         let place = self.places[&problem];
-        let earlier = self.entries[place].outlook.replace(outlook.clone());
+        let earlier = self.entries[place].set_outlook(outlook);
         if earlier.is_none_or(|earlier| !Arc::ptr_eq(&earlier, outlook))
             && let Some(&(Reverse(rival), _)) = self.queue.first()
             && let rate = self.rate(place)
@@ -253,7 +263,7 @@ impl Policy for Adaptive {
 
     fn reconsider(&mut self, problem: ProblemId, outlook: &Arc<Outlook>) {
         let place = self.places[&problem];
-        self.entries[place].outlook = Some(outlook.clone());
+        self.entries[place].set_outlook(outlook);
         self.requeue(place);
     }
 

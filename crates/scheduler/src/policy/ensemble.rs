@@ -8,7 +8,7 @@ use std::time::Duration;
 use premisa_tptp::ProblemId;
 
 use super::{Arm, Choice, Outlook, Policy, Profile, Report, ToolNames};
-use crate::config::Search;
+use crate::config::{Search, Selector};
 
 pub(super) struct Ensemble {
     /// The arms. One without a tool of its own gets one in turn.
@@ -25,8 +25,7 @@ impl Ensemble {
         let limits = search.time_limits();
         let members = search.ensemble.iter().map(|member| {
             let mut selectors = search.selectors.iter();
-            let selector =
-                selectors.position(|it| it.ranker == member.ranker && it.noise == 0.0 && !it.erase);
+            let selector = selectors.position(|it| *it == Selector::plain(member.ranker.clone()));
             let tool = tools.iter().position(|(name, _)| Some(name) == member.strategy.as_ref());
             let limit = member.limit_ms.map_or(limits[0], Duration::from_millis);
             (selector.expect("each member's ranker is a selector"), member.count, tool, limit)

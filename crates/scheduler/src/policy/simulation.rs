@@ -41,21 +41,26 @@ fn run_arm(task: &Task, arm: Arm) -> Report {
     Report { arm, fate, cpu }
 }
 
-/// Returns the number of proofs, the attempts, and whether the policy ran out of them.
-fn simulate(toml: &str, tasks: &[Task], budget: Duration) -> (usize, Vec<Arm>, bool) {
+fn policy_of(toml: &str) -> Box<dyn Policy> {
     let mut config = Config::parse(toml).unwrap();
     config.prior.clear();
     let names: Vec<_> = (0..TOOLS).map(|tool| (format!("tool{tool}"), "prover".into())).collect();
-    let mut policy = configured(&config, &names, 1);
-    let outlook = Arc::new(Outlook { size: 1000, fresh: vec![0.0; 33], ..Outlook::default() });
+    configured(&config, &names, 1)
+}
+
+fn profile() -> Profile {
+    Profile { tools: (0..TOOLS).collect(), size: 1000, goal_size: 40, ..Profile::default() }
+}
+
+fn outlook(novelty: f32) -> Arc<Outlook> {
+    Arc::new(Outlook { size: 1000, fresh: vec![0.0; 33], novelty, ..Outlook::default() })
+}
+
+/// Returns the number of proofs, the attempts, and whether the policy ran out of them.
+fn simulate(toml: &str, tasks: &[Task], budget: Duration) -> (usize, Vec<Arm>, bool) {
+    let (mut policy, outlook) = (policy_of(toml), outlook(0.0));
     for number in 0..tasks.len() {
-        let profile = Profile {
-            tools: (0..TOOLS).collect(),
-            size: 1000,
-            goal_size: 40,
-            ..Profile::default()
-        };
-        policy.open(ProblemId(number as u32), profile, &[]);
+        policy.open(ProblemId(number as u32), profile(), &[]);
     }
     let (mut proofs, mut spent, mut arms, mut seen) =
         (0, Duration::ZERO, Vec::new(), HashSet::new());
@@ -112,5 +117,20 @@ fn every_policy_ends_when_nothing_is_left_to_try() {
         let (proofs, arms, is_exhausted) = simulate(&toml, &hopeless, Duration::from_secs(1000));
         assert!(proofs == 0 && is_exhausted, "{policy}");
         assert!(arms.iter().any(|arm| arm.limit == Duration::from_millis(100)), "{policy}");
+    }
+}
+
+#[test]
+fn a_problem_that_long_resisted_comes_first_once_new_premises_bear_on_it() {
+    let hopeless = Task { premises: 5000, times_ms: [None; TOOLS] };
+    let (_, arms, _) = simulate("", std::slice::from_ref(&hopeless), Duration::from_secs(20));
+    let past: Vec<_> = arms.into_iter().map(|arm| run_arm(&hopeless, arm)).collect();
+    for (novelty, first) in [(0.05, 0), (0.8, 1)] {
+        let mut policy = policy_of("");
+        for (problem, failures, novelty) in [(0, 10, 0.0), (1, past.len(), novelty)] {
+            policy.open(ProblemId(problem), profile(), &past[..failures]);
+            policy.reconsider(ProblemId(problem), &outlook(novelty));
+        }
+        assert_eq!(policy.next_problem(), Some(ProblemId(first)));
     }
 }

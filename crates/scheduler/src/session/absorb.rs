@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use premisa_proof::{Verdict, check, check_foreign};
+use premisa_proof::{Verdict, check, check_foreign, check_reduced};
 use premisa_provers::{Ending, Outcome};
 use premisa_tptp::Corpus;
 
@@ -10,7 +10,7 @@ use super::errand::Errand;
 use super::{Error, Purpose, Running, Session};
 use crate::dispatcher::{Job, milliseconds};
 use crate::ledger::{AttemptRecord, Credit};
-use crate::policy::{Fate, Report};
+use crate::policy::{Arm, Fate, Report};
 
 /// The verdict of an outcome, if it has a proof, or else why the prover cannot be believed.
 pub(crate) fn judge(
@@ -20,7 +20,10 @@ pub(crate) fn judge(
 ) -> Result<Option<Verdict>, String> {
     let (problem, given) = (job.problem, &job.premises);
     let checked = match ending {
-        Ending::Proof { text, answers } => check(corpus, problem, given, text, answers),
+        Ending::Proof { text, answers } => match &job.reduction {
+            Some(reduction) => check_reduced(corpus, problem, given, reduction, text),
+            None => check(corpus, problem, given, text, answers),
+        },
         Ending::ForeignProof { used, text } => {
             check_foreign(corpus, problem, given, used.as_deref(), text)
         }
@@ -29,6 +32,15 @@ pub(crate) fn judge(
         _ => return Ok(None),
     };
     checked.map(Some).map_err(|rejection| format!("its proof was rejected: {rejection}"))
+}
+
+/// What the policy hears of an attempt that gave no verdict.
+pub(super) fn fate_without_proof(ending: &Ending) -> Fate {
+    match ending {
+        Ending::Timeout | Ending::OutputLimit => Fate::TimedOut,
+        Ending::Cancelled => Fate::Cancelled,
+        _ => Fate::RanDry,
+    }
 }
 
 impl Session {
@@ -46,66 +58,70 @@ impl Session {
             active.spent += outcome.wall;
             self.woken.extend(std::mem::take(&mut active.is_parked).then_some(job.problem));
         }
-        if let Purpose::Draft { arm, ticket } = purpose {
-            self.absorb_draft(&job, key, arm, ticket, &outcome);
-        } else {
-            self.absorb_judged(&job, key, purpose, &outcome)?;
+        match purpose {
+            Purpose::Search { arm, ticket } => {
+                self.absorb_search(&job, key, arm, ticket, &outcome)?
+            }
+            Purpose::Draft { arm, ticket } => self.absorb_draft(&job, key, arm, ticket, &outcome),
+            Purpose::Errand(errand) => self.absorb_errand(&job, key, errand, &outcome)?,
         }
         self.retire_if_done(job.problem);
         Ok(())
     }
 
-    fn absorb_judged(
+    fn absorb_search(
         &mut self,
         job: &Job,
         key: [u8; 16],
-        purpose: Purpose,
+        arm: Arm,
+        ticket: usize,
         outcome: &Outcome,
     ) -> Result<(), Error> {
         let judgement = judge(&self.corpus, job, &outcome.ending);
-        let record = self.dispatcher.record(job, key, outcome).filter(|_| judgement.is_ok());
-        let fate = match (&judgement, &outcome.ending) {
-            (Ok(Some(_)), _) => Fate::Proved,
-            (Err(_), _) | (_, Ending::Saturated { .. } | Ending::GaveUp) => Fate::RanDry,
-            (_, Ending::Cancelled) => Fate::Cancelled,
-            _ => Fate::TimedOut,
-        };
-        let is_saturated = matches!(outcome.ending, Ending::Saturated { .. });
-        match purpose {
-            Purpose::Search { arm, ticket } => {
-                let ranker = self.selection.names[arm.selector].clone();
-                if let Some(record) = record {
-                    self.faults.note_answer(job.problem);
-                    self.ledger.record(job.problem, AttemptRecord { ranker, ..record });
-                }
-                self.policy.observe(job.problem, ticket, Report { arm, fate, cpu: outcome.cpu });
-                if is_saturated {
-                    self.note_saturation(job);
-                }
-                match judgement {
-                    Ok(Some(verdict)) => {
-                        let credit =
-                            self.credit(job, &self.selection.names[arm.selector], outcome.cpu);
-                        self.accept(job, verdict, credit)?;
-                    }
-                    Ok(None) => {}
-                    Err(cause) => self.note_fault(job, cause),
-                }
+        let ranker = self.selection.names[arm.selector].clone();
+        if let Some(record) =
+            self.dispatcher.record(job, key, outcome).filter(|_| judgement.is_ok())
+        {
+            self.faults.note_answer(job.problem);
+            self.ledger.record(job.problem, AttemptRecord { ranker: ranker.clone(), ..record });
+        }
+        let is_proof = matches!(judgement, Ok(Some(_)));
+        let fate = if is_proof { Fate::Proved } else { fate_without_proof(&outcome.ending) };
+        self.policy.observe(job.problem, ticket, Report { arm, fate, cpu: outcome.cpu });
+        match judgement {
+            Ok(Some(verdict)) => {
+                self.accept(job, verdict, self.credit(job, &ranker, outcome.cpu))?
             }
-            Purpose::Draft { .. } => unreachable!("a draft's proof is never judged"),
-            Purpose::Errand(errand) => {
-                record.into_iter().for_each(|record| self.ledger.cache(record));
-                if let Ending::Saturated { model: Some(text) } = &outcome.ending {
-                    self.note_model(job, text);
-                }
-                self.conclude(errand, job, judgement.ok().flatten(), is_saturated, outcome.cpu)?;
+            Ok(None) if matches!(outcome.ending, Ending::Saturated { .. }) => {
+                self.note_saturation(job)
             }
+            Ok(None) => {}
+            Err(cause) => self.note_fault(job, cause),
         }
         Ok(())
     }
 
+    fn absorb_errand(
+        &mut self,
+        job: &Job,
+        key: [u8; 16],
+        errand: Errand,
+        outcome: &Outcome,
+    ) -> Result<(), Error> {
+        let judgement = judge(&self.corpus, job, &outcome.ending);
+        let record = self.dispatcher.record(job, key, outcome).filter(|_| judgement.is_ok());
+        record.into_iter().for_each(|record| self.ledger.cache(record));
+        if let Ending::Saturated { model: Some(text) } = &outcome.ending {
+            self.note_model(job, text);
+        }
+        let is_saturated = matches!(outcome.ending, Ending::Saturated { .. });
+        self.conclude(errand, job, judgement.ok().flatten(), is_saturated, outcome.cpu)
+    }
+
     fn note_saturation(&mut self, job: &Job) {
-        let Some(active) = self.active.get_mut(&job.problem) else { return };
+        // A reduced goal may be false although the goal is true.
+        let active = self.active.get_mut(&job.problem).filter(|_| job.reduction.is_none());
+        let Some(active) = active else { return };
         let mut premises = job.premises.clone();
         premises.sort_unstable();
         active.saturated.push((job.tool, premises));

@@ -8,6 +8,7 @@ use premisa_proof::{Verdict, draft_premises, draft_text};
 use premisa_provers::{Ending, Outcome};
 use premisa_tptp::{ContentHash, Language, ProblemId, Term};
 
+use super::absorb::fate_without_proof;
 use super::errand::Errand;
 use super::{Error, Session};
 use crate::dispatcher::Job;
@@ -54,7 +55,8 @@ impl Session {
         let mut premises: Vec<_> =
             untyped.map(|&it| (it, knowledge.erased(corpus.term(it)))).collect();
         premises.retain(|(_, nodes)| !enumerates(Term::new(nodes)));
-        let goal = knowledge.erased(corpus.term(corpus.unit(corpus.goals(job.problem)[0]).formula));
+        let goal = corpus.term(corpus.unit(corpus.goals(job.problem)[0]).formula);
+        let goal = knowledge.erased(job.reduction.as_ref().map_or(goal, |it| it.term()));
         draft_text(corpus, &premises, &goal)
     }
 
@@ -66,12 +68,8 @@ impl Session {
         ticket: usize,
         outcome: &Outcome,
     ) {
-        let fate = match outcome.ending {
-            Ending::Timeout => Fate::TimedOut,
-            Ending::Cancelled => Fate::Cancelled,
-            _ => Fate::RanDry,
-        };
-        // Neither a draft's proof nor its saturation says anything of the problem.
+        let fate = fate_without_proof(&outcome.ending);
+        // The text is ours, so neither a proof, nor a saturation, nor a prover's failure says anything of the problem.
         let ending =
             if fate == Fate::TimedOut { ledger::Ending::Timeout } else { ledger::Ending::GaveUp };
         let ranker = self.selection.names[arm.selector].clone();
@@ -91,7 +89,7 @@ impl Session {
             let spare_tools = [tools.last(), tools.get(ticket % tools.len().max(1))];
             draft.spare_tools = spare_tools.into_iter().flatten().copied().collect();
             let limit = RESTORING.1.max(outcome.cpu * RESTORING.0);
-            self.plan(Job::new(job.problem, premises, job.tool, limit), Errand::Restore(draft));
+            self.plan(Job { premises, limit, seed: 0, ..job.clone() }, Errand::Restore(draft));
         } else {
             self.report_draft(job.problem, draft);
         }

@@ -90,10 +90,11 @@ impl Session {
         cpu_ms: u32,
         errand: Errand,
     ) {
-        let used = verdict.premises();
-        if self.config.search.minimise && used.len() > 1 && used.len() < job.premises.len() {
+        let mut premises = verdict.premises().to_vec();
+        premises.retain(|premise| job.premises.contains(premise));
+        if self.config.search.minimise && (2..job.premises.len()).contains(&premises.len()) {
             let limit = Duration::from_millis(u64::from(cpu_ms) + 10);
-            self.plan(Job { premises: used.to_vec(), limit, seed: 0, ..*job }, errand);
+            self.plan(Job { premises, limit, seed: 0, ..job.clone() }, errand);
         }
     }
 
@@ -162,7 +163,7 @@ impl Session {
     pub(super) fn tstp_tools(&self, tools: &[usize]) -> Vec<usize> {
         let writes_tstp = |&tool: &usize| {
             !self.faults.is_banned(tool)
-                && self.dispatcher.toolkit().proof_format(tool) == ProofFormat::Tstp
+                && self.dispatcher.toolkit().prover_of(tool).proof_format() == ProofFormat::Tstp
         };
         tools.iter().copied().filter(writes_tstp).collect()
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use premisa_provers::Piece;
+use premisa_provers::{Piece, ProofFormat};
 use premisa_tptp::{FormulaId, ProblemId};
 use tokio::time::Instant;
 
@@ -129,15 +129,7 @@ impl Session {
     }
 
     fn attempt(&mut self, problem: ProblemId, arm: Arm, ticket: usize) {
-        let (mut premises, seed) = self.selection.slice(&self.corpus, problem, arm);
-        self.rule_out_models(problem, &mut premises);
-        if self.corpus.is_in_library(problem) {
-            break_clashes(&mut premises, &self.clashes, ticket);
-        }
-        if self.active[&problem].partial.contains(&arm.tool) {
-            keep_first_order(&self.corpus, problem, &mut premises);
-        }
-        let job = Job { seed, ..Job::new(problem, premises, arm.tool, arm.limit) };
+        let job = self.job_of(problem, arm, ticket);
         let key = self.dispatcher.key(&self.corpus, &job);
         let (purpose, key) = if self.is_draft(problem, arm) {
             (Purpose::Draft { arm, ticket }, draft_key(key))
@@ -158,6 +150,30 @@ impl Session {
         }
     }
 
+    fn job_of(&mut self, problem: ProblemId, arm: Arm, ticket: usize) -> Job {
+        let (premises, seed) = self.selection.slice(&self.corpus, problem, arm);
+        let mut job = Job { seed, ..Job::new(problem, premises, arm.tool, arm.limit) };
+        // The whole problem stays as it is, since its saturation may settle it.
+        if self.config.search.selectors[arm.selector].unfold
+            && arm.count < self.selection.outlook(problem).size
+            && self.dispatcher.toolkit().prover_of(arm.tool).proof_format() == ProofFormat::Tstp
+        {
+            let (knowledge, ranking) =
+                (self.selection.learner.knowledge(), self.selection.best(problem));
+            self.unfolder.unfold(&self.corpus, knowledge, ranking, &mut job);
+        }
+        self.rule_out_models(problem, &mut job.premises);
+        if self.corpus.is_in_library(problem) {
+            let clashing = || self.clashes.iter().flatten();
+            job.reduction.take_if(|it| clashing().any(|member| it.rules().contains(member)));
+            break_clashes(&mut job.premises, &self.clashes, ticket);
+        }
+        if self.active[&problem].partial.contains(&arm.tool) {
+            keep_first_order(&self.corpus, problem, &mut job.premises);
+        }
+        job
+    }
+
     /// Whether this job or an easier one has failed, or is being run.
     pub(super) fn is_known_to_fail(&self, job: &Job, key: &[u8; 16]) -> bool {
         let is_repeat = self.ledger.cached(key).is_some_and(|(ending, limit_ms, _)| match ending {
@@ -167,7 +183,9 @@ impl Session {
         });
         let saturated = self.active.get(&job.problem).into_iter().flat_map(|it| &it.saturated);
         let covers = |(tool, premises): &(usize, Vec<FormulaId>)| {
-            *tool == job.tool && job.premises.iter().all(|it| premises.binary_search(it).is_ok())
+            *tool == job.tool
+                && job.reduction.is_none()
+                && job.premises.iter().all(|it| premises.binary_search(it).is_ok())
         };
         let is_twin = |it: &Running| {
             it.key == *key && it.job.problem == job.problem && it.job.limit >= job.limit

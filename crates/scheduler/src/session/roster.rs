@@ -12,9 +12,6 @@ use crate::languages::keep_first_order;
 use crate::ledger::{self, AttemptRecord, Standing};
 use crate::policy::{Arm, Fate, Profile, Report};
 
-/// How many of an open problem's best premises are kept for the report.
-const NOTED_PREMISES: usize = 12;
-
 impl Session {
     /// Makes a problem part of the run's results, and learns from its stored proof if that still holds. A library's
     /// problems enter in order.
@@ -87,7 +84,7 @@ impl Session {
         };
         let past: Vec<_> = standing.attempts.iter().filter_map(|it| self.report_of(it)).collect();
         self.policy.open(problem, profile, &past);
-        self.selection.open(problem, hints);
+        self.selection.open(problem, hints, standing.tried);
         self.deadlines.extend(terms.deadline.map(|deadline| (deadline, problem)));
         self.rota.push_back(problem);
         let active = Active {
@@ -163,10 +160,9 @@ impl Session {
         }
         let solution = self.ledger.verdict(problem).map(Verdict::status);
         self.policy.close(problem, solution.is_some_and(Status::is_proof));
-        let best = self.selection.best(problem, NOTED_PREMISES);
-        if !best.is_empty() {
-            self.ledger.note_best_premises(&self.corpus, problem, &best);
-        }
+        let (best, tried) =
+            (self.selection.best(problem), self.selection.tried(&self.corpus, problem));
+        self.ledger.note_ranking(&self.corpus, problem, best, tried);
         self.selection.close(problem);
         let status = match (solution, self.faults.take_cause(problem, &active.tools)) {
             (Some(status), _) => status,

@@ -60,7 +60,7 @@ impl Tasks {
             languages: Vec::new(),
             limit: settings.limit,
         };
-        let (mut languages, mut goals) = (Languages::default(), rustc_hash::FxHashSet::default());
+        let mut goals = rustc_hash::FxHashSet::default();
         for problem in problems {
             if tasks.len() == settings.tasks {
                 break;
@@ -81,13 +81,12 @@ impl Tasks {
             let missed: Vec<_> =
                 proof.iter().filter(|it| !premises.contains(it)).copied().collect();
             premises.extend(missed);
-            tasks.languages.extend(languages.of(corpus, problem));
-            tasks.languages.sort_unstable();
-            tasks.languages.dedup();
             let is_held_out = (tasks.len() + 1).is_multiple_of(HELD_OUT_STRIDE);
             let side = if is_held_out { &mut tasks.held_out } else { &mut tasks.training };
             side.push(Task { problem, premises });
         }
+        let drawn = tasks.training.iter().chain(&tasks.held_out).map(|task| task.problem);
+        tasks.languages = Languages::of_all(corpus, drawn);
         tasks
     }
 

@@ -1,0 +1,87 @@
+//! What the models found so far say about a library.
+//!
+//! If a goal is false in a model, then every proof of it needs a premise that is false there too. So
+//! "false in this model" is a feature, and a set of premises that lacks it is known to be too weak.
+
+use premisa_tptp::{Corpus, FormulaId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Model;
+use crate::features::hash;
+
+/// How many of a goal's countermodels count. The newest come from its strongest slices.
+const HEEDED: usize = 24;
+/// With more pairs of a model and a false formula than this, all are forgotten.
+const MOST_PAIRS: usize = 1 << 23;
+
+/// For each model the formulas that are false in it, and the other way round.
+#[derive(Clone, Debug, Default)]
+pub struct Countermodels {
+    /// Each list is ascending.
+    falsified: Vec<Vec<FormulaId>>,
+    /// Each list has the oldest model first.
+    by_formula: FxHashMap<FormulaId, Vec<u32>>,
+    hashes: FxHashSet<u64>,
+    pairs: usize,
+}
+
+impl Countermodels {
+    /// Evaluates a model on every formula. Returns whether it tells them apart in a new way.
+    pub(crate) fn add(&mut self, corpus: &Corpus, model: &Model) -> bool {
+        if self.pairs > MOST_PAIRS {
+            *self = Self::default();
+        }
+        let is_false = |&formula: &FormulaId| model.evaluate(corpus, formula) == Some(false);
+        let falsified: Vec<_> = corpus.formulas().filter(is_false).collect();
+        let is_new = self.hashes.insert(hash(&falsified));
+        if is_new {
+            for &formula in &falsified {
+                self.by_formula.entry(formula).or_default().push(self.falsified.len() as u32);
+            }
+            self.pairs += falsified.len();
+            self.falsified.push(falsified);
+        }
+        is_new
+    }
+
+    /// For each heeded countermodel of a goal, the formulas that are false in it.
+    fn of(&self, goal: FormulaId) -> impl Iterator<Item = &[FormulaId]> + Clone {
+        let newest = self.by_formula.get(&goal).into_iter().flatten().rev().take(HEEDED);
+        newest.map(|&model| &self.falsified[model as usize][..])
+    }
+
+    /// Raises each formula's nearness to a goal by up to a half, for the countermodels that they
+    /// share. A model weighs the more, the fewer formulas fail in it.
+    pub(crate) fn raise_nearness(&self, goal: &[FormulaId], nearness: &mut [f32]) {
+        let models = goal.iter().take(1).flat_map(|&goal| self.of(goal));
+        let weight = |falsified: &[FormulaId]| (falsified.len() as f32).ln_1p().recip();
+        let total: f32 = models.clone().map(weight).sum();
+        for falsified in models {
+            let factor = 1.5_f32.powf(weight(falsified) / total);
+            falsified.iter().for_each(|formula| nearness[formula.index()] *= factor);
+        }
+    }
+
+    /// The first of `candidates` that between them rule out the countermodels which stand in the
+    /// way: those in which no `chosen` premise is known to be false.
+    pub fn ruling_out(
+        &self,
+        goal: FormulaId,
+        chosen: &[FormulaId],
+        candidates: impl IntoIterator<Item = FormulaId>,
+    ) -> Vec<FormulaId> {
+        let survives = |model: &[FormulaId], premise| model.binary_search(&premise).is_err();
+        let stands = |model: &&[FormulaId]| chosen.iter().all(|&it| survives(model, it));
+        let mut standing: Vec<_> = self.of(goal).filter(stands).collect();
+        let mut added = Vec::new();
+        for candidate in candidates {
+            let before = standing.len();
+            if before == 0 {
+                break;
+            }
+            standing.retain(|model| survives(model, candidate));
+            added.extend((standing.len() < before).then_some(candidate));
+        }
+        added
+    }
+}

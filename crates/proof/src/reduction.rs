@@ -1,0 +1,192 @@
+//! Reduces a goal by applying extensionality rules backwards, which provers are very poor at.
+//!
+//! Each equation that is to be proved gives way to the conditions of a rule that fits it. A formula is monotone in
+//! those places, so the reduced goal and the rules together imply the goal.
+
+use premisa_tptp::{
+    Corpus, FormulaId, Head, Language, Naming, Node, Operator, ProblemId, Role, Term, with_stack,
+    write_term,
+};
+
+use crate::rule::Rule;
+use crate::translation::Label;
+
+/// The name of the inference in a proof.
+pub const REDUCTION_INFERENCE: &str = "reduce_goal";
+/// How often the conditions of a rule are reduced in their turn.
+const DEEPEST: usize = 4;
+/// The most nodes that reducing a goal may write. Nested equivalences would double them without end.
+const MOST_NODES: usize = 20_000;
+
+/// A conjecture that implies a problem's own, given some of its premises.
+#[derive(Debug)]
+pub struct Reduction {
+    pub(crate) goal: FormulaId,
+    nodes: Vec<Node>,
+    rules: Vec<FormulaId>,
+}
+
+impl Reduction {
+    /// Reduces a problem's only goal, if one of `premises` is a rule that fits it. A more specific rule goes first,
+    /// and of equals the earlier.
+    pub fn new(corpus: &Corpus, problem: ProblemId, premises: &[FormulaId]) -> Option<Self> {
+        let &[unit] = corpus.goals(problem) else { return None };
+        let goal = corpus.unit(unit).formula;
+        let mut rules: Vec<_> = premises.iter().filter_map(|&it| Rule::of(corpus, it)).collect();
+        if rules.is_empty()
+            || corpus.is_negated(unit)
+            || corpus.unit(unit).role == Role::Question
+            || corpus.language(goal) != Language::Fof
+        {
+            return None;
+        }
+        rules.sort_by_key(|rule| std::cmp::Reverse(rule.specificity()));
+        let mut reducer = Reducer { rules, out: Vec::new(), applied: Vec::new(), room: MOST_NODES };
+        reducer.reduce(corpus.term(goal), Place { is_positive: true, level: 0, depth: 0 })?;
+        let Reducer { out: nodes, applied: mut rules, .. } = reducer;
+        rules.sort_unstable();
+        rules.dedup();
+        (!rules.is_empty()).then_some(Self { goal, nodes, rules })
+    }
+
+    /// The reduced goal.
+    pub fn term(&self) -> Term<'_> {
+        Term::new(&self.nodes)
+    }
+
+    /// The premises that were applied, sorted.
+    pub fn rules(&self) -> &[FormulaId] {
+        &self.rules
+    }
+
+    /// What a prover gets in place of the goal. It is negated already, so that the prover's leaf follows from ours.
+    pub fn text(&self, corpus: &Corpus) -> String {
+        let negation = negation(corpus, self.term(), Naming::Generated);
+        format!("fof({},negated_conjecture,{negation}).\n", Label::Conjecture)
+    }
+}
+
+pub(crate) fn negation(corpus: &Corpus, formula: Term<'_>, naming: Naming) -> String {
+    let mut text = String::from("~ (");
+    write_term(&mut text, corpus.symbols(), formula, Language::Fof, naming);
+    text + ")"
+}
+
+/// Where a subformula stands.
+#[derive(Clone, Copy)]
+struct Place {
+    is_positive: bool,
+    /// The number of binders around it.
+    level: u32,
+    /// The number of rules that led to it.
+    depth: usize,
+}
+
+impl Place {
+    fn negated_if(self, is_negated: bool) -> Self {
+        Self { is_positive: self.is_positive != is_negated, ..self }
+    }
+}
+
+/// Its methods give `None` when there is no more room.
+struct Reducer<'a> {
+    rules: Vec<Rule<'a>>,
+    out: Vec<Node>,
+    applied: Vec<FormulaId>,
+    room: usize,
+}
+
+impl Reducer<'_> {
+    fn reduce(&mut self, formula: Term<'_>, place: Place) -> Option<()> {
+        use Operator::{And, Equal, Iff, ImpliedBy, Implies, Not, Or};
+        with_stack(|| match formula.head() {
+            head @ Head::Binder(_) => self.node(head, |this| {
+                this.reduce(formula.last_child(), Place { level: place.level + 1, ..place })
+            }),
+            Head::Operator(operator @ (Not | And | Or | Implies | ImpliedBy)) => {
+                self.connect(operator, formula, place)
+            }
+            Head::Operator(Iff) => {
+                let (start, applied) = (self.out.len(), self.applied.len());
+                self.node(Head::Operator(And), |this| {
+                    [Implies, ImpliedBy]
+                        .into_iter()
+                        .try_for_each(|it| this.connect(it, formula, place))
+                })?;
+                if self.applied.len() == applied {
+                    self.out.truncate(start);
+                    self.copy(formula)?;
+                }
+                Some(())
+            }
+            Head::Operator(Equal) if place.is_positive && place.depth < DEEPEST => {
+                self.apply_rule(formula, place)
+            }
+            _ => self.copy(formula),
+        })
+    }
+
+    /// Writes `operator` over the reduced operands of `formula`.
+    fn connect(&mut self, operator: Operator, formula: Term<'_>, place: Place) -> Option<()> {
+        self.node(Head::Operator(operator), |this| {
+            formula.children().enumerate().try_for_each(|(position, operand)| {
+                let is_assumed = matches!(
+                    (operator, position),
+                    (Operator::Not | Operator::Implies, 0) | (Operator::ImpliedBy, 1)
+                );
+                this.reduce(operand, place.negated_if(is_assumed))
+            })
+        })
+    }
+
+    fn apply_rule(&mut self, equation: Term<'_>, place: Place) -> Option<()> {
+        let fitting = self.rules.iter().find_map(|rule| Some((rule, rule.bind(equation)?)));
+        let Some((rule, values)) = fitting else { return self.copy(equation) };
+        let instance = |&condition: &Term<'_>| {
+            let mut nodes = Vec::new();
+            instantiate(condition, &values, place.level, &mut nodes);
+            nodes
+        };
+        let conditions: Vec<_> = rule.conditions.iter().map(instance).collect();
+        self.applied.push(rule.formula);
+        let place = Place { depth: place.depth + 1, ..place };
+        let reduce_all = |this: &mut Self| {
+            conditions.iter().try_for_each(|it| this.reduce(Term::new(it), place))
+        };
+        if conditions.len() == 1 {
+            reduce_all(self)
+        } else {
+            self.node(Head::Operator(Operator::And), reduce_all)
+        }
+    }
+
+    fn node(&mut self, head: Head, children: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        self.room = self.room.checked_sub(1)?;
+        let start = self.out.len();
+        self.out.push(Node::new(head, 1));
+        children(self)?;
+        self.out[start] = Node::new(head, self.out.len() - start);
+        Some(())
+    }
+
+    fn copy(&mut self, formula: Term<'_>) -> Option<()> {
+        self.room = self.room.checked_sub(formula.nodes().len())?;
+        self.out.extend(formula.nodes());
+        Some(())
+    }
+}
+
+/// Writes part of a rule with `values` for its outer variables, as it reads under `level` binders.
+fn instantiate(term: Term<'_>, values: &[Term<'_>], level: u32, out: &mut Vec<Node>) {
+    let head = match term.head() {
+        Head::Variable(own) => match values.get(own as usize) {
+            Some(value) => return out.extend(value.nodes()),
+            None => Head::Variable(own - values.len() as u32 + level),
+        },
+        head => head,
+    };
+    let start = out.len();
+    out.push(Node::new(head, 1));
+    term.children().for_each(|child| instantiate(child, values, level, out));
+    out[start] = Node::new(head, out.len() - start);
+}

@@ -1,0 +1,154 @@
+//! Goals that extensionality rules have reduced.
+
+use premisa_proof::{Reduction, Rule, Status, Translation, check_reduced};
+use premisa_tptp::{Binder, Head, Language, Naming, Operator, Symbol, Term, write_term};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+use crate::{E, Task, block, run};
+
+const SETS: &str = "fof(sets, axiom, ![A,B]: ((![X]: (in(X,A) <=> in(X,B))) => A = B)).";
+
+fn reduce(text: &str) -> (Task, Option<Reduction>) {
+    let task = Task::new(text);
+    let reduction = Reduction::new(&task.corpus, task.problem, &task.premises());
+    (task, reduction)
+}
+
+fn reduced(rules: &str, goal: &str) -> Option<String> {
+    let (task, reduction) = reduce(&format!("{rules} fof(goal, conjecture, {goal})."));
+    let mut text = String::new();
+    write_term(&mut text, task.corpus.symbols(), reduction?.term(), Language::Fof, Naming::User);
+    Some(text.replace(' ', ""))
+}
+
+#[test]
+fn only_an_equation_that_is_to_be_proved_gives_way() {
+    assert_eq!(
+        reduced(SETS, "![A]: (A = a => f(A) = b)").unwrap(),
+        "![X0]:(X0=a=>(![X1]:(in(X1,f(X0))<=>in(X1,b))))"
+    );
+    for goal in ["a != b", "a = b => p", "p <= a = b", "a = b <~> p", "p <=> q"] {
+        assert_eq!(reduced(SETS, goal), None, "{goal}");
+    }
+    let nested = (0..40).fold("a = b".to_owned(), |inner, _| format!("(p <=> {inner})"));
+    assert_eq!(reduced(SETS, &nested), None);
+}
+
+#[test]
+fn the_conditions_of_a_rule_are_reduced_by_the_rule_for_their_type() {
+    let rules = "
+        fof(maps, axiom, ![A,B,F,G]: ((![X]: t(B,at(F,X)) = t(B,at(G,X))) => t(map(A,B),F) = t(map(A,B),G))).
+        fof(truth, axiom, ![P,Q]: ((holds(P) => holds(Q)) => ((holds(Q) => holds(P)) => t(bool,P) = t(bool,Q)))).";
+    assert_eq!(
+        reduced(rules, "t(map(i,bool),f) = t(map(i,bool),g)").unwrap(),
+        "![X0]:((holds(at(f,X0))=>holds(at(g,X0)))&(holds(at(g,X0))=>holds(at(f,X0))))"
+    );
+    assert_eq!(reduced(rules, "t(i,f) = t(i,g)"), None);
+}
+
+#[test]
+fn a_premise_that_leads_in_circles_or_leaves_a_variable_open_is_no_rule() {
+    for premise in [
+        "![A,B]: (A = B <=> B = A)",
+        "![A,B]: (s(A) = s(B) => A = B)",
+        "![A,B,R]: ((![X]: (r(R,X,A) <=> r(R,X,B))) => A = B)",
+        "![A,B]: ((![X]: f(X) = g(X)) => A = B)",
+        "![A,B]: (A = B => (![X]: (in(X,A) <=> in(X,B))))",
+        "![A,B]: A = B",
+    ] {
+        let task = Task::new(&format!("fof(premise, axiom, {premise})."));
+        assert!(Rule::of(&task.corpus, task.premises()[0]).is_none(), "{premise}");
+    }
+}
+
+#[test]
+fn the_proof_of_a_reduced_goal_leads_from_the_goal_and_the_rule() {
+    let (task, reduction) = reduce(&format!(
+        "fof(union, axiom, ![A,B,X]: (in(X,cup(A,B)) <=> (in(X,A) | in(X,B)))). {SETS}
+         fof(commutes, conjecture, ![A,B]: cup(A,B) = cup(B,A))."
+    ));
+    let (corpus, reduction, given) = (&task.corpus, reduction.unwrap(), [task.premises()[0]]);
+    let text =
+        Translation::default().premise(corpus, given[0]).to_string() + &reduction.text(corpus);
+    let output = run(E, &text).unwrap();
+    let verdict = check_reduced(corpus, task.problem, &given, &reduction, block(&output)).unwrap();
+    assert_eq!(task.names(&verdict), "sets union");
+    let proof = task.render(&verdict);
+    assert!(proof.contains("inference(reduce_goal,[status(thm)],[step_negated,sets])"), "{proof}");
+    assert_eq!(task.audit(&proof).unwrap(), Status::Theorem);
+    assert!(task.check(block(&output)).is_err(), "it is no proof of the goal as it stands");
+}
+
+fn random_formula(depth: usize, scope: usize, rng: &mut StdRng) -> String {
+    let mut term = || match rng.random_range(0..=scope) {
+        0 => ["a", "f(a)"][rng.random_range(0..2)].into(),
+        level => format!("X{level}"),
+    };
+    let (left, right): (String, String) = (term(), term());
+    match if depth == 0 { rng.random_range(0..3) } else { rng.random_range(3..14) } {
+        0 => format!("in({left},{right})"),
+        1 | 2 => format!("{left} = {right}"),
+        3 => format!("~ ({})", random_formula(depth - 1, scope, rng)),
+        kind @ (4 | 5) => {
+            let body = random_formula(depth - 1, scope + 1, rng);
+            format!("({}[X{}]: ({body}))", ["!", "?"][kind - 4], scope + 1)
+        }
+        kind => {
+            let [left, right] = [(); 2].map(|()| random_formula(depth - 1, scope, rng));
+            let connective = ["&", "|", "=>", "<=", "<=>", "<~>", "~|", "~&"][kind - 6];
+            format!("({left} {connective} {right})")
+        }
+    }
+}
+
+/// The value of a term or a formula over three elements. Symbols with two arguments are predicates.
+fn value(term: Term<'_>, meaning: &impl Fn(Symbol, &[u8]) -> u8, bound: &[u8]) -> u8 {
+    let operands = || term.children().map(|it| value(it, meaning, bound)).collect::<Vec<_>>();
+    let instances = (0..3).map(|it| value(term.last_child(), meaning, &[bound, &[it]].concat()));
+    match term.head() {
+        Head::Variable(level) => bound[level as usize],
+        Head::Symbol(symbol) => meaning(symbol, &operands()),
+        Head::Binder(Binder::Forall) => instances.min().unwrap(),
+        Head::Binder(_) => instances.max().unwrap(),
+        Head::Operator(operator) => u8::from(match (operator, &operands()[..]) {
+            (Operator::And, all) => !all.contains(&0),
+            (Operator::Nand, all) => all.contains(&0),
+            (Operator::Or, all) => all.contains(&1),
+            (Operator::Nor | Operator::Not, all) => !all.contains(&1),
+            (Operator::Implies, [left, right]) => left <= right,
+            (Operator::ImpliedBy, [left, right]) => left >= right,
+            (Operator::Iff | Operator::Equal, [left, right]) => left == right,
+            (Operator::Xor, [left, right]) => left != right,
+            other => panic!("{other:?}"),
+        }),
+    }
+}
+
+#[test]
+fn where_the_rule_and_the_reduced_goal_are_true_so_is_the_goal() {
+    // The converse of this rule is false in most models, so a wrong polarity would show.
+    let rule = "fof(rule, axiom, ![A,B]: (in(A,a) => ((![X]: (in(X,A) <=> in(B,X))) => A = B))).";
+    let (mut rng, mut telling) = (StdRng::seed_from_u64(0), 0);
+    for _ in 0..400 {
+        let goal = random_formula(3, 0, &mut rng);
+        let (task, Some(reduction)) = reduce(&format!("{rule} fof(goal, conjecture, {goal})."))
+        else {
+            continue;
+        };
+        let own = task.corpus.goal_formulas(task.problem).next().unwrap();
+        for _ in 0..12 {
+            let tables: [[u8; 9]; 3] = rng.random();
+            let meaning = |_, arguments: &[u8]| {
+                let row = arguments.iter().fold(0, |row, &it| 3 * row + usize::from(it));
+                tables[arguments.len()][row] % if arguments.len() == 2 { 2 } else { 3 }
+            };
+            let holds = |term| value(term, &meaning, &[]) == 1;
+            if holds(task.corpus.term(task.premises()[0])) && holds(reduction.term()) {
+                assert!(holds(task.corpus.term(own)), "{goal}");
+                telling += 1;
+            }
+        }
+    }
+    assert!(telling > 300, "{telling}");
+}
