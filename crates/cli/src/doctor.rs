@@ -7,7 +7,7 @@ use anyhow::ensure;
 use premisa_provers::{Definition, Language, Prover, ProverError};
 use premisa_scheduler::Config;
 
-/// Shows which provers were found, proves a toy problem with each, and says how to install the rest.
+/// Show which provers were found, prove a toy problem with each, and say how to install the rest.
 ///
 /// The exit status is 0 if at least one prover was found and all that were found or configured work.
 #[derive(clap::Args)]

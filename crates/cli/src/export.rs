@@ -7,7 +7,7 @@ use premisa_tptp::write_proof_line;
 
 use crate::report::Source;
 
-/// Prints the proofs of the latest run as `goal:premise premise` lines, which --proofs reads back.
+/// Print the proofs of the latest run as `goal:premise premise` lines, which --proofs reads back.
 ///
 /// Proofs from contradictory premises say nothing about their goals, and are left out.
 #[derive(clap::Args)]

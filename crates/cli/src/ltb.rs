@@ -18,7 +18,7 @@ use self::contest::Contest;
 use self::limits::Limits;
 use self::tasks::Tasks;
 use self::training::Training;
-use crate::run::{Interrupts, RunArgs, block_on, parse_time};
+use crate::run::{Interrupts, RunArgs, block_on, finish, parse_time};
 
 /// Run a CASC LTB batch file of any year
 ///
@@ -95,14 +95,10 @@ async fn compete(args: &Args, file: &BatchFile, tasks: Tasks) -> anyhow::Result<
         }
         anyhow::Ok(stop)
     };
-    let stop = tokio::select! {
-        stop = work => stop,
-        () = interrupts.next() => Ok(Stop::Interrupted),
-    };
+    let stop = interrupts.cut_short(work).await;
     // A kill may follow a signal at once, so what is solved goes out before anything else is done.
     let closed = contest.close(&mut session);
-    let closing = session.finish(*stop.as_ref().unwrap_or(&Stop::Failed)).await;
-    let (_, (), closing) = (stop?, closed?, closing?);
+    let (_, closing) = finish(&mut session, stop.and_then(|stop| closed.map(|()| stop))).await?;
     args.out
         .as_ref()
         .map(|out| crate::report::write(out, args.run.store.as_deref()))

@@ -6,6 +6,7 @@ mod eval;
 mod export;
 mod input;
 mod ltb;
+mod manual;
 mod normalize;
 mod progress;
 mod prove;
@@ -21,11 +22,15 @@ mod worker;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Proves theorems in large TPTP libraries, learning which premises matter.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:\n  premisa doctor\n  \
+    premisa prove --library problems/library.p --wall 1m --out run"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -45,6 +50,8 @@ enum Command {
     Normalize(normalize::Args),
     Check(check::Args),
     Doctor(doctor::Args),
+    Completions(manual::CompletionArgs),
+    Man(manual::ManArgs),
     Worker(worker::Args),
 }
 
@@ -63,6 +70,8 @@ fn main() -> ExitCode {
         Command::Normalize(args) => normalize::run(args),
         Command::Check(args) => check::run(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Completions(args) => manual::completions(args, Cli::command()),
+        Command::Man(args) => manual::man(args, Cli::command()),
         Command::Worker(args) => worker::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -15,7 +15,7 @@ use tokio::time::Instant;
 
 use crate::input::{Input, InputArgs};
 use crate::progress::Progress;
-use crate::run::{Interrupts, RunArgs, block_on, parse_time, show_default_budget};
+use crate::run::{Interrupts, RunArgs, block_on, finish, parse_time, show_default_budget};
 
 pub const DEFAULT_OUT: &str = "premisa-out";
 /// With no limit, a run gets this much CPU time for each problem, and at least the second figure.
@@ -74,7 +74,10 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
     let is_single =
         args.input.problems.is_none() && matches!(&args.input.inputs[..], [path] if !path.is_dir());
     let out = args.out.clone().or((!is_single && !args.stdin).then(|| DEFAULT_OUT.into()));
-    let mut preparation = args.run.prepare(out.clone())?;
+    let mut preparation = match args.recheck && !is_single {
+        true => args.run.prepare_without_provers(out.clone())?,
+        false => args.run.prepare(out.clone())?,
+    };
     preparation.config.search.ordered |= args.ordered;
     let input = args.input.load()?;
     let mut exit = input.report_failures();
@@ -106,7 +109,7 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
             for &problem in problems.iter().filter(|_| is_single) {
                 session.activate(problem, Terms::default())?;
             }
-            return Ok(Stop::Done);
+            return Ok(Stop::Rechecked);
         }
         if args.stdin {
             return answers::answer_queries(&mut session, args.problem_wall, &mut exit).await;
@@ -118,13 +121,8 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
         let progress = Progress::new(&session, problems.len(), args.quiet);
         work_through(&mut session, agenda, &problems, progress, is_single).await
     };
-    let stop = tokio::select! {
-        stop = work => stop,
-        () = interrupts.next() => Ok(Stop::Interrupted),
-    };
-    // Whatever stopped the work, the provers must end and the results so far be written.
-    let closing = session.finish(*stop.as_ref().unwrap_or(&Stop::Failed)).await;
-    let (stop, closing) = (stop?, closing?);
+    let stop = interrupts.cut_short(work).await;
+    let (stop, closing) = finish(&mut session, stop).await?;
     if closing.usage.attempts == 0 && matches!(stop, Stop::Cpu | Stop::Wall) {
         tracing::warn!("the budget was used up before the first attempt");
     }
@@ -174,7 +172,7 @@ pub async fn work_through(
     announces: bool,
 ) -> anyhow::Result<Stop> {
     agenda.extend(problems.iter().copied());
-    let mut next_publishing = Instant::now() + PUBLISHING_PAUSE;
+    let mut next_publishing = Instant::now();
     loop {
         match agenda.next_event(session).await? {
             Event::Idle => return Ok(Stop::Done),

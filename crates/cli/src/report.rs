@@ -17,7 +17,7 @@ use crate::prove::DEFAULT_OUT;
 
 const REPORT: &str = "report.html";
 
-/// Writes DIR/report.html from the store, also while a run is going on, and prints its path.
+/// Write DIR/report.html from the store, also while a run is going on, and print its path
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  premisa report nightly")]
 pub struct Args {

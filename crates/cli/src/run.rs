@@ -8,7 +8,9 @@ use anyhow::{Context, ensure};
 use premisa_learner::RankerName;
 use premisa_provers::{Pool, WorkerCommand};
 use premisa_scheduler::ledger::{Ledger, Location};
-use premisa_scheduler::{Budget, Config, Dispatcher, Session, Toolkit};
+use premisa_scheduler::{
+    Budget, Closing, Config, Dispatcher, Session, Stop, Toolkit, ToolkitError,
+};
 use premisa_tptp::Corpus;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::Instant;
@@ -64,11 +66,8 @@ pub struct Preparation {
 impl RunArgs {
     /// Reads the configuration, finds the provers and locks the output. The budget counts from here.
     pub fn prepare(&self, out: Option<PathBuf>) -> anyhow::Result<Preparation> {
-        let budget = Budget { start: Instant::now(), cpu: self.cpu, wall: self.wall };
-        let mut config = Config::load(self.config.as_deref())?;
-        self.ranker.iter().for_each(|ranker| config.search.use_only(ranker));
-        let toolkit = Toolkit::find(&config, &self.provers)?;
-        let ledger = Ledger::open(Location { out, store: self.store.clone() })?;
+        let preparation = self.prepare_with(out, |config| Toolkit::find(config, &self.provers))?;
+        let Preparation { toolkit, ledger, .. } = &preparation;
         // cron's PATH is short, and a run that quietly lacks a prover wastes the night.
         for name in ledger.previous_provers().iter().filter(|_| self.provers.is_empty()) {
             ensure!(
@@ -77,6 +76,24 @@ impl RunArgs {
                  provers to use with --provers"
             );
         }
+        Ok(preparation)
+    }
+
+    /// The same for a run that will start no prover.
+    pub fn prepare_without_provers(&self, out: Option<PathBuf>) -> anyhow::Result<Preparation> {
+        self.prepare_with(out, |_| Ok(Toolkit::default()))
+    }
+
+    fn prepare_with(
+        &self,
+        out: Option<PathBuf>,
+        find: impl FnOnce(&Config) -> Result<Toolkit, ToolkitError>,
+    ) -> anyhow::Result<Preparation> {
+        let budget = Budget { start: Instant::now(), cpu: self.cpu, wall: self.wall };
+        let mut config = Config::load(self.config.as_deref())?;
+        self.ranker.iter().for_each(|ranker| config.search.use_only(ranker));
+        let toolkit = find(&config)?;
+        let ledger = Ledger::open(Location { out, store: self.store.clone() })?;
         Ok(Preparation { config, budget, toolkit, ledger })
     }
 
@@ -120,13 +137,33 @@ impl Interrupts {
         Ok(Self(signals.context("cannot listen for signals")?))
     }
 
-    pub async fn next(&mut self) {
+    /// Works until the work is done or a signal comes.
+    pub async fn cut_short(
+        &mut self,
+        work: impl Future<Output = anyhow::Result<Stop>>,
+    ) -> anyhow::Result<Stop> {
+        tokio::select! {
+            stop = work => stop,
+            () = self.next() => Ok(Stop::Interrupted),
+        }
+    }
+
+    async fn next(&mut self) {
         std::future::poll_fn(|context| {
             let has_come = self.0.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
             if has_come { std::task::Poll::Ready(()) } else { std::task::Poll::Pending }
         })
         .await;
     }
+}
+
+/// Whatever stopped the work, ends the provers and writes the results so far. The work's own error comes first.
+pub async fn finish(
+    session: &mut Session,
+    stop: anyhow::Result<Stop>,
+) -> anyhow::Result<(Stop, Closing)> {
+    let closing = session.finish(*stop.as_ref().unwrap_or(&Stop::Failed)).await;
+    Ok((stop?, closing?))
 }
 
 /// Says which budget a run got for want of a limit.

@@ -12,7 +12,7 @@ use premisa_tptp::{ContentHash, FormulaId, read_names};
 
 use crate::input::{Input, InputArgs, warn_of_unknown_names};
 
-/// Trains a model for the default ranker on libraries with known proofs
+/// Train a model for the default ranker on libraries with known proofs
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  premisa train --data problems/library.p problems/library.deps --out my.model\n\n\

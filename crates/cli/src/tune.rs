@@ -12,7 +12,7 @@ use premisa_scheduler::{Agenda, Budget, Stop};
 use crate::input::{Input, InputArgs};
 use crate::progress::Progress;
 use crate::prove::{DEFAULT_OUT, enter, work_through};
-use crate::run::{Interrupts, RunArgs, block_on, parse_time, show_default_budget};
+use crate::run::{Interrupts, RunArgs, block_on, finish, parse_time, show_default_budget};
 
 const DEFAULT_CPU: Duration = Duration::from_secs(1800);
 /// If too few problems have a proof, one part in this many of the budget goes to finding some.
@@ -41,7 +41,7 @@ pub struct Args {
     /// The most problems to tune on, of which a quarter is held out
     #[arg(long, value_name = "N", default_value_t = 600)]
     tasks: usize,
-    /// The most strategies to keep for each prover
+    /// The most strategies to choose for each prover. Those that there was no time to try are kept too
     #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u16).range(1..))]
     strategies: u16,
     /// The most members of the ensemble, which the policy `ensemble` runs
@@ -72,6 +72,7 @@ async fn tune_and_write(args: Args) -> anyhow::Result<ExitCode> {
         members: args.members.into(),
         seed: args.run.seed,
     };
+    let mut tuning = None;
     let work = async {
         enter(&mut session, &problems, &proofs)?;
         // New proofs would change the tasks, and with them the course that an interrupted tuning has cached.
@@ -89,16 +90,12 @@ async fn tune_and_write(args: Args) -> anyhow::Result<ExitCode> {
             session.set_budget(whole);
         }
         session.ledger_mut().set_blob("tuning", &[]);
-        anyhow::Ok(tune(&mut session, &problems, &settings).await?)
+        tuning = Some(tune(&mut session, &problems, &settings).await?);
+        Ok(Stop::Done)
     };
-    let tuning = tokio::select! {
-        tuning = work => Some(tuning),
-        () = interrupts.next() => None,
-    };
-    session.finish(if tuning.is_some() { Stop::Done } else { Stop::Interrupted }).await?;
-    let Some(tuning) = tuning.transpose()? else {
-        bail!("interrupted. The same command goes on from here")
-    };
+    let stop = interrupts.cut_short(work).await;
+    finish(&mut session, stop).await?;
+    let Some(tuning) = tuning else { bail!("interrupted. The same command goes on from here") };
     let path = args.out.join("tuned.toml");
     replace_file(&path, &args.out.join(".tuned.toml"), tuning.to_toml().as_bytes())
         .context("cannot write the result")?;

@@ -20,7 +20,7 @@ use crate::run::{block_on, parse_time};
 /// The exit status when no proof is wrong, but some are not confirmed. 2 is that of a usage error.
 const UNCONFIRMED: u8 = 3;
 
-/// Checks each proof file in DIR against today's input, without trusting the store.
+/// Check each proof file in DIR against today's input, without trusting the store.
 ///
 /// A proof's leaves must be its problem's own formulas, its steps must lead from them to $false, and a prover must
 /// prove the goal again from those leaves alone. The exit status is 0 if every proof holds, 1 if one is wrong, and 3

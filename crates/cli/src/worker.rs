@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-/// Runs provers for another premisa, which starts it and talks to it on its standard streams.
+/// Run provers for another premisa, which starts it and talks to it on its standard streams.
 #[derive(clap::Args)]
 #[command(after_help = "Example, to see which version a cluster node has:\n  \
                         srun -N1 premisa worker </dev/null")]

@@ -4,7 +4,8 @@
 use premisa_tptp::{ContentHash, Corpus, FormulaId, ProblemId, Role, UnitId};
 
 use crate::check::check_introduced;
-use crate::derivation::{Derivation, Origin, Step};
+use crate::derivation::{Derivation, Origin, Step, Word};
+use crate::reduction::{REDUCTION_INFERENCE, Reduction};
 use crate::rejection::Rejection;
 use crate::render::FOREIGN_FORM;
 use crate::status::Status;
@@ -29,14 +30,24 @@ fn block(text: &str) -> Option<(&str, &str)> {
     (!after.contains("\n% SZS output")).then_some((form, block))
 }
 
-/// Checks what [`crate::Verdict::render`] printed, and gives the status and the premises that its leaves show. `find`
-/// gives today's formula for a hash.
+/// What the leaves of a proof file show.
+#[derive(Debug)]
+pub struct Audit {
+    /// The status.
+    pub status: Status,
+    /// The premises.
+    pub premises: Vec<UnitId>,
+    /// If the proof reduces its goal: that reduction, made afresh from the rules that it cites.
+    pub reduction: Option<Reduction>,
+}
+
+/// Checks what [`crate::Verdict::render`] printed. `find` gives today's formula for a hash.
 pub fn audit(
     corpus: &Corpus,
     problem: ProblemId,
     text: &str,
     find: impl Fn(ContentHash) -> Option<FormulaId>,
-) -> Result<(Status, Vec<UnitId>), Rejection> {
+) -> Result<Audit, Rejection> {
     let ((claimed, _), (form, block)) =
         status_line(text).zip(block(text)).ok_or(Rejection::Undelimited)?;
     let derivation = Derivation::parse(block)?;
@@ -82,10 +93,23 @@ pub fn audit(
     }
     let status = leaves.status(corpus, problem);
     if status.to_string() == claimed {
-        Ok((status, premises))
+        let rules =
+            cited_rules(&derivation).filter_map(|step| reread(&derivation, step).and_then(&find));
+        let rules: Vec<_> = rules.filter(|rule| leaves.formulas.contains(rule)).collect();
+        Ok(Audit { status, premises, reduction: Reduction::new(corpus, problem, &rules) })
     } else {
         Err(Rejection::WrongStatus(status))
     }
+}
+
+/// The parents of the step that reduces the goal.
+fn cited_rules<'a>(derivation: &'a Derivation<'a>) -> impl Iterator<Item = &'a Step<'a>> {
+    let mut sources = derivation.steps.iter().map(|step| &derivation.words[step.source.clone()]);
+    let reduces = |source: &&[Word]| {
+        source.get(2).is_some_and(|&it| derivation.spelling(it) == REDUCTION_INFERENCE)
+    };
+    let parents = sources.find(reduces).into_iter().flatten().filter(|word| word.is_parent);
+    parents.filter_map(|&word| Some(&derivation.steps[derivation.parent(word).ok()?]))
 }
 
 /// The content of a step's formula, as the reader of problems sees it.

@@ -37,14 +37,14 @@ mod template;
 mod translation;
 mod verdict;
 
-pub use audit::{audit, problem_named_in};
+pub use audit::{Audit, audit, problem_named_in};
 pub use check::{check, check_foreign, check_reduced, used_premises};
 pub use draft::{draft_premises, draft_text};
 pub use first_order::first_order_text;
-pub use reduction::{REDUCTION_INFERENCE, Reduction};
+pub use reduction::Reduction;
 pub use rejection::Rejection;
 pub use rule::Rule;
 pub use status::Status;
 pub use stored::{StoredVerdict, goal_hash};
-pub use translation::Translation;
+pub use translation::{Translation, plain_goal};
 pub use verdict::{Verdict, disproof, is_plain_first_order, may_disprove};

@@ -4,15 +4,15 @@
 //! those places, so the reduced goal and the rules together imply the goal.
 
 use premisa_tptp::{
-    Corpus, FormulaId, Head, Language, Naming, Node, Operator, ProblemId, Role, Term, with_stack,
+    Corpus, FormulaId, Head, Language, Naming, Node, Operator, ProblemId, Term, with_stack,
     write_term,
 };
 
 use crate::rule::Rule;
-use crate::translation::Label;
+use crate::translation::{Label, plain_goal};
 
 /// The name of the inference in a proof.
-pub const REDUCTION_INFERENCE: &str = "reduce_goal";
+pub(crate) const REDUCTION_INFERENCE: &str = "reduce_goal";
 /// How often the conditions of a rule are reduced in their turn.
 const DEEPEST: usize = 4;
 /// The most nodes that reducing a goal may write. Nested equivalences would double them without end.
@@ -30,22 +30,14 @@ impl Reduction {
     /// Reduces a problem's only goal, if one of `premises` is a rule that fits it. A more specific rule goes first,
     /// and of equals the earlier.
     pub fn new(corpus: &Corpus, problem: ProblemId, premises: &[FormulaId]) -> Option<Self> {
-        let &[unit] = corpus.goals(problem) else { return None };
-        let goal = corpus.unit(unit).formula;
+        let goal = plain_goal(corpus, problem)?;
         let mut rules: Vec<_> = premises.iter().filter_map(|&it| Rule::of(corpus, it)).collect();
-        if rules.is_empty()
-            || corpus.is_negated(unit)
-            || corpus.unit(unit).role == Role::Question
-            || corpus.language(goal) != Language::Fof
-        {
-            return None;
-        }
         rules.sort_by_key(|rule| std::cmp::Reverse(rule.specificity()));
         let mut reducer = Reducer { rules, out: Vec::new(), applied: Vec::new(), room: MOST_NODES };
         reducer.reduce(corpus.term(goal), Place { is_positive: true, level: 0, depth: 0 })?;
-        let Reducer { out: nodes, applied: mut rules, .. } = reducer;
-        rules.sort_unstable();
-        rules.dedup();
+        let Reducer { out: nodes, rules, mut applied, .. } = reducer;
+        let mut rules: Vec<_> = rules.iter().map(|rule| rule.formula).collect();
+        rules.retain(|rule| applied.extract_if(.., |it| it == rule).count() > 0);
         (!rules.is_empty()).then_some(Self { goal, nodes, rules })
     }
 
@@ -54,7 +46,7 @@ impl Reduction {
         Term::new(&self.nodes)
     }
 
-    /// The premises that were applied, sorted.
+    /// The premises that were applied. In this order they give the same reduction again.
     pub fn rules(&self) -> &[FormulaId] {
         &self.rules
     }
@@ -99,6 +91,7 @@ struct Reducer<'a> {
 impl Reducer<'_> {
     fn reduce(&mut self, formula: Term<'_>, place: Place) -> Option<()> {
         use Operator::{And, Equal, Iff, ImpliedBy, Implies, Not, Or};
+        let has_equation = || formula.nodes().iter().any(|it| it.head() == Head::Operator(Equal));
         with_stack(|| match formula.head() {
             head @ Head::Binder(_) => self.node(head, |this| {
                 this.reduce(formula.last_child(), Place { level: place.level + 1, ..place })
@@ -106,7 +99,7 @@ impl Reducer<'_> {
             Head::Operator(operator @ (Not | And | Or | Implies | ImpliedBy)) => {
                 self.connect(operator, formula, place)
             }
-            Head::Operator(Iff) => {
+            Head::Operator(Iff) if has_equation() => {
                 let (start, applied) = (self.out.len(), self.applied.len());
                 self.node(Head::Operator(And), |this| {
                     [Implies, ImpliedBy]
@@ -142,12 +135,15 @@ impl Reducer<'_> {
     fn apply_rule(&mut self, equation: Term<'_>, place: Place) -> Option<()> {
         let fitting = self.rules.iter().find_map(|rule| Some((rule, rule.bind(equation)?)));
         let Some((rule, values)) = fitting else { return self.copy(equation) };
-        let instance = |&condition: &Term<'_>| {
+        // An instance is at most some hundred times as large as its equation.
+        (equation.nodes().len() <= self.room).then_some(())?;
+        let mut conditions = Vec::new();
+        for &condition in &rule.conditions {
             let mut nodes = Vec::new();
             instantiate(condition, &values, place.level, &mut nodes);
-            nodes
-        };
-        let conditions: Vec<_> = rule.conditions.iter().map(instance).collect();
+            self.room = self.room.checked_sub(nodes.len())?;
+            conditions.push(nodes);
+        }
         self.applied.push(rule.formula);
         let place = Place { depth: place.depth + 1, ..place };
         let reduce_all = |this: &mut Self| {

@@ -11,7 +11,7 @@ const EQUAL: Head = Head::Operator(Operator::Equal);
 pub struct Rule<'a> {
     pub(crate) formula: FormulaId,
     /// How many outer variables it has.
-    pub(crate) variables: u32,
+    variables: u32,
     pub(crate) conditions: Vec<Term<'a>>,
     equation: Term<'a>,
 }

@@ -96,6 +96,14 @@ fn unit(corpus: &Corpus, label: Label, role: Role, formula: FormulaId) -> String
     text + ").\n"
 }
 
+/// The problem's goal, if it is a single conjecture in FOF.
+pub fn plain_goal(corpus: &Corpus, problem: ProblemId) -> Option<FormulaId> {
+    let &[unit] = corpus.goals(problem) else { return None };
+    let goal = corpus.unit(unit);
+    let is_claimed = !corpus.is_negated(unit) && goal.role != Role::Question;
+    (is_claimed && corpus.language(goal.formula) == Language::Fof).then_some(goal.formula)
+}
+
 /// The goals that are to be proved.
 pub(crate) fn conjectures(corpus: &Corpus, problem: ProblemId) -> Vec<UnitId> {
     corpus.goals(problem).iter().copied().filter(|&goal| !corpus.is_negated(goal)).collect()

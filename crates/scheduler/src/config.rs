@@ -166,6 +166,9 @@ impl Config {
         let mut config: Self = table.try_into().map_err(|error| explain(&error))?;
         config.builtin = builtin.expect("the shipped tuning has strategies");
         config.search.check()?;
+        if config.learner.features.is_empty() {
+            return Err("`learner.features` must not be empty".into());
+        }
         config.search.add_ensemble_selectors();
         Ok(config)
     }
@@ -295,6 +298,7 @@ mod tests {
         assert!(error("[search]\npolicy = 'pases'").contains("Did you mean `passes`?"));
         assert!(error("[search]\npremise-counts = [8, 4]").contains("search.premise-counts"));
         assert!(error("[search]\ntime-limits-ms = []").contains("search.time-limits-ms"));
+        assert!(error("[learner]\nfeatures = []").contains("learner.features"));
         let preset = Config::load(Some("malarea0.5")).unwrap_err().to_string();
         assert!(preset.contains("Did you mean `malarea-0.5`?"), "{preset}");
     }

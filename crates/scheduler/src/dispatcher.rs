@@ -83,6 +83,8 @@ pub struct Dispatcher {
     prover_cpu: Duration,
     /// The CPU time of probes, once the workers have been waited for and can no longer be told from them.
     probe_cpu: Option<Duration>,
+    /// What the children of a shell used before it made way for this program.
+    inherited_cpu: Duration,
     ended: u64,
 }
 
@@ -99,6 +101,7 @@ impl Dispatcher {
             next_id: 0,
             prover_cpu: Duration::ZERO,
             probe_cpu: None,
+            inherited_cpu: children_cpu(),
             ended: 0,
         }
     }
@@ -120,7 +123,8 @@ impl Dispatcher {
 
     pub(crate) fn usage(&self) -> Usage {
         // Probes are our own children. The provers of attempts are the workers'.
-        let provers = self.prover_cpu + self.probe_cpu.unwrap_or_else(children_cpu);
+        let provers =
+            self.prover_cpu + self.probe_cpu.unwrap_or_else(children_cpu) - self.inherited_cpu;
         Usage { own: own_cpu() + self.pool.worker_cpu(), provers, attempts: self.ended }
     }
 

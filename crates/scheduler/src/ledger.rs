@@ -72,6 +72,8 @@ pub struct Ledger {
     blobs: FxHashMap<String, Vec<u8>>,
     unsaved: Unsaved,
     has_pruned: bool,
+    /// Whether a problem could not enter. What is kept and shown must then stay as it is.
+    is_spoilt: bool,
     /// Last, so that they are released after the store is closed.
     locks: Vec<Lock>,
 }
@@ -84,6 +86,8 @@ struct Unsaved {
     falls: Vec<(i64, Option<u32>)>,
     /// Goals that have left the library.
     vanished: Vec<Hash>,
+    /// The keys of problems that would be forgotten, although they are still there.
+    renewed: Vec<String>,
     blobs: FxHashSet<String>,
     summary: Option<String>,
 }
@@ -134,6 +138,9 @@ impl Ledger {
 
     /// Commits all that has been noted. The first commit of a run also prunes the store.
     pub fn flush(&mut self) -> Result<(), LedgerError> {
+        if self.is_spoilt {
+            return Err(LedgerError::Spoilt);
+        }
         let unsaved = &mut self.unsaved;
         unsaved.entries.sort_unstable();
         unsaved.entries.dedup();
@@ -152,8 +159,10 @@ impl Ledger {
                     .blobs
                     .iter()
                     .try_for_each(|name| batch.put_blob(name, &self.blobs[name]))?;
+                let oldest = self.run.saturating_sub(KEPT_RUNS);
+                unsaved.renewed.iter().try_for_each(|key| batch.set_run(key, oldest + 1))?;
                 if !self.has_pruned {
-                    batch.forget_before(self.run.saturating_sub(KEPT_RUNS))?;
+                    batch.forget_before(oldest)?;
                 }
                 self.attempts.write(batch, self.run)
             })?;

@@ -10,6 +10,7 @@ mod faults;
 mod guidance;
 mod launch;
 mod pressure;
+mod refutation;
 mod roster;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -26,6 +27,7 @@ pub(crate) use self::absorb::judge;
 use self::errand::Errand;
 use self::faults::Faults;
 use self::pressure::Pressure;
+use self::refutation::Refutations;
 use crate::config::Config;
 use crate::dispatcher::{Dispatcher, Job, Usage};
 use crate::languages::Languages;
@@ -91,6 +93,8 @@ pub enum Event {
 pub enum Stop {
     /// Nothing was left to try.
     Done,
+    /// Nothing was to be tried.
+    Rechecked,
     /// The CPU budget was used up.
     Cpu,
     /// The wall-clock budget was used up.
@@ -129,6 +133,8 @@ struct Active {
     partial: Vec<usize>,
     terms: Terms,
     is_started: bool,
+    /// Whether the ledger has had its ranking.
+    is_noted: bool,
     /// Why it gets no more attempts: `GaveUp` if none is left, or `Timeout` if its time is used up.
     end: Option<Ending>,
     /// Its attempts that are running or waiting to.
@@ -191,6 +197,7 @@ pub struct Session {
     /// Parked problems that have had an outcome.
     woken: VecDeque<ProblemId>,
     errands: VecDeque<(Job, Errand)>,
+    refutations: Option<Refutations>,
     running: FxHashMap<u64, Running>,
     /// The sum of the running attempts' limits.
     reserved: Duration,
@@ -237,6 +244,7 @@ impl Session {
             rota: VecDeque::new(),
             woken: VecDeque::new(),
             errands: VecDeque::new(),
+            refutations: None,
             running: FxHashMap::default(),
             reserved: Duration::ZERO,
             input: serde_json::Value::Null,
@@ -406,6 +414,7 @@ impl Session {
             let text = serde_json::to_vec(&beliefs).expect("names and numbers are JSON");
             self.ledger.set_blob(BELIEFS, &text);
         }
+        self.note_first_rankings();
         let facts = self.facts(stop);
         Ok(self.ledger.publish(&self.corpus, &facts)?)
     }

@@ -47,7 +47,7 @@ pub enum ToolkitError {
 }
 
 /// The provers that were found, with their tools.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Toolkit {
     provers: Vec<Prover>,
     tools: Vec<Tool>,
@@ -60,7 +60,7 @@ impl Toolkit {
         let definitions = Definition::all(&config.provers);
         let named = wanted.iter().chain(config.strategies.iter().map(|strategy| &strategy.prover));
         require_known("prover", named, definitions.keys())?;
-        let mut toolkit = Self { provers: Vec::new(), tools: Vec::new(), model_finder: None };
+        let mut toolkit = Self::default();
         for (name, definition) in &definitions {
             if wanted.is_empty() || wanted.contains(name) {
                 let is_asked_for = !wanted.is_empty() || config.provers.contains_key(name);

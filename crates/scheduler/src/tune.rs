@@ -10,7 +10,7 @@ mod tasks;
 
 use std::time::Duration;
 
-use premisa_provers::{Language, Space, Strategy};
+use premisa_provers::{Space, Strategy};
 use premisa_tptp::ProblemId;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
@@ -110,14 +110,17 @@ pub async fn tune(
     if spaces.iter().all(Option::is_none) {
         return Err(Error::NoSpace);
     }
-    let original = in_turns(trials.toolkit(), &tasks.languages);
+    let original = trials.toolkit().searching(&tasks.languages);
+    let original = in_turns(trials.toolkit(), &original);
     let mut evolution = Evolution::new(&tasks, spaces, rng);
     let whole = allowance.left(&trials);
     let for_ensemble = if settings.members > 0 { whole / ENSEMBLE_PARTS } else { Duration::ZERO };
     let most_kept = settings.strategies * trials.toolkit().provers().len();
     // Work starts only if it and the checks fit even when most attempts run to their limits.
     let fits = |attempts: usize, evolution: &Evolution, trials: &Trials| {
-        let checks = tasks.held_out.len() * (evolution.pool_size() + 1).min(most_kept);
+        // An easy task is solved by one of the first strategies, and then costs no more.
+        let hard = tasks.held_out.len() as f32 * evolution.hard_share();
+        let checks = (hard * (evolution.pool_size() + 1).min(most_kept) as f32) as usize;
         allowance.left(trials) > for_ensemble + settings.limit * (attempts + checks) as u32
     };
     let mut examined = Vec::new();
@@ -133,6 +136,7 @@ pub async fn tune(
         && evolution.step(&mut trials).await?
     {}
     let chosen = evolution.choose(trials.toolkit(), settings.strategies);
+    let chosen = in_turns(trials.toolkit(), &chosen);
     let before = evolution.choose_among(&original, chosen.len());
     let strategy_check = Check {
         before: tasks.solved_when_held_out(&mut trials, &before).await?,
@@ -144,15 +148,31 @@ pub async fn tune(
         cover::ensemble(&mut trials, learner, &tasks, &chosen, search, settings, &allowance)
             .await?;
     let strategies = kept_strategies(&config, trials.toolkit(), &chosen, &examined);
-    Ok(Tuning { strategies, ensemble, prior, strategy_check, ensemble_check })
+    let tools = trials.toolkit().tools();
+    let is_chosen = |it: &Strategy| chosen.iter().any(|&tool| tools[tool].strategy == *it);
+    let new = strategies
+        .iter()
+        .filter(|it| config.all_strategies().all(|old| old.name != it.name))
+        .count();
+    let untried = strategies.iter().filter(|it| !is_chosen(it)).count();
+    Ok(Tuning {
+        origins: (new, untried),
+        strategies,
+        ensemble,
+        prior,
+        strategy_check,
+        ensemble_check,
+    })
 }
 
-/// The tools that read these languages, with the provers taking turns, since time may not reach for all.
-fn in_turns(toolkit: &Toolkit, languages: &[Language]) -> Vec<usize> {
-    let mut tools = toolkit.searching(languages);
+/// The tools with their provers taking turns, since time may not reach for all.
+fn in_turns(toolkit: &Toolkit, tools: &[usize]) -> Vec<usize> {
     let prover = |tool: usize| toolkit.tools()[tool].prover;
-    tools.sort_by_cached_key(|&tool| (0..tool).filter(|&it| prover(it) == prover(tool)).count());
-    tools
+    let mut places: Vec<_> = (0..tools.len()).collect();
+    places.sort_by_cached_key(|&at| {
+        tools[..at].iter().filter(|&&it| prover(it) == prover(tools[at])).count()
+    });
+    places.into_iter().map(|at| tools[at]).collect()
 }
 
 /// The chosen strategies, and those of the configuration that had no chance to be chosen.

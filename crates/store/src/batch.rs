@@ -65,6 +65,11 @@ impl Batch<'_> {
         )
     }
 
+    /// Counts a problem as part of this run.
+    pub fn set_run(&self, key: &str, run: u32) -> Written {
+        self.execute("UPDATE problems SET run = ? WHERE key = ?", (run, key))
+    }
+
     /// Appends a chunk to the log of attempts.
     pub fn add_attempts(&self, run: u32, attempts: &[LoggedAttempt]) -> Written {
         self.execute("INSERT INTO attempts VALUES (NULL, ?, ?)", (run, pack(attempts)))

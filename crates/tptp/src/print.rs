@@ -12,7 +12,7 @@ pub enum Naming {
     /// As the user wrote them.
     User,
     /// As `s` and the symbol's number, which every prover reads and prints alike. A distinct object keeps its
-    /// quotes. A numeral in an untyped formula becomes a constant: that is weaker, so proofs stay sound.
+    /// quotes. A `$$word`, or a numeral in an untyped formula, loses its meaning: that is weaker, so proofs stay sound.
     Generated,
 }
 
@@ -232,7 +232,9 @@ impl Printer<'_> {
 
     fn symbol(&mut self, symbol: Symbol) {
         let _ = match (self.naming, self.symbols.kind(symbol)) {
-            (Naming::Generated, SymbolKind::Plain) => write!(self.out, "s{}", symbol.0),
+            (Naming::Generated, SymbolKind::Plain | SymbolKind::System) => {
+                write!(self.out, "s{}", symbol.0)
+            }
             (Naming::Generated, SymbolKind::Number) if !self.language.is_typed() => {
                 write!(self.out, "s{}", symbol.0)
             }

@@ -26,8 +26,10 @@ pub enum SymbolKind {
     Number,
     /// A `"distinct object"`.
     DistinctObject,
-    /// A `$word`, a `$$word`, or a connective used as a term.
+    /// A `$word`, or a connective used as a term.
     Defined,
+    /// A `$$word`, which has a meaning in some system other than ours.
+    System,
 }
 
 /// The symbol table. Spellings are canonical: they keep only the quotes that they need.
@@ -60,6 +62,7 @@ impl Symbols {
             b'a'..=b'z' | b'\'' => SymbolKind::Plain,
             b'0'..=b'9' | b'+' | b'-' => SymbolKind::Number,
             b'"' => SymbolKind::DistinctObject,
+            _ if self.spelling(symbol).starts_with("$$") => SymbolKind::System,
             _ => SymbolKind::Defined,
         }
     }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use premisa_proof::{REDUCTION_INFERENCE, audit, problem_named_in};
+use premisa_proof::{Reduction, audit, problem_named_in};
 use premisa_scheduler::ledger::{PROOFS, ProblemResult, RESULTS, SUMMARY, Summary};
 use premisa_tptp::{ContentHash, Corpus, FormulaId, ProblemId};
 use serde::Deserialize;
@@ -25,8 +25,8 @@ pub struct Claim {
     pub file: String,
     pub problem: ProblemId,
     pub premises: Vec<FormulaId>,
-    /// Whether the proof reduces the goal by extensionality.
-    pub is_reduced: bool,
+    /// What stands for the goal, if the proof reduces it. Provers would rarely find those steps.
+    pub reduction: Option<Reduction>,
     /// Who found the proof, and how, if the results say so.
     pub prover: Option<String>,
     pub strategy: Option<String>,
@@ -56,18 +56,28 @@ fn read_text(path: &Path) -> anyhow::Result<String> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
+/// Where the run's relative paths count from today. A project that was copied or moved whole has its own input.
+fn working_directory(summary: &Summary, out: &Path, input: &Path) -> PathBuf {
+    let beside = || {
+        let depth = summary.folder.strip_prefix(&summary.directory).ok()?.components().count();
+        Some(out.canonicalize().ok()?.ancestors().nth(depth)?.to_owned())
+    };
+    let mut places = beside().into_iter().chain([summary.directory.clone()]);
+    places.find(|place| place.join(input).exists()).unwrap_or_default()
+}
+
 impl Audit {
     pub fn of(out: &Path, library: Option<&Path>) -> anyhow::Result<Self> {
         let summary =
             read_text(&out.join(SUMMARY)).context("this is no output folder of premisa")?;
         let summary: Summary = serde_json::from_str(&summary).context(SUMMARY)?;
         let origin: Option<Origin> =
-            serde_json::from_value(summary.facts.input).context(SUMMARY)?;
+            serde_json::from_value(summary.facts.input.clone()).context(SUMMARY)?;
         let origin = origin.unwrap_or_default();
-        // A project that was moved whole is found from the working directory.
-        let base = if summary.directory.is_dir() { summary.directory } else { PathBuf::new() };
         let mut audit = Self::default();
         let mut pending = audit.list_files(out)?;
+        let input = origin.library.as_deref().or(pending.keys().next().map(Path::new));
+        let base = working_directory(&summary, out, input.unwrap_or(Path::new("")));
         origin.include_roots.iter().for_each(|it| audit.corpus.add_include_root(base.join(it)));
         let mut problems = Vec::new();
         if let Some(library) =
@@ -137,7 +147,7 @@ impl Audit {
         let corpus = &self.corpus;
         let claim = || {
             let text = fs::read_to_string(out.join(&file.file))?;
-            let (status, units) =
+            let premisa_proof::Audit { status, premises: units, reduction } =
                 audit(corpus, problem, &text, |hash| by_hash.get(&hash).copied())?;
             let result = file.result.as_ref();
             if let Some(result) = result {
@@ -152,7 +162,7 @@ impl Audit {
                 file: file.file.clone(),
                 problem,
                 premises: units.iter().map(|&unit| corpus.unit(unit).formula).collect(),
-                is_reduced: text.contains(&format!("inference({REDUCTION_INFERENCE},")),
+                reduction,
                 prover: result.and_then(|it| it.prover.clone()),
                 strategy: result.and_then(|it| it.strategy.clone()),
             })

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 use premisa_proof::{
-    Reduction, Translation, check, check_foreign, check_reduced, first_order_text,
-    is_plain_first_order,
+    Translation, check, check_foreign, check_reduced, first_order_text, is_plain_first_order,
 };
 use premisa_provers::{Attempt, Ending, Language, Limits, Piece, Pool};
 use premisa_scheduler::{Toolkit, languages_of};
@@ -46,8 +45,6 @@ struct Job<'a> {
     /// Its declarations, premises and goals.
     formulas: Vec<FormulaId>,
     text: String,
-    /// What stands for the goal, if the proof reduced it. Provers would rarely find those steps.
-    reduction: Option<Reduction>,
     /// Whether a complete strategy's saturation would refute it.
     is_refutable: bool,
     /// The tools that are left, the running one first.
@@ -113,14 +110,10 @@ impl<'a> Reprover<'a> {
         let goals = corpus.goals(claim.problem).iter().map(formula);
         let declarations =
             corpus.declarations(claim.problem, goals.clone().chain(claim.premises.clone()));
-        let reduction = claim
-            .is_reduced
-            .then(|| Reduction::new(corpus, claim.problem, &claim.premises))
-            .flatten();
         let sent: Vec<_> = declarations.iter().map(formula).chain(claim.premises.clone()).collect();
         let mut text: String =
             sent.iter().map(|&it| self.translation.premise(corpus, it).to_string()).collect();
-        text += &match &reduction {
+        text += &match &claim.reduction {
             Some(reduction) => reduction.text(corpus),
             None => self.translation.goal(corpus, claim.problem).to_string(),
         };
@@ -128,11 +121,10 @@ impl<'a> Reprover<'a> {
         Job {
             claim,
             text,
-            is_refutable: reduction.is_none()
+            is_refutable: claim.reduction.is_none()
                 && formulas.iter().all(|&formula| is_plain_first_order(corpus, formula)),
             tools: self.tools(claim, &formulas),
             formulas,
-            reduction,
             findings: BTreeMap::new(),
         }
     }
@@ -186,7 +178,7 @@ impl<'a> Reprover<'a> {
             Err(rejection) => unconfirmed(&format!("gave a faulty proof: {rejection}")),
         };
         let finding = match ending {
-            Ending::Proof { text, .. } => checked(match &job.reduction {
+            Ending::Proof { text, .. } => checked(match &job.claim.reduction {
                 Some(reduction) => check_reduced(self.corpus, *problem, premises, reduction, &text),
                 None => check(self.corpus, *problem, premises, &text, &[]),
             }),

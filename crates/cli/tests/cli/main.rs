@@ -3,6 +3,7 @@
 mod check;
 mod eval;
 mod ltb;
+mod manual;
 mod overnight;
 mod prove;
 mod provers;

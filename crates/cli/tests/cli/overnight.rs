@@ -84,6 +84,47 @@ fn a_false_statement_is_caught_although_no_proof_needs_it() {
 }
 
 #[test]
+fn a_false_statement_at_the_end_is_caught_once_a_goal_can_use_it_and_the_goal_is_not_misled() {
+    let sandbox = proved(LIBRARY);
+    let library = format!("{LIBRARY} fof(oops, axiom, ![X]: ~q(X)).");
+    fs::write(sandbox.path("lib.p"), &library).unwrap();
+    sandbox.run(PROVE, 0);
+    fs::write(sandbox.path("lib.p"), library + "fof(late, theorem, r(c) & s(c,c)).").unwrap();
+    let (report, _) = sandbox.run(PROVE, 0);
+    assert!(
+        report.contains("(newest: oops)") && !report.contains("ContradictoryAxioms"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_recheck_needs_no_prover_and_leaves_its_news_to_the_night_too() {
+    let sandbox = proved(LIBRARY);
+    edit(&sandbox, "lib.p", "s(X,X)", "s(X,d)");
+    let recheck = "prove --library lib.p --out out --recheck --fail-on-lost";
+    sandbox.command(recheck).env("PATH", "").assert().code(3);
+    sandbox.run(&format!("{PROVE} --fail-on-lost"), 3);
+    sandbox.run(&format!("{PROVE} --fail-on-lost"), 0);
+}
+
+#[test]
+fn a_copied_project_is_verified_against_its_own_library() {
+    let sandbox = proved(LIBRARY);
+    let copy = "mkdir copy && cp -r lib.p out copy";
+    assert!(
+        Command::new("sh")
+            .current_dir(sandbox.path(""))
+            .args(["-c", copy])
+            .status()
+            .unwrap()
+            .success()
+    );
+    edit(&sandbox, "copy/lib.p", "s(X,X)", "s(X,d)");
+    sandbox.run("verify copy/out --sample 0", 1);
+    sandbox.run("verify out --sample 0", 0);
+}
+
+#[test]
 fn the_export_is_read_back_as_known_proofs() {
     let sandbox = proved(LIBRARY);
     fs::write(sandbox.path("deps"), sandbox.run("export out", 0).0).unwrap();

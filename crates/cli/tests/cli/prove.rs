@@ -189,6 +189,17 @@ fn a_goal_that_needs_extensionality_is_reduced_proved_and_verified() {
 }
 
 #[test]
+fn another_systems_symbols_can_be_proved_about_but_not_disproved() {
+    let library = "fof(a, axiom, ![X]: $$big($$next(X))).
+                   fof(yes, conjecture, $$big($$next(c))). fof(maybe, conjecture, $$big(c)).";
+    let sandbox = Sandbox::with(&[("library.p", library)]);
+    sandbox.run("prove --library library.p --provers e --out run", 0);
+    assert_eq!(results(&sandbox)["yes"]["status"], "Theorem");
+    assert_eq!(results(&sandbox)["maybe"]["status"], "GaveUp");
+    sandbox.run("verify run --provers e", 0);
+}
+
+#[test]
 fn a_saturated_slice_is_no_disproof() {
     // No ranker can tell the one premise that matters from the others.
     let noise: String = (0..60).map(|it| format!("fof(n{it}, axiom, goal | n{it}).\n")).collect();

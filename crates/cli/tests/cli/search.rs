@@ -171,6 +171,16 @@ fn the_cpu_budget_covers_the_provers_and_their_children() {
 }
 
 #[test]
+fn what_a_shell_ran_before_is_not_charged() {
+    let sandbox = Sandbox::with(&[]);
+    let script = "(ulimit -t 1; while :; do :; done); exec \"$0\" prove problems/examples/grandparent.p --cpu 1";
+    let mut shell = Command::new("sh");
+    let output =
+        shell.current_dir(sandbox.path("")).args(["-c", script, PREMISA]).output().unwrap();
+    assert!(output.stdout.starts_with(b"% SZS status Theorem"), "{output:?}");
+}
+
+#[test]
 fn a_problem_gets_its_time_however_long_its_attempts_might_have_been() {
     let script = format!("{RECORD}; echo '% SZS status GaveUp'");
     let search = "time-limits-ms = [60000]\npremise-counts = [2, 4]";

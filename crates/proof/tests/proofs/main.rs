@@ -75,7 +75,7 @@ impl Task {
     }
 
     fn audit(&self, text: &str) -> Result<Status, Rejection> {
-        Ok(audit(&self.corpus, self.problem, text, |hash| self.find(hash))?.0)
+        Ok(audit(&self.corpus, self.problem, text, |hash| self.find(hash))?.status)
     }
 
     /// The names of a verdict's premises, sorted.

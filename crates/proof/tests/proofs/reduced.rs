@@ -1,6 +1,6 @@
 //! Goals that extensionality rules have reduced.
 
-use premisa_proof::{Reduction, Rule, Status, Translation, check_reduced};
+use premisa_proof::{Reduction, Rule, Status, Translation, audit, check_reduced};
 use premisa_tptp::{Binder, Head, Language, Naming, Operator, Symbol, Term, write_term};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
@@ -31,6 +31,13 @@ fn only_an_equation_that_is_to_be_proved_gives_way() {
     for goal in ["a != b", "a = b => p", "p <= a = b", "a = b <~> p", "p <=> q"] {
         assert_eq!(reduced(SETS, goal), None, "{goal}");
     }
+    let wide = |variable| [variable; 80].join(",");
+    let growing = format!(
+        "fof(r, axiom, ![A,B]: ((![X]: f({},X) = f({},X)) => A = B)).",
+        wide("A"),
+        wide("B")
+    );
+    assert_eq!(reduced(&growing, "a = b"), None);
     let nested = (0..40).fold("a = b".to_owned(), |inner, _| format!("(p <=> {inner})"));
     assert_eq!(reduced(SETS, &nested), None);
 }
@@ -78,6 +85,23 @@ fn the_proof_of_a_reduced_goal_leads_from_the_goal_and_the_rule() {
     assert!(proof.contains("inference(reduce_goal,[status(thm)],[step_negated,sets])"), "{proof}");
     assert_eq!(task.audit(&proof).unwrap(), Status::Theorem);
     assert!(task.check(block(&output)).is_err(), "it is no proof of the goal as it stands");
+}
+
+#[test]
+fn an_audit_repeats_the_reduction_with_just_the_rules_that_were_applied() {
+    let task = Task::new(
+        "fof(by_q, axiom, ![A,B]: (q(A,B) => A = B)). fof(q, axiom, q(c,d)). fof(p, axiom, c = d => p(a,b)).
+         fof(by_p, axiom, ![A,B]: (p(A,B) => A = B)). fof(goal, conjecture, a = b).",
+    );
+    let (corpus, premises) = (&task.corpus, task.premises());
+    let (given, rule) = premises.split_at(3);
+    let reduction = Reduction::new(corpus, task.problem, rule).unwrap();
+    let units = given.iter().map(|&it| Translation::default().premise(corpus, it).to_string());
+    let output = run(E, &(units.collect::<String>() + &reduction.text(corpus))).unwrap();
+    let verdict = check_reduced(corpus, task.problem, given, &reduction, block(&output)).unwrap();
+    let audit =
+        audit(corpus, task.problem, &task.render(&verdict), |hash| task.find(hash)).unwrap();
+    assert_eq!((audit.premises.len(), audit.reduction.unwrap().term()), (4, reduction.term()));
 }
 
 fn random_formula(depth: usize, scope: usize, rng: &mut StdRng) -> String {

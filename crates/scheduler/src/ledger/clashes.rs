@@ -4,7 +4,7 @@
 //! the one that was added or changed in the latest run, and among those the last in the input.
 
 use premisa_tptp::{ContentHash, Corpus, FormulaId, UnitId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 
 use super::Ledger;
@@ -12,6 +12,7 @@ use super::records::Clash;
 
 const CLASHES: &str = "ledger/clashes";
 const AGES: &str = "ledger/ages";
+const UNCHECKED: &str = "ledger/unchecked";
 /// A false statement clashes in endless ways, and the first few tell the story.
 const KEPT_CLASHES: usize = 1000;
 
@@ -23,6 +24,8 @@ pub(super) struct Clashes {
     ages: Vec<(ContentHash, u32)>,
     /// The same for today's input, once it has been compared.
     todays_ages: Option<Vec<(ContentHash, u32)>>,
+    /// The new formulas that no run has yet tried to refute.
+    unchecked: FxHashSet<ContentHash>,
 }
 
 impl Clashes {
@@ -34,6 +37,7 @@ impl Clashes {
             known: list(blobs.get(CLASHES))?,
             ages: list(blobs.get(AGES))?,
             todays_ages: None,
+            unchecked: list(blobs.get(UNCHECKED))?.into_iter().collect(),
         })
     }
 
@@ -43,20 +47,21 @@ impl Clashes {
 }
 
 impl Ledger {
-    /// Keeps a set of premises that has been refuted by itself. It replaces its supersets.
-    pub fn note_clash(&mut self, corpus: &Corpus, premises: &[FormulaId]) {
+    /// Keeps a set of premises that has been refuted by itself. It replaces its supersets. Returns whether it is news.
+    pub fn note_clash(&mut self, corpus: &Corpus, premises: &[FormulaId]) -> bool {
         let clash: Vec<_> = premises.iter().map(|&formula| corpus.content_hash(formula)).collect();
         let within =
             |part: &[ContentHash], whole: &[ContentHash]| part.iter().all(|it| whole.contains(it));
         let known = &mut self.clashes.known;
         if clash.is_empty() || known.iter().any(|smaller| within(smaller, &clash)) {
-            return;
+            return false;
         }
         known.retain(|larger| !within(&clash, larger));
         known.push(clash);
         known.drain(..known.len().saturating_sub(KEPT_CLASHES));
         let bytes = postcard::to_stdvec(known).expect("plain data serialises");
         self.set_blob(CLASHES, &bytes);
+        true
     }
 
     /// The known clashes whose members are all premises of today's input, each with its newest member last.
@@ -110,29 +115,42 @@ impl Ledger {
         self.clash_units(corpus).into_iter().filter_map(named).unzip()
     }
 
-    /// The formulas that are new or changed since the last finished run that asked. The first run has none.
-    pub fn changed_formulas(&mut self, corpus: &Corpus) -> Vec<FormulaId> {
+    /// The formulas that are new or changed, and have not been [checked](Ledger::note_checked). The first run has none.
+    pub fn unchecked_formulas(&mut self, corpus: &Corpus) -> Vec<FormulaId> {
         if self.store.is_none() {
             return Vec::new();
         }
         let clashes = &mut self.clashes;
-        let mut today: Vec<_> = corpus.formulas().map(|it| (corpus.content_hash(it), it)).collect();
-        today.sort_unstable();
-        let mut changed = Vec::new();
-        let ages = today.into_iter().map(|(hash, formula)| {
+        let (mut ages, mut unchecked) = (Vec::new(), Vec::new());
+        for formula in corpus.formulas() {
+            let hash = corpus.content_hash(formula);
             let first_run = clashes.first_run(hash);
-            changed.extend((first_run.is_none() && !clashes.ages.is_empty()).then_some(formula));
-            (hash, first_run.unwrap_or(self.run))
-        });
-        clashes.todays_ages = Some(ages.collect());
-        changed.sort_unstable();
-        changed
+            if first_run.is_none() && !clashes.ages.is_empty() || clashes.unchecked.contains(&hash)
+            {
+                unchecked.push(formula);
+            }
+            ages.push((hash, first_run.unwrap_or(self.run)));
+        }
+        ages.sort_unstable();
+        clashes.todays_ages = Some(ages);
+        clashes.unchecked = unchecked.iter().map(|&it| corpus.content_hash(it)).collect();
+        unchecked
     }
 
-    /// Only a finished run has looked at what changed, so only it moves the mark.
+    /// Notes that refuting a formula has been tried.
+    pub fn note_checked(&mut self, corpus: &Corpus, formula: FormulaId) {
+        self.clashes.unchecked.remove(&corpus.content_hash(formula));
+    }
+
+    /// Keeps the formulas' ages, and which of them are left for the next run to check.
     pub(super) fn keep_ages(&mut self) {
         if let Some(ages) = self.clashes.todays_ages.take() {
+            let unchecked = Vec::from_iter(self.clashes.unchecked.iter().copied());
             self.set_blob(AGES, &postcard::to_stdvec(&ages).expect("plain data serialises"));
+            self.set_blob(
+                UNCHECKED,
+                &postcard::to_stdvec(&unchecked).expect("plain data serialises"),
+            );
         }
     }
 }

@@ -42,7 +42,7 @@ impl Entry {
     /// Notes that the problem has no proof now, whatever it had before.
     pub fn inherit_loss(&mut self, past: &PastProblem) {
         let before = &past.record.result;
-        let had_proof = before.status.is_proof();
+        let had_proof = past.record.has_real_proof();
         self.proof = past.proof;
         self.record.former_premises = match had_proof {
             true => Some(before.premises.clone()),
@@ -53,10 +53,13 @@ impl Entry {
         self.record.result.change = is_news.then_some(Change::Lost);
     }
 
-    /// Takes a verdict. Only a proof makes good a loss.
+    /// Takes a verdict. Only a proof of the goal makes good a loss.
     pub fn accept(&mut self, corpus: &Corpus, verdict: Verdict, origin: Origin) {
         let (record, units) = (&mut self.record, verdict.premise_units());
-        if verdict.status().is_proof() && record.former_premises.take().is_some() {
+        if verdict.status().is_proof()
+            && !verdict.is_clash()
+            && record.former_premises.take().is_some()
+        {
             record.result.change = Some(Change::Repaired);
         }
         record.result.status = verdict.status();

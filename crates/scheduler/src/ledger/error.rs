@@ -8,6 +8,9 @@ use premisa_store::StoreError;
 /// A failure to read or write results. Nothing that was committed is lost by it.
 #[derive(Debug, thiserror::Error)]
 pub enum LedgerError {
+    /// An earlier error left the books incomplete.
+    #[error("no results are written, since the stored ones could not be rechecked")]
+    Spoilt,
     /// Another run has the folder or the store.
     #[error("{} is in use by another run: {holder}", path.display())]
     Locked {

@@ -4,12 +4,12 @@ use premisa_store::{Hash, Store, StoreError};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 
-use super::records::{ProblemRecord, Summary};
+use super::records::{ProblemRecord, RECHECKED, Summary};
 
 pub(super) struct PastProblem {
     pub identity: Hash,
     pub run: u32,
-    /// Whether that run got as far as its last summary.
+    /// Whether that run got as far as its last summary, and was more than a recheck.
     pub was_reported: bool,
     pub proof: Option<i64>,
     pub record: ProblemRecord,
@@ -33,7 +33,7 @@ impl Past {
             past.last_run = run;
             let Some(summary) = summary else { continue };
             let facts = from_json::<Summary>(store, &summary)?.facts;
-            finished.extend(facts.stop_reason.map(|_| run));
+            finished.extend(facts.stop_reason.filter(|it| it != RECHECKED).map(|_| run));
             if !facts.provers.is_empty() {
                 past.provers = facts.provers.into_iter().map(|(name, _)| name).collect();
             }

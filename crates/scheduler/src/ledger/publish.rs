@@ -1,6 +1,7 @@
 //! Derives `results.jsonl` and `summary.json` from the books.
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use premisa_tptp::{Corpus, FormulaId, UnitId};
@@ -23,11 +24,8 @@ impl Ledger {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             run: self.run,
             time: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-            directory: std::env::current_dir()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .as_ref()
-                .into(),
+            directory: as_text(Path::new(".")),
+            folder: self.folder.as_ref().map(|it| as_text(&it.root)).unwrap_or_default(),
             clashes,
             facts: facts.clone(),
             ..Summary::default()
@@ -35,7 +33,7 @@ impl Ledger {
         summary.count(self.entries.iter().filter(|it| it.is_listed).map(|it| &it.record.result));
         if facts.stop_reason.is_some() {
             self.keep_ages();
-            self.note_vanished_goals(corpus);
+            summary.removed = self.note_vanished_goals(corpus);
         }
         self.unsaved.summary = Some(to_json(&summary));
         self.flush()?;
@@ -90,6 +88,11 @@ impl Ledger {
         }
         open_below
     }
+}
+
+/// The real path of a folder, as JSON can hold it.
+fn as_text(folder: &Path) -> PathBuf {
+    folder.canonicalize().unwrap_or_default().to_string_lossy().as_ref().into()
 }
 
 fn nearest_open(open_below: &FxHashMap<UnitId, Vec<UnitId>>, premises: &[UnitId]) -> Vec<UnitId> {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::past::{PastProblem, from_json};
 use super::records::{Change, Mark, Origin};
-use super::{Ledger, LedgerError};
+use super::{KEPT_RUNS, Ledger, LedgerError};
 
 /// How many stored proofs of one goal are tried. Thousands of problem files may share a goal such as `$false`.
 const CANDIDATES: u32 = 64;
@@ -19,9 +19,9 @@ const STATEMENT_BYTES: usize = 2000;
 pub struct Standing {
     /// A stored verdict that holds for today's input.
     pub verdict: Option<Verdict>,
-    /// For each fallen proof, latest first: its premises that are still allowed, with today's formula of the same
-    /// name for one that has changed.
-    pub hints: Vec<Vec<FormulaId>>,
+    /// Of its latest fallen proof: the premises that are still allowed, with today's formula of the same name for one
+    /// that has changed.
+    pub hint: Vec<FormulaId>,
     /// The failures of earlier runs, oldest first, if it is open.
     pub attempts: Vec<AttemptRecord>,
     /// The best premises of the last run that made any of those.
@@ -151,7 +151,8 @@ impl Ledger {
     /// Makes a problem part of this run, and rechecks what is stored of it. A library's problems enter in order,
     /// and each that has a proof is admitted to the corpus before the next.
     pub fn enter(&mut self, corpus: &Corpus, problem: ProblemId) -> Result<Standing, LedgerError> {
-        let (index, hints) = self.recheck(corpus, problem, true)?;
+        let (index, hint) =
+            self.recheck(corpus, problem, true).inspect_err(|_| self.is_spoilt = true)?;
         let entry = &mut self.entries[index];
         let mut attempts = self.attempts.take_history(&entry.identity);
         if entry.verdict.is_some() {
@@ -162,7 +163,7 @@ impl Ledger {
         }
         Ok(Standing {
             verdict: entry.verdict.clone(),
-            hints,
+            hint,
             attempts,
             tried: entry.record.tried.clone(),
         })
@@ -175,7 +176,8 @@ impl Ledger {
         corpus: &Corpus,
         problem: ProblemId,
     ) -> Result<Option<Verdict>, LedgerError> {
-        let (index, _) = self.recheck(corpus, problem, false)?;
+        let (index, _) =
+            self.recheck(corpus, problem, false).inspect_err(|_| self.is_spoilt = true)?;
         Ok(self.entries[index].verdict.clone())
     }
 
@@ -197,13 +199,13 @@ impl Ledger {
         }
     }
 
-    /// Adds the problem's entry, and returns its place and its hints.
+    /// Adds the problem's entry, and returns its place and its hint.
     fn recheck(
         &mut self,
         corpus: &Corpus,
         problem: ProblemId,
         is_listed: bool,
-    ) -> Result<(usize, Vec<Vec<FormulaId>>), LedgerError> {
+    ) -> Result<(usize, Vec<FormulaId>), LedgerError> {
         let identity = identity(corpus, problem);
         let index = self.add_entry(corpus.problem_name(problem), Some(problem), identity);
         let entry = &mut self.entries[index];
@@ -214,6 +216,10 @@ impl Ledger {
         }
         let past = self.past.of(&entry.key, &identity);
         if let Some(past) = past {
+            // A goal that runs leave out is not gone.
+            if !is_listed && past.run + KEPT_RUNS <= self.run {
+                self.unsaved.renewed.push(entry.key.clone());
+            }
             entry.inherit_loss(past);
             entry.record.best_premises.clone_from(&past.record.best_premises);
             entry.record.tried.clone_from(&past.record.tried);
@@ -232,45 +238,47 @@ impl Ledger {
             self.unsaved.falls.extend(best.has_fallen.then_some((best.id, None)));
             entry.proof = Some(best.id);
             entry.accept(corpus, verdict.clone(), best.origin.clone());
-            if verdict.status().is_proof() {
+            if entry.record.has_real_proof() {
                 entry.record.result.change = past.and_then(change_on_restoring);
             }
             self.show_proof(corpus, index)?;
             return Ok((index, Vec::new()));
         }
         let former_names = entry.record.former_premises.as_deref().unwrap_or_default();
-        let mut hints = Vec::new();
-        for fallen in found.iter().filter(|it| is_listed && (it.has_fallen || Some(it.id) == own)) {
+        let fallen = found.iter().filter(|it| is_listed && (it.has_fallen || Some(it.id) == own));
+        let mut hints = fallen.map(|fallen| {
             let names = if Some(fallen.id) == own { former_names } else { &[] };
-            let hint = self.directory.hint(corpus, problem, &fallen.stored, names);
-            if !hint.is_empty() && !hints.contains(&hint) {
-                hints.push(hint);
-            }
-        }
-        Ok((index, hints))
+            self.directory.hint(corpus, problem, &fallen.stored, names)
+        });
+        Ok((index, hints.find(|hint| !hint.is_empty()).unwrap_or_default()))
     }
 
-    /// Notes that the proofs of a library's goals fall with those goals, so that they are pruned in time.
-    pub(super) fn note_vanished_goals(&mut self, corpus: &Corpus) {
-        if corpus.problems().any(|problem| corpus.is_in_library(problem)) {
-            let present: FxHashSet<_> = self.entries.iter().map(|entry| entry.identity).collect();
-            // An axiom that was once named as a goal is still there.
-            let has_vanished = |past: &&PastProblem| {
-                past.proof.is_some()
-                    && !present.contains(&past.identity)
-                    && self.directory.named(corpus, &past.record.result.problem).is_empty()
-            };
-            let vanished = self.past.problems.iter().filter(has_vanished);
-            self.unsaved.vanished = vanished.map(|past| past.identity).collect();
+    /// Notes that the proofs of a library's goals fall with those goals, so that they are pruned in time. Returns
+    /// how many of them the last run had.
+    pub(super) fn note_vanished_goals(&mut self, corpus: &Corpus) -> usize {
+        if !corpus.problems().any(|problem| corpus.is_in_library(problem)) {
+            return 0;
         }
+        let present: FxHashSet<_> = self.entries.iter().map(|entry| entry.identity).collect();
+        // An axiom that was once named as a goal is still there.
+        let has_vanished = |past: &&PastProblem| {
+            past.proof.is_some()
+                && !present.contains(&past.identity)
+                && self.directory.named(corpus, &past.record.result.problem).is_empty()
+        };
+        let vanished: Vec<_> = self.past.problems.iter().filter(has_vanished).collect();
+        self.unsaved.vanished = vanished.iter().map(|past| past.identity).collect();
+        vanished
+            .iter()
+            .filter(|it| it.run == self.past.last_run && it.record.has_real_proof())
+            .count()
     }
 }
 
 /// The news about a problem whose stored proof holds.
 fn change_on_restoring(past: &PastProblem) -> Option<Change> {
-    let before = &past.record.result;
-    match before.status.is_proof() {
-        true => before.change.filter(|_| !past.was_reported),
+    match past.record.has_real_proof() {
+        true => past.record.result.change.filter(|_| !past.was_reported),
         false if past.record.former_premises.is_some() => Some(Change::Repaired),
         false => Some(Change::New),
     }

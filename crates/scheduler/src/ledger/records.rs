@@ -115,6 +115,12 @@ impl Mark {
 }
 
 impl ProblemRecord {
+    /// Whether it has a proof that does not just come from contradictory premises.
+    pub(super) fn has_real_proof(&self) -> bool {
+        let status = self.result.status;
+        status.is_proof() && (status != Status::ContradictoryAxioms || self.learned_goal.is_some())
+    }
+
     pub(super) fn untried(name: &str) -> Self {
         let result = ProblemResult {
             problem: name.to_owned(),
@@ -140,6 +146,9 @@ impl ProblemRecord {
         }
     }
 }
+
+/// The [`RunFacts::stop_reason`] of a run that only did the bookkeeping. It leaves its news to the next run too.
+pub(super) const RECHECKED: &str = "rechecked";
 
 /// What only the loop knows of a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -184,6 +193,8 @@ pub struct Summary {
     pub time: String,
     /// The working directory, from which relative paths of the input count.
     pub directory: PathBuf,
+    /// The output folder.
+    pub folder: PathBuf,
     /// The number of problems.
     pub problems: usize,
     /// How many have a proof.
@@ -196,6 +207,8 @@ pub struct Summary {
     pub repaired: usize,
     /// How many have lost their proof.
     pub lost: usize,
+    /// How many proved theorems have left the library since the last run.
+    pub removed: usize,
     /// How many more are still open.
     pub open: usize,
     /// How many proofs rest on a theorem that is not proved.
@@ -239,6 +252,9 @@ impl fmt::Display for Summary {
             if !status.is_open() && !matches!(status, Status::Theorem | Status::Unsatisfiable) {
                 write!(out, "\n{status}: {count}.")?;
             }
+        }
+        if self.removed > 0 {
+            write!(out, "\nProved theorems that have left the library: {}.", self.removed)?;
         }
         if self.resting_on_open > 0 {
             write!(out, "\nProofs that rest on an unproved theorem: {}.", self.resting_on_open)?;

@@ -46,7 +46,7 @@ impl Ledger {
             verdict.premises().iter().all(|premise| known.premises().contains(premise))
         });
         let mut settled = entry.clone();
-        if verdict.status().is_proof() && !entry.record.result.status.is_proof() {
+        if verdict.status().is_proof() && !verdict.is_clash() && !entry.record.has_real_proof() {
             settled.record.result.change.get_or_insert(Change::New);
         }
         settled.accept(corpus, verdict.clone(), origin.clone());

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use premisa_proof::{Verdict, check, check_foreign, check_reduced};
 use premisa_provers::{Ending, Outcome};
-use premisa_tptp::Corpus;
+use premisa_tptp::{Corpus, ProblemId};
 
 use super::errand::Errand;
 use super::{Error, Purpose, Running, Session};
@@ -108,6 +108,9 @@ impl Session {
         errand: Errand,
         outcome: &Outcome,
     ) -> Result<(), Error> {
+        if errand.is_afterthought() && matches!(outcome.ending, Ending::Cancelled) {
+            return Ok(());
+        }
         let judgement = judge(&self.corpus, job, &outcome.ending);
         let record = self.dispatcher.record(job, key, outcome).filter(|_| judgement.is_ok());
         record.into_iter().for_each(|record| self.ledger.cache(record));
@@ -167,17 +170,28 @@ impl Session {
         credit: &Credit,
     ) -> Result<(), Error> {
         self.solved += usize::from(self.verdict(job.problem).is_none());
-        self.ledger.settle(&self.corpus, job.problem, verdict, credit)?;
         if verdict.is_clash() {
             self.note_clash(job, verdict);
         }
+        self.ledger.settle(&self.corpus, job.problem, verdict, credit)?;
         self.take_in(job.problem, verdict);
-        self.retire(job.problem);
+        if self.is_settled(job.problem) {
+            self.retire(job.problem);
+        }
         Ok(())
     }
 
-    pub(super) fn note_clash(&mut self, job: &Job, verdict: &Verdict) {
-        self.ledger.note_clash(&self.corpus, verdict.premises());
+    /// Whether a problem needs no more work. A library's theorem may well have a proof that does without a clash.
+    pub(super) fn is_settled(&self, problem: ProblemId) -> bool {
+        self.verdict(problem)
+            .is_some_and(|it| !it.is_clash() || !self.corpus.is_in_library(problem))
+    }
+
+    /// Returns whether the clash is news.
+    pub(super) fn note_clash(&mut self, job: &Job, verdict: &Verdict) -> bool {
+        if !self.ledger.note_clash(&self.corpus, verdict.premises()) {
+            return false;
+        }
         if self.corpus.is_in_library(job.problem) {
             self.clashes = self.ledger.clashes(&self.corpus);
         }
@@ -186,5 +200,6 @@ impl Session {
                 verdict.premise_units().iter().map(|&it| self.corpus.name(it)).collect();
             tracing::warn!("these premises contradict each other: {}", names.join(", "));
         }
+        true
     }
 }

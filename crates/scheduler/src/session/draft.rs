@@ -4,9 +4,9 @@
 use std::time::Duration;
 
 use premisa_learner::enumerates;
-use premisa_proof::{Verdict, draft_premises, draft_text};
+use premisa_proof::{Verdict, draft_premises, draft_text, plain_goal};
 use premisa_provers::{Ending, Outcome};
-use premisa_tptp::{ContentHash, Language, ProblemId, Term};
+use premisa_tptp::{ContentHash, ProblemId, Term};
 
 use super::absorb::fate_without_proof;
 use super::errand::Errand;
@@ -35,10 +35,7 @@ pub(super) fn draft_key(key: [u8; 16]) -> [u8; 16] {
 impl Session {
     /// Whether there are tags to erase in this problem.
     pub(super) fn may_erase(&self, problem: ProblemId) -> bool {
-        let &[goal] = self.corpus.goals(problem) else { return false };
-        self.selection.learner.knowledge().has_tags()
-            && !self.corpus.is_negated(goal)
-            && self.corpus.language(self.corpus.unit(goal).formula) == Language::Fof
+        self.selection.learner.knowledge().has_tags() && plain_goal(&self.corpus, problem).is_some()
     }
 
     /// Whether an arm is a draft. The whole problem never is, since its saturation may settle it.

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use premisa_learner::Query;
 use premisa_proof::{Verdict, disproof, may_disprove};
 use premisa_provers::ProofFormat;
 use premisa_tptp::{FormulaId, ProblemId};
@@ -21,8 +20,6 @@ const REPROOFS: [Duration; 4] = [
     Duration::from_millis(300),
     Duration::from_secs(1),
 ];
-/// The limit for refuting a changed formula, and how many of its nearest premises go with it.
-const REFUTATION: (Duration, usize) = (Duration::from_millis(30), 24);
 
 pub(super) enum Errand {
     /// Proves a theorem again from the premises that its proof used, in the hope of using fewer.
@@ -31,8 +28,8 @@ pub(super) enum Errand {
     Confirm,
     /// Gets a TSTP proof for a proof in another format.
     Reprove { foreign: Box<(Job, Verdict, Credit)>, round: usize },
-    /// Looks for a contradiction among premises, without the goal.
-    Refute,
+    /// Looks for a contradiction among premises, without the goal. `subject` is the one that is being checked.
+    Refute { subject: Option<FormulaId> },
     /// Gets a finite model of a saturated slice.
     FindModel,
     /// Proves from the original formulas what a draft proved without their type tags.
@@ -42,7 +39,7 @@ pub(super) enum Errand {
 impl Errand {
     /// Whether its problem need not wait for it.
     pub fn is_afterthought(&self) -> bool {
-        matches!(self, Self::Minimise | Self::Refute | Self::FindModel)
+        matches!(self, Self::Minimise | Self::Refute { .. } | Self::FindModel)
     }
 }
 
@@ -74,9 +71,8 @@ impl Session {
             (Errand::Restore(draft), verdict) => {
                 self.conclude_restoring(draft, job, verdict, is_saturated)
             }
-            (Errand::Refute, Some(verdict)) if verdict.is_clash() => {
-                self.note_clash(job, &verdict);
-                self.plan_minimisation(job, &verdict, credit.cpu_ms, Errand::Refute);
+            (Errand::Refute { subject }, verdict) => {
+                self.conclude_refutation(subject, job, verdict, credit.cpu_ms);
                 Ok(())
             }
             _ => Ok(()),
@@ -166,31 +162,5 @@ impl Session {
                 && self.dispatcher.toolkit().prover_of(tool).proof_format() == ProofFormat::Tstp
         };
         tools.iter().copied().filter(writes_tstp).collect()
-    }
-
-    /// Tries briefly to refute each formula of the library that is new or changed since the last run. One false
-    /// statement could make all that follows it provable.
-    pub fn plan_refutations(&mut self) {
-        let changed = self.ledger.changed_formulas(&self.corpus);
-        let corpus = &self.corpus;
-        // The last goal has the most premises, so it has all that any goal can use.
-        let last = corpus.problems().filter(|&it| corpus.is_in_library(it)).last();
-        let Some(last) = last.filter(|_| !changed.is_empty()) else { return };
-        let languages = self.languages.of(corpus, last);
-        let tools = self.tstp_tools(&self.dispatcher.toolkit().searching(&languages));
-        // The last tool of a prover is its automatic strategy, which does not count on a goal.
-        let Some(&tool) = tools.last() else { return };
-        self.selection.learner.sync(corpus);
-        let (allowed, (limit, count)) = (corpus.allowed(last), REFUTATION);
-        for formula in changed.into_iter().filter(|it| allowed.contains(it.index())) {
-            let query = Query { goal: &[formula], allowed: &allowed, hide_own_proof: false };
-            let nearest =
-                self.selection.learner.rank(&self.config.search.selectors[0].ranker, query, count);
-            let others =
-                nearest.into_iter().map(|(premise, _)| premise).filter(|&it| it != formula);
-            let premises: Vec<FormulaId> = others.chain([formula]).collect();
-            let job = Job { has_goal: false, ..Job::new(last, premises, tool, limit) };
-            self.errands.push_back((job, Errand::Refute));
-        }
     }
 }

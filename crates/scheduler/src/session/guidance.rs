@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use premisa_learner::Model;
+use premisa_proof::plain_goal;
 use premisa_tptp::{FormulaId, ProblemId};
 
 use super::Session;
@@ -13,19 +14,11 @@ use crate::dispatcher::Job;
 const MODEL_FINDING: (Duration, usize) = (Duration::from_millis(40), 64);
 
 impl Session {
-    /// The problem's goal, if it is one untyped conjecture.
-    fn plain_goal(&self, problem: ProblemId) -> Option<FormulaId> {
-        let &[goal] = self.corpus.goals(problem) else { return None };
-        let formula = self.corpus.unit(goal).formula;
-        (!self.corpus.is_negated(goal) && !self.corpus.language(formula).is_typed())
-            .then_some(formula)
-    }
-
     /// After a saturation: asks for a model of a small, untyped slice.
     pub(super) fn plan_model(&mut self, job: &Job) {
         let (limit, most) = MODEL_FINDING;
         if let Some(tool) = self.dispatcher.toolkit().model_finder()
-            && self.plain_goal(job.problem).is_some()
+            && plain_goal(&self.corpus, job.problem).is_some()
             && job.premises.len() <= most
             && job.premises.iter().all(|&premise| !self.corpus.language(premise).is_typed())
         {
@@ -35,7 +28,7 @@ impl Session {
 
     /// Learns from a model that passes its check.
     pub(super) fn note_model(&mut self, job: &Job, text: &str) {
-        let Some(goal) = self.plain_goal(job.problem) else { return };
+        let Some(goal) = plain_goal(&self.corpus, job.problem) else { return };
         match Model::read(text, &self.corpus, &job.premises, goal) {
             Ok(model) => self.selection.learn_model(&self.corpus, &model),
             Err(error) => tracing::debug!("{}: {error}", self.corpus.problem_name(job.problem)),
@@ -44,7 +37,7 @@ impl Session {
 
     /// Extends a slice until it rules out the known countermodels, as far as the ranking can.
     pub(super) fn rule_out_models(&self, problem: ProblemId, premises: &mut Vec<FormulaId>) {
-        if let Some(goal) = self.plain_goal(problem) {
+        if let Some(goal) = plain_goal(&self.corpus, problem) {
             let models = self.selection.learner.knowledge().countermodels();
             premises.extend(models.ruling_out(goal, premises, self.selection.best(problem)));
         }

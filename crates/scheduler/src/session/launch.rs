@@ -42,7 +42,8 @@ impl Session {
             return self.use_spare_time();
         }
         let Some(longest) = self.affordable() else { return false };
-        if let Some((mut job, errand)) = self.errands.pop_front() {
+        if let Some((mut job, errand)) = self.errands.pop_front().or_else(|| self.next_refutation())
+        {
             let active = self.active.get(&job.problem).filter(|_| !errand.is_afterthought());
             let allowance = active.and_then(Active::time_left).unwrap_or(longest);
             job.limit = job.limit.min(longest).min(allowance.max(SHORTEST_ATTEMPT));
@@ -164,9 +165,7 @@ impl Session {
         }
         self.rule_out_models(problem, &mut job.premises);
         if self.corpus.is_in_library(problem) {
-            let clashing = || self.clashes.iter().flatten();
-            job.reduction.take_if(|it| clashing().any(|member| it.rules().contains(member)));
-            break_clashes(&mut job.premises, &self.clashes, ticket);
+            break_clashes(&mut job, &self.clashes, ticket);
         }
         if self.active[&problem].partial.contains(&arm.tool) {
             keep_first_order(&self.corpus, problem, &mut job.premises);
@@ -227,11 +226,13 @@ impl Session {
 }
 
 /// Leaves out a member of each clash that is there whole: at first the newest, and the others in later turns.
-fn break_clashes(premises: &mut Vec<FormulaId>, clashes: &[Vec<FormulaId>], turn: usize) {
+pub(super) fn break_clashes(job: &mut Job, clashes: &[Vec<FormulaId>], turn: usize) {
     for clash in clashes {
-        if clash.iter().all(|member| premises.contains(member)) {
+        if clash.iter().all(|member| job.premises.contains(member) || job.rules().contains(member))
+        {
             let left_out = clash.iter().rev().cycle().nth(turn % clash.len().max(1));
-            premises.retain(|premise| Some(premise) != left_out);
+            job.premises.retain(|premise| Some(premise) != left_out);
+            job.reduction.take_if(|it| it.rules().iter().any(|rule| Some(rule) == left_out));
         }
     }
 }

@@ -55,7 +55,9 @@ impl Session {
             return Ok(());
         }
         let standing = self.entered.insert(problem, None).flatten().unwrap_or_default();
-        if let Some(status) = self.ledger.verdict(problem).map(Verdict::status) {
+        if let Some(status) =
+            self.verdict(problem).map(Verdict::status).filter(|_| self.is_settled(problem))
+        {
             self.policy.note_solved(problem, status.is_proof());
             self.events.push_back(Event::Ended { problem, status });
             return Ok(());
@@ -92,6 +94,7 @@ impl Session {
             partial,
             terms,
             is_started: false,
+            is_noted: false,
             end: None,
             pending: 0,
             spent: Duration::ZERO,
@@ -118,7 +121,7 @@ impl Session {
         let proofs = self.selection.learner.knowledge().proofs();
         let known =
             self.corpus.goal_formulas(problem).next().map_or(&[][..], |goal| proofs.of(goal));
-        standing.hints.iter().take(1).chain(known).flatten().copied().collect()
+        standing.hint.iter().chain(known.iter().flatten()).copied().collect()
     }
 
     /// An attempt of an earlier run, if today's tools and selectors include its own.
@@ -160,9 +163,7 @@ impl Session {
         }
         let solution = self.ledger.verdict(problem).map(Verdict::status);
         self.policy.close(problem, solution.is_some_and(Status::is_proof));
-        let (best, tried) =
-            (self.selection.best(problem), self.selection.tried(&self.corpus, problem));
-        self.ledger.note_ranking(&self.corpus, problem, best, tried);
+        self.note_ranking(problem);
         self.selection.close(problem);
         let status = match (solution, self.faults.take_cause(problem, &active.tools)) {
             (Some(status), _) => status,
@@ -180,6 +181,21 @@ impl Session {
             }
         };
         self.events.push_back(Event::Ended { problem, status });
+    }
+
+    fn note_ranking(&mut self, problem: ProblemId) {
+        let tried = self.selection.tried(&self.corpus, problem);
+        self.ledger.note_ranking(&self.corpus, problem, self.selection.best(problem), tried);
+    }
+
+    /// Gives a report that is written during the run the best premises of each problem that has been started.
+    pub(super) fn note_first_rankings(&mut self) {
+        let is_new = |active: &mut Active| {
+            active.is_started && !std::mem::replace(&mut active.is_noted, true)
+        };
+        let problems =
+            self.active.iter_mut().filter_map(|(&problem, it)| is_new(it).then_some(problem));
+        problems.collect::<Vec<_>>().into_iter().for_each(|problem| self.note_ranking(problem));
     }
 
     /// Retires a problem that no longer matters, so that a prover's failure on it is no error.

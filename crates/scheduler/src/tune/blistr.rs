@@ -72,6 +72,10 @@ impl<'a> Evolution<'a> {
         2 * ROUNDS.into_iter().map(leg).sum::<usize>() + hard
     }
 
+    pub fn hard_share(&self) -> f32 {
+        self.hard_tasks().count() as f32 / self.is_easy.len() as f32
+    }
+
     fn hard_tasks(&self) -> impl Iterator<Item = usize> {
         (0..self.is_easy.len()).filter(|&task| !self.is_easy[task])
     }

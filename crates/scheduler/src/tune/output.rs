@@ -26,6 +26,8 @@ pub struct Tuning {
     pub(super) strategies: Vec<Strategy>,
     pub(super) ensemble: Vec<Member>,
     pub(super) prior: BTreeMap<String, f32>,
+    /// How many of the strategies are new, and how many were taken over unexamined.
+    pub(super) origins: (usize, usize),
     /// The strategies against as many of those that tuning began with.
     pub strategy_check: Check,
     /// The ensemble against its first member.
@@ -61,6 +63,11 @@ fn table(data: &impl Serialize) -> Table {
 
 impl fmt::Display for Tuning {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (all, (new, unexamined)) = (self.strategies.len(), self.origins);
+        writeln!(
+            out,
+            "Of {all} strategies, {new} are new, and {unexamined} were kept without a trial."
+        )?;
         let Check { before, after, of } = self.strategy_check;
         write!(
             out,

@@ -51,7 +51,7 @@ fn problem_files_of_one_name_and_goal_stay_apart() {
     night.prove(&name("x/t.p"), "a");
     night.finish();
     let mut night = problem_files(&project, &["y/t.p", "x/t.p"]);
-    assert!(night.standings[0].verdict.is_none() && night.standings[0].hints.is_empty());
+    assert!(night.standings[0].verdict.is_none() && night.standings[0].hint.is_empty());
     night.prove(&name("y/t.p"), "b");
     assert_eq!(night.finish().changes(), [Some(Change::New), None]);
     assert_eq!(files_in(&project.path("out/proofs")), ["t.tstp", "t~2.tstp"]);

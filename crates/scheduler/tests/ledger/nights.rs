@@ -32,7 +32,7 @@ fn a_fallen_proof_is_a_hint_and_comes_back_with_a_revert() {
     let project = Project::proved();
     let night = project.night(&broken());
     assert!(night.standing("r").verdict.is_none());
-    assert_eq!(night.standing("r").hints, [night.formulas("c q")]);
+    assert_eq!(night.standing("r").hint, night.formulas("c q"));
     let morning = night.finish();
     assert_eq!(morning.changes(), [None, Some(Lost), None]);
     assert_eq!((morning.of("r").status, &morning.of("r").proof), (Status::NotTried, &None));
@@ -40,7 +40,7 @@ fn a_fallen_proof_is_a_hint_and_comes_back_with_a_revert() {
     assert_eq!(files_in(&project.path("out/proofs")), ["q.tstp", "s.tstp"]);
 
     let night = project.night(&broken());
-    assert_eq!(night.standing("r").hints, [night.formulas("c q")]);
+    assert_eq!(night.standing("r").hint, night.formulas("c q"));
     assert_eq!(
         night.finish().summary.to_string().lines().next(),
         Some("Proved 2 of 3: 0 new, 0 repaired, 0 lost, 1 still open.")
@@ -69,7 +69,7 @@ fn a_repair_keeps_the_old_proof_for_a_revert() {
 #[test]
 fn a_changed_goal_gets_its_old_proof_as_a_hint() {
     let night = Project::proved().night(&LIBRARY.replace("theorem, s", "theorem, s | t"));
-    assert_eq!(night.standing("s").hints, [night.formulas("d r")]);
+    assert_eq!(night.standing("s").hint, night.formulas("d r"));
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn a_premise_that_moves_behind_its_goal_is_no_longer_allowed() {
     let project = Project::proved();
     let moved = LIBRARY.replace("fof(c, axiom, q => r).", "") + "fof(c, axiom, q => r).";
     let night = project.night(&moved);
-    assert_eq!(night.standing("r").hints, [night.formulas("q")]);
+    assert_eq!(night.standing("r").hint, night.formulas("q"));
     assert_eq!(night.finish().summary.lost, 1);
 }
 
@@ -120,8 +120,43 @@ fn a_run_on_some_goals_keeps_the_others_results() {
         assert_eq!((morning.results.len(), morning.summary.resting_on_open), (1, 0));
     }
     assert_eq!(files_in(&project.path("out/proofs")).len(), 3);
-    let morning = project.night(LIBRARY).finish();
-    assert_eq!((morning.summary.proved, morning.changes()), (3, vec![None; 3]));
+    assert_eq!(project.night(&broken()).finish().changes(), [None, Some(Lost), None]);
+    assert_eq!(project.night(LIBRARY).finish().summary.proved, 3);
+}
+
+#[test]
+fn the_proof_of_a_deleted_theorem_is_reported_once_and_kept_for_thirty_runs() {
+    let shorter = LIBRARY.replace("fof(s, theorem, s).", "");
+    for (nights, proved) in [(31, 3), (32, 2)] {
+        let project = Project::proved();
+        for night in 0..nights {
+            assert_eq!(project.night(&shorter).finish().summary.removed, usize::from(night == 0));
+        }
+        assert_eq!(project.night(LIBRARY).finish().summary.proved, proved);
+    }
+}
+
+#[test]
+fn a_proof_from_a_clash_makes_good_no_loss() {
+    let project = Project::proved();
+    let library = format!("fof(oops, axiom, ~p). {}", broken());
+    let mut night = project.night(&library);
+    night.settle(night.problem("r"), &night.verdict(night.problem("r"), "oops a", false));
+    assert_eq!(night.finish().changes(), [None, Some(Lost), None]);
+    let mut night = project.night(&library);
+    night.prove("r", "a c q");
+    assert_eq!(night.finish().changes(), [None, Some(Repaired), None]);
+}
+
+#[test]
+fn a_new_formula_waits_until_it_has_been_checked() {
+    let project = Project::new();
+    let longer = format!("{LIBRARY} fof(new, axiom, t).");
+    for (library, unchecked) in [(LIBRARY, ""), (&longer, "new"), (&longer, "new")] {
+        let mut night = project.night(library);
+        assert_eq!(night.ledger.unchecked_formulas(&night.corpus), night.formulas(unchecked));
+        night.finish();
+    }
 }
 
 #[test]
@@ -215,12 +250,13 @@ fn attempts_stay_while_their_problem_is_open() {
 fn a_clash_blames_its_newest_member_until_that_changes() {
     let project = Project::new();
     let mut night = project.night(LIBRARY);
-    assert_eq!(night.ledger.changed_formulas(&night.corpus), []);
+    assert_eq!(night.ledger.unchecked_formulas(&night.corpus), []);
     night.finish();
 
     let wrong = format!("fof(oops, axiom, ~q). {LIBRARY}");
     let mut night = project.night(&wrong);
-    assert_eq!(night.ledger.changed_formulas(&night.corpus), night.formulas("oops"));
+    assert_eq!(night.ledger.unchecked_formulas(&night.corpus), night.formulas("oops"));
+    night.ledger.note_checked(&night.corpus, night.formulas("oops")[0]);
     night.ledger.note_clash(&night.corpus, &night.formulas("oops a b c"));
     night.settle(night.problem("s"), &night.verdict(night.problem("s"), "oops a b", false));
     night.prove("r", "oops q");
@@ -228,7 +264,7 @@ fn a_clash_blames_its_newest_member_until_that_changes() {
     night.finish();
 
     let mut night = project.night(&wrong);
-    assert_eq!(night.ledger.changed_formulas(&night.corpus), []);
+    assert_eq!(night.ledger.unchecked_formulas(&night.corpus), []);
     assert_eq!(night.ledger.clashes(&night.corpus), [night.formulas("a b oops")]);
     let morning = night.finish();
     let premises = ["a", "b", "oops"].map(String::from).into();

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use premisa_scheduler::ledger::{Ending, Ledger, Snapshot};
+use premisa_scheduler::ledger::{Ending, Ledger, RunFacts, Snapshot};
+use premisa_tptp::Corpus;
 use rusqlite::Connection;
 
 use crate::{LIBRARY, Project, attempt};
@@ -24,7 +25,7 @@ fn a_store_of_format_1_opens_with_all_that_it_held() {
     assert_eq!(night.ledger.blob("policy"), Some(vec![1, 2, 3]));
     assert_eq!(night.standing("s").attempts, [attempt(1, 50, Ending::Timeout)]);
     assert_eq!(night.ledger.clashes(&night.corpus), [night.formulas("c d")]);
-    assert_eq!(night.ledger.changed_formulas(&night.corpus), []);
+    assert_eq!(night.ledger.unchecked_formulas(&night.corpus), []);
     let morning = night.finish();
     assert_eq!((morning.summary.run, morning.summary.proved, morning.summary.new), (2, 2, 0));
     let proof = fs::read_to_string(project.path("out/proofs/r.tstp")).unwrap();
@@ -58,6 +59,21 @@ fn a_newer_or_damaged_store_is_refused_and_left_untouched() {
         assert!(refusal.contains(message) && refusal.contains("store.db"), "{refusal}");
         assert!(contents() == before, "{message}");
     }
+}
+
+#[test]
+fn a_damaged_proof_stops_the_run_before_anything_is_changed() {
+    let project = Project::proved();
+    edit(&project, "UPDATE proofs SET verdict = x'00' WHERE id = 1");
+    let files = ["out/store.db", "out/results.jsonl", "out/proofs/s.tstp"];
+    let contents = || files.map(|it| fs::read(project.path(it)).unwrap());
+    let (before, mut corpus) = (contents(), Corpus::new());
+    let goals = corpus.load_library(&project.path("library.p"), |_| false).unwrap();
+    let mut ledger = Ledger::open(project.location()).unwrap();
+    assert!(ledger.enter(&corpus, goals[0]).unwrap_err().to_string().contains("damaged"));
+    assert!(ledger.publish(&corpus, &RunFacts::default()).is_err());
+    drop(ledger);
+    assert!(contents() == before);
 }
 
 #[test]
