@@ -2,6 +2,7 @@
 
 mod contest;
 mod limits;
+mod outputs;
 mod protocol;
 mod tasks;
 mod training;
@@ -12,7 +13,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use premisa_scheduler::Stop;
-use premisa_tptp::{BatchFile, Corpus, read_names, read_training};
+use premisa_scheduler::ledger::{PROOFS, RESULTS, STORE, SUMMARY};
+use premisa_tptp::{BatchFile, Corpus, read_names, read_proofs, read_training};
 
 use self::contest::Contest;
 use self::limits::Limits;
@@ -71,8 +73,24 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let is_any_left = file.batches.iter().any(|batch| !batch.problems.is_empty());
         anyhow::ensure!(is_any_left, "{}: it names no problem of the batch", goals.display());
     }
-    let tasks = Tasks::new(&args.batch, &file, args.outdir.as_deref().or(args.out.as_deref()))?;
-    if args.check { describe(&file) } else { block_on(compete(&args, &file, tasks)) }
+    if !args.check {
+        file.batches.retain(|batch| !batch.problems.is_empty());
+    }
+    let outdir = args.outdir.as_deref().or(args.out.as_deref());
+    let tasks = Tasks::new(&args.batch, &file, outdir, &args.reserved_paths())?;
+    if args.check { describe(&file, &args.proofs) } else { block_on(compete(&args, &file, tasks)) }
+}
+
+impl Args {
+    /// What no solution may replace, beside the batch's own files.
+    fn reserved_paths(&self) -> Vec<PathBuf> {
+        let books = [RESULTS, SUMMARY, STORE, PROOFS, crate::report::REPORT];
+        let books = self.out.iter().flat_map(|out| books.map(|name| out.join(name)));
+        let config = self.run.config.iter().map(PathBuf::from);
+        let given =
+            self.proofs.iter().chain(&self.goals).cloned().chain(config).filter(|it| it.is_file());
+        books.chain(given).chain(self.run.store.clone()).collect()
+    }
 }
 
 async fn compete(args: &Args, file: &BatchFile, tasks: Tasks) -> anyhow::Result<ExitCode> {
@@ -81,7 +99,7 @@ async fn compete(args: &Args, file: &BatchFile, tasks: Tasks) -> anyhow::Result<
     let mut limits = Limits::new(preparation.budget, file)?;
     let mut interrupts = Interrupts::listen()?;
     tasks.make_folders()?;
-    let mut contest = Contest::new(tasks, Training::of(&args.proofs)?);
+    let mut contest = Contest::new(tasks, Training::new(&args.proofs), args.out.is_some());
     let mut corpus = Corpus::new();
     corpus.add_include_root(file.folder.clone());
     let mut session = args.run.start(preparation, corpus).await?;
@@ -98,6 +116,7 @@ async fn compete(args: &Args, file: &BatchFile, tasks: Tasks) -> anyhow::Result<
     let stop = interrupts.cut_short(work).await;
     // A kill may follow a signal at once, so what is solved goes out before anything else is done.
     let closed = contest.close(&mut session);
+    contest.stop_watching_cpu();
     let (_, closing) = finish(&mut session, stop.and_then(|stop| closed.map(|()| stop))).await?;
     args.out
         .as_ref()
@@ -107,7 +126,7 @@ async fn compete(args: &Args, file: &BatchFile, tasks: Tasks) -> anyhow::Result<
     Ok(if is_faultless { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn describe(file: &BatchFile) -> anyhow::Result<ExitCode> {
+fn describe(file: &BatchFile, given: &[PathBuf]) -> anyhow::Result<ExitCode> {
     let mut out = std::io::stdout().lock();
     let seconds = |limit: Option<Duration>| {
         limit.map_or("no limit".into(), |limit| format!("{} s", limit.as_secs_f64()))
@@ -124,9 +143,12 @@ fn describe(file: &BatchFile) -> anyhow::Result<ExitCode> {
     }
     let mut sources: Vec<_> = file.batches.iter().flat_map(|batch| &batch.training).collect();
     sources.dedup();
-    for path in sources {
-        let (proofs, errors) = read_training(path, || false);
+    let mut all: Vec<_> = given.iter().map(|path| read_proofs(path)).collect::<Result<_, _>>()?;
+    for (proofs, errors) in sources.into_iter().map(|path| read_training(path, || false)) {
         training::warn_of(&errors);
+        all.push(proofs);
+    }
+    for proofs in all {
         let premises: usize = proofs.named().iter().map(|proof| proof.premises.len()).sum();
         writeln!(out, "{} training proofs, with {premises} premises.", proofs.named().len())?;
     }

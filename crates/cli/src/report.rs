@@ -15,7 +15,7 @@ use premisa_scheduler::ledger::{STORE, Snapshot, replace_file_with};
 use self::page::Page;
 use crate::prove::DEFAULT_OUT;
 
-const REPORT: &str = "report.html";
+pub const REPORT: &str = "report.html";
 
 /// Write DIR/report.html from the store, also while a run is going on, and print its path
 #[derive(clap::Args)]

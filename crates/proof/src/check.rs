@@ -21,7 +21,15 @@ pub fn check(
     proof_text: &str,
     answers: &[String],
 ) -> Result<Verdict, Rejection> {
-    check_given(&Given::new(corpus, problem, given), proof_text, answers)
+    let formulas = || given.iter().copied().chain(corpus.goal_formulas(problem));
+    match check_given(&Given::new(corpus, problem, given), proof_text, answers) {
+        // Vampire 5.1 prints `$ite` and `$let` in a form that is not TPTP, which leaves only its word.
+        Err(Rejection::Malformed { .. }) if formulas().any(|it| corpus.traits(it).extended) => {
+            let used: Vec<_> = cited_labels(proof_text).map(|label| label.to_string()).collect();
+            check_foreign(corpus, problem, given, Some(&used), proof_text)
+        }
+        checked => checked,
+    }
 }
 
 /// As [`check`], if the prover got the reduction's text in place of the goal. Its rules become premises of the proof.
@@ -111,17 +119,17 @@ pub fn check_foreign(
 
 /// The premises that a derivation cites, sorted. Nothing is checked, so this is no ground for a result.
 pub fn used_premises(proof_text: &str) -> Vec<FormulaId> {
-    let cited = |source: &str| {
-        let name = source.split_once(')')?.0.rsplit_once(',')?.1;
-        match Label::parse(name.trim().trim_matches('\''))? {
-            Label::Premise(formula) => Some(formula),
-            Label::Assumed(_) | Label::Conjecture => None,
-        }
-    };
-    let mut premises: Vec<_> = proof_text.split("file(").skip(1).filter_map(cited).collect();
+    let premise = |label| if let Label::Premise(formula) = label { Some(formula) } else { None };
+    let mut premises: Vec<_> = cited_labels(proof_text).filter_map(premise).collect();
     premises.sort_unstable();
     premises.dedup();
     premises
+}
+
+fn cited_labels(proof_text: &str) -> impl Iterator<Item = Label> {
+    proof_text.split("file(").skip(1).filter_map(|source| {
+        Label::parse(source.split_once(')')?.0.rsplit_once(',')?.1.trim().trim_matches('\''))
+    })
 }
 
 /// What a prover was sent, apart from declarations.

@@ -1,7 +1,7 @@
 //! Which languages a prover must read to be given a problem.
 
 use premisa_provers::Language;
-use premisa_tptp::{Corpus, FormulaId, Fragment, ProblemId};
+use premisa_tptp::{Binder, Corpus, FormulaId, Fragment, Head, Node, ProblemId};
 
 /// Finds the languages of problems. Those of a library share their prefixes, which are walked once.
 #[derive(Default)]
@@ -48,6 +48,20 @@ impl Languages {
 /// The languages that a prover must read to be given these formulas.
 pub fn languages_of(corpus: &Corpus, formulas: impl Iterator<Item = FormulaId>) -> Vec<Language> {
     among(formulas.fold(0, |all, formula| all | bits(corpus, formula)))
+}
+
+/// Whether a problem has parts of THF that a prover may refuse although it reads THF: arithmetic, choice, and
+/// quantifiers as terms.
+pub(crate) fn has_rare_features(corpus: &Corpus, problem: ProblemId) -> bool {
+    let is_choice =
+        |node: &Node| matches!(node.head(), Head::Binder(Binder::Choice | Binder::Description));
+    corpus
+        .goal_formulas(problem)
+        .chain(corpus.premises(problem).map(|it| corpus.unit(it).formula))
+        .any(|it| {
+            corpus.language(it) == premisa_tptp::Language::Thf
+                && (corpus.traits(it).interpreted || corpus.term(it).nodes().iter().any(is_choice))
+        })
 }
 
 /// Keeps the formulas that a prover of plain TF0 can be given, whatever their language.

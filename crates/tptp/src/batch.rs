@@ -139,16 +139,23 @@ impl Parser<'_> {
 
     fn content(&mut self, line: &str, has_sections: bool) -> Result<(), String> {
         let (key, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let is_key = ["division.", "execution.", "output.", "limit."].map(|it| key.starts_with(it));
+        let is_file = key.ends_with(".p");
+        let is_key = !is_file
+            && ["division.", "execution.", "output.", "limit."]
+                .iter()
+                .any(|it| key.starts_with(it));
         match self.open.map(|(section, _)| section) {
+            Some(Section::Problems) if is_key => Err("a key must stand before the problems".into()),
             Some(Section::Problems) => self.problem(line),
             Some(Section::Includes) => self.include(line),
             None if line.starts_with("include(") => self.include(line),
-            None if !has_sections && !is_key.contains(&true) => self.problem(line),
-            None if line.contains(".p ") && !is_key.contains(&true) => {
-                Err("a problem must stand after `% SZS start BatchProblems`".into())
+            None if !has_sections && !is_key => self.problem(line),
+            None if is_file => Err("a problem must stand after `% SZS start BatchProblems`".into()),
+            _ => {
+                self.unfinished =
+                    self.unfinished.or(Some(self.line).filter(|_| has_sections && is_key));
+                self.key(key, value.trim_start())
             }
-            _ => self.key(key, value.trim_start()),
         }
     }
 
@@ -288,7 +295,9 @@ impl VariantFinder {
     }
 }
 
+pub(crate) const VARIANT_SIGNS: [char; 4] = ['+', '_', '^', '-'];
+
 pub(crate) fn is_variant_suffix(text: &str) -> bool {
-    text.strip_prefix(['+', '_', '^', '-'])
+    text.strip_prefix(VARIANT_SIGNS)
         .is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit()))
 }

@@ -38,10 +38,10 @@ impl NamedProof {
 }
 
 /// Reads `goal:premise premise` lines, `proved_by(goal,[premise,...]).` lines, TSTP solutions or pruned problems,
-/// from a file, a folder or a gzipped tar archive. An archive is streamed, and nothing is written to disk.
+/// from a file, a folder or a tar archive, gzipped or not. An archive is streamed, and nothing is written to disk.
 pub fn read_proofs(path: &Path) -> Result<NamedProofs, Error> {
     let mut reader = Reader::default();
-    visit_files(path, |file| reader.visit(file))?;
+    visit_files(path, |file| reader.visit(file?))?;
     Ok(reader.finish())
 }
 
@@ -53,7 +53,7 @@ pub fn read_training(path: &Path, is_late: impl Fn() -> bool) -> (NamedProofs, V
         if is_late() {
             return Err(Error::in_file(path, "there was no time to read all of it"));
         }
-        errors.extend(reader.visit(file).err());
+        errors.extend(file.and_then(|file| reader.visit(file)).err());
         Ok(())
     });
     errors.extend(ending.err());

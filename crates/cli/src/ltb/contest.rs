@@ -4,6 +4,7 @@ mod orders;
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::time::Duration;
 
 use premisa_proof::Status;
 use premisa_scheduler::{Event, Session, Stop, Terms};
@@ -34,20 +35,20 @@ pub struct Contest {
     /// The problems that the session is working on: the task and variant of each, and whether it has started.
     active: HashMap<ProblemId, (usize, Variant, bool)>,
     unstarted: usize,
-    /// The tasks whose solutions could not be written.
-    undelivered: Vec<usize>,
+    /// The CPU time of the whole invocation.
+    cpu_limit: Option<Duration>,
     lists_formulas: bool,
 }
 
 impl Contest {
-    pub fn new(tasks: Tasks, training: Training) -> Self {
+    pub fn new(tasks: Tasks, training: Training, keeps_books: bool) -> Self {
         Self {
             tasks,
             training,
-            protocol: Protocol::new(),
+            protocol: Protocol::new(keeps_books),
             active: HashMap::new(),
             unstarted: 0,
-            undelivered: Vec::new(),
+            cpu_limit: None,
             lists_formulas: false,
         }
     }
@@ -61,12 +62,12 @@ impl Contest {
         is_quiet: bool,
     ) -> anyhow::Result<Stop> {
         let Rules { batch, .. } = rules;
-        if batch.problems.is_empty() {
-            return Ok(Stop::Done);
-        }
         session.set_budget(allowance.budget);
         self.protocol.set_cutoff(allowance.cutoff);
-        self.protocol.set_exit(allowance.cutoff.filter(|_| allowance.is_last));
+        self.protocol.set_exit(allowance.exit);
+        self.cpu_limit = allowance.cpu;
+        self.watch_cpu(session);
+        self.training.read_given()?;
         self.lists_formulas = batch.lists_formulas;
         if let Some(path) = &batch.training {
             let for_all =
@@ -86,6 +87,24 @@ impl Contest {
         Ok(stop)
     }
 
+    /// The session keeps the CPU limit between attempts, and the watchdog while files are read.
+    fn watch_cpu(&self, session: &Session) {
+        self.protocol
+            .set_cpu_left(self.cpu_limit.map(|it| it.saturating_sub(session.usage().total())));
+    }
+
+    /// Lifts that watch, so that a run which has ended in order can write its results.
+    pub fn stop_watching_cpu(&self) {
+        self.protocol.set_cpu_left(None);
+    }
+
+    /// Does what is due four times a second.
+    fn tick(&mut self, session: &Session, progress: &mut Progress) -> anyhow::Result<()> {
+        progress.show_count(session, self.tasks.delivered());
+        self.watch_cpu(session);
+        self.deliver_again(session)
+    }
+
     /// Ends the work on all problems, and delivers what is solved.
     pub fn close(&mut self, session: &mut Session) -> anyhow::Result<()> {
         let mut active: Vec<_> = self.active.keys().copied().collect();
@@ -98,9 +117,6 @@ impl Contest {
             }
         }
         self.deliver_again(session)?;
-        if self.undelivered.drain(..).any(|task| !self.tasks.all[task].is_delivered) {
-            self.protocol.note_failure();
-        }
         Ok(self.protocol.time_out()?)
     }
 
@@ -225,9 +241,8 @@ impl Contest {
             Delivery::Done => self.tasks.all[task].is_delivered = true,
             Delivery::Late => {}
             Delivery::Failed(error) => {
-                if !self.undelivered.contains(&task) {
+                if let Some(error) = error {
                     tracing::error!("{name} is solved, but {:#}", anyhow::Error::from(error));
-                    self.undelivered.push(task);
                 }
                 self.protocol.give_up(task, &name, Status::Error)?;
             }
@@ -237,12 +252,7 @@ impl Contest {
 
     /// Tries again to write the solutions for which there was no room.
     fn deliver_again(&mut self, session: &Session) -> anyhow::Result<()> {
-        for task in self.undelivered.clone() {
-            if !self.tasks.all[task].is_delivered {
-                self.deliver(session, task)?;
-            }
-        }
-        Ok(())
+        self.protocol.unwritten().into_iter().try_for_each(|task| self.deliver(session, task))
     }
 }
 
@@ -259,6 +269,10 @@ fn render(
     let mut text = rendered.replace(&ending(corpus.problem_name(problem)), &ending(name));
     if lists_formulas && verdict.status().is_proof() {
         let _ = writeln!(text, "% SZS output start ListOfFOF for {name}");
+        let used = verdict.premises().iter().copied().chain(corpus.goal_formulas(problem));
+        for declaration in corpus.declarations(problem, used) {
+            corpus.write_unit(&mut text, declaration, Role::Type);
+        }
         for &premise in verdict.premise_units() {
             corpus.write_unit(&mut text, premise, Role::Axiom);
         }

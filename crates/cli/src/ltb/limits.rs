@@ -8,8 +8,7 @@ use premisa_tptp::{Batch, BatchFile};
 use tokio::time::Instant;
 
 use crate::prove::default_cpu;
-use crate::run::parse_time;
-use crate::run::show_default_budget;
+use crate::run::{parse_time, show_default_budget};
 
 /// What is left for the batches that have not started.
 pub struct Limits {
@@ -26,7 +25,10 @@ pub struct Allowance {
     pub budget: Budget,
     /// When the last line must have been printed.
     pub cutoff: Option<Instant>,
-    pub is_last: bool,
+    /// When the process must have ended.
+    pub exit: Option<Instant>,
+    /// The CPU time of the whole invocation.
+    pub cpu: Option<Duration>,
 }
 
 impl Limits {
@@ -54,10 +56,14 @@ impl Limits {
         let cpu = self.invocation.cpu.map(|limit| cpu_used + share(limit, cpu_used));
         let wall = self.invocation.wall.map(|limit| share(limit, start - self.invocation.start));
         let wall = wall.into_iter().chain(batch.overall_limit).min();
+        let end_of = |start, wall| start + wall - margin(wall);
+        let cutoff = wall.map(|wall| end_of(start, wall));
+        let end = self.invocation.wall.map(|wall| end_of(self.invocation.start, wall));
         Allowance {
             budget: Budget { start, cpu, wall: wall.map(|wall| wall - 3 * margin(wall)) },
-            cutoff: wall.map(|wall| start + wall - margin(wall)),
-            is_last: self.batches == 0,
+            cutoff,
+            exit: if self.batches == 0 { cutoff } else { end },
+            cpu: self.invocation.cpu,
         }
     }
 }

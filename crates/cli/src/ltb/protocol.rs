@@ -3,15 +3,21 @@
 //! A result is announced only after its file has its final name, so no way of stopping premisa can leave an
 //! announcement without its proof. A thread of its own keeps the limits, even while a large problem is being read.
 
+use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::thread::{self, Thread};
+use std::time::Duration;
 
 use premisa_proof::Status;
+use premisa_provers::own_cpu;
 use premisa_scheduler::ledger::{LedgerError, replace_file};
 use tokio::time::Instant;
+
+/// How often the watchdog looks at the CPU clock.
+const CPU_PAUSE: Duration = Duration::from_millis(20);
 
 /// A solved problem.
 pub struct Solution<'a> {
@@ -29,7 +35,8 @@ pub struct Solution<'a> {
 pub enum Delivery {
     Done,
     Late,
-    Failed(LedgerError),
+    /// With the cause, the first time.
+    Failed(Option<LedgerError>),
 }
 
 pub struct Protocol {
@@ -45,12 +52,18 @@ struct State {
     cutoff: Option<Instant>,
     /// When the process ends, if it has not by itself.
     exit: Option<Instant>,
+    /// The same, as this process's own CPU time.
+    cpu_exit: Option<Duration>,
+    /// Whether there are results to write after the last line.
+    keeps_books: bool,
+    /// The tasks whose solutions could not be written so far.
+    unwritten: BTreeSet<usize>,
     has_failed: bool,
 }
 
 impl Protocol {
-    pub fn new() -> Self {
-        let state = Arc::default();
+    pub fn new(keeps_books: bool) -> Self {
+        let state = Arc::new(Mutex::new(State { keeps_books, ..State::default() }));
         let watched = Arc::downgrade(&state);
         Self { state, watchdog: thread::spawn(move || watch(&watched)).thread().clone() }
     }
@@ -66,6 +79,12 @@ impl Protocol {
 
     pub fn set_exit(&self, exit: Option<Instant>) {
         self.state().exit = exit;
+        self.watchdog.unpark();
+    }
+
+    /// Ends the process once it has itself used this much more CPU time.
+    pub fn set_cpu_left(&self, left: Option<Duration>) {
+        self.state().cpu_exit = left.map(|left| own_cpu() + left);
         self.watchdog.unpark();
     }
 
@@ -95,7 +114,12 @@ impl Protocol {
     }
 
     pub fn has_failed(&self) -> bool {
-        self.state().has_failed
+        self.state().has_failed()
+    }
+
+    /// The tasks whose solutions could not be written so far.
+    pub fn unwritten(&self) -> BTreeSet<usize> {
+        self.state().unwritten.clone()
     }
 
     /// Writes the solution's file, and then ends all of its task's variants.
@@ -107,8 +131,9 @@ impl Protocol {
         }
         let draft = path.with_file_name(format!(".premisa-draft-{}", std::process::id()));
         if let Err(error) = replace_file(path, &draft, text.as_bytes()) {
-            return Ok(Delivery::Failed(error));
+            return Ok(Delivery::Failed(Some(error).filter(|_| state.unwritten.insert(*task))));
         }
+        state.unwritten.remove(task);
         // The other variants end first, so that the last word on the problem is its solution.
         let mut lines = state.close(Status::GaveUp, |other| other.0 == *task && other.1 != *name);
         if !state.is_open(*task, name) {
@@ -123,6 +148,10 @@ impl Protocol {
 }
 
 impl State {
+    fn has_failed(&self) -> bool {
+        self.has_failed || !self.unwritten.is_empty()
+    }
+
     fn is_late(&self) -> bool {
         self.cutoff.is_some_and(|cutoff| cutoff <= Instant::now())
     }
@@ -145,15 +174,23 @@ fn watch(state: &Weak<Mutex<State>>) {
     while let Some(shared) = state.upgrade() {
         let Ok(mut state) = shared.lock() else { return };
         let now = Instant::now();
-        if state.cutoff.is_some_and(|cutoff| cutoff <= now) {
+        let is_over = state.exit.is_some_and(|exit| exit <= now)
+            || state.cpu_exit.is_some_and(|exit| exit <= own_cpu());
+        if is_over || state.is_late() {
             // If standard output is gone, the main thread finds out too.
             let _ = print(&state.close(Status::Timeout, |_| true));
         }
-        if state.exit.is_some_and(|exit| exit <= now) {
+        if is_over {
+            if state.keeps_books {
+                tracing::error!(
+                    "the time was up before the results in --out were written. Its store has every proof"
+                );
+            }
             // Workers end their provers when their input closes.
-            std::process::exit(state.has_failed.into());
+            std::process::exit((state.has_failed() || state.keeps_books).into());
         }
-        let next = [state.cutoff, state.exit].into_iter().flatten().filter(|&it| it > now).min();
+        let alarms = [state.cutoff, state.exit, state.cpu_exit.map(|_| now + CPU_PAUSE)];
+        let next = alarms.into_iter().flatten().filter(|&it| it > now).min();
         drop(state);
         match next {
             Some(alarm) => thread::park_timeout(alarm - now),

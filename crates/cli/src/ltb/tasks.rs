@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use premisa_tptp::{BatchFile, BatchProblem, Error, ProblemId, Variant, VariantFinder};
 
+use super::outputs::outputs;
+
 /// A suffix is given up once this many of its files, and all so far, were in a language that no prover reads.
 const PATIENCE: usize = 4;
 
@@ -48,31 +50,23 @@ impl Record {
 }
 
 impl Tasks {
-    /// Works out where each solution goes, and refuses a batch in which one would destroy another or its problem.
-    pub fn new(path: &Path, file: &BatchFile, outdir: Option<&Path>) -> Result<Self, Error> {
-        let (mut all, mut batches, mut writers) = (Vec::new(), Vec::new(), HashMap::new());
+    /// The arguments are those of [`outputs`].
+    pub fn new(
+        path: &Path,
+        file: &BatchFile,
+        outdir: Option<&Path>,
+        reserved: &[PathBuf],
+    ) -> Result<Self, Error> {
+        let (mut all, mut batches, mut finder) = (Vec::new(), Vec::new(), VariantFinder::default());
+        let mut outputs = outputs(path, file, outdir, reserved, &mut finder)?.into_iter();
         for batch in &file.batches {
             batches.push(all.len()..all.len() + batch.problems.len());
-            for problem @ BatchProblem { input, output, line } in &batch.problems {
-                let output = match (outdir, output.file_name()) {
-                    (Some(outdir), Some(name)) if output.is_absolute() => outdir.join(name),
-                    _ => outdir.unwrap_or("".as_ref()).join(output),
-                };
-                let fault = |cause: String| Error::on_line(path, *line, cause);
-                let first = *writers.entry(output.clone()).or_insert(problem);
-                if first.input != *input {
-                    return Err(fault(format!("line {} has the same output file", first.line)));
-                }
-                let real = |path: &Path| path.canonicalize().ok();
-                if real(&output).is_some_and(|it| Some(it) == real(&file.folder.join(input))) {
-                    return Err(fault("the output would replace the problem".into()));
-                }
-                let input = input.clone();
+            for (problem, output) in batch.problems.iter().zip(&mut outputs) {
+                let input = problem.input.clone();
                 all.push(Task { input, output, unread: None, loaded: vec![], is_delivered: false });
             }
         }
-        let (folder, finder) = (file.folder.clone(), VariantFinder::default());
-        Ok(Self { all, batches, folder, finder, records: HashMap::new() })
+        Ok(Self { all, batches, folder: file.folder.clone(), finder, records: HashMap::new() })
     }
 
     pub fn make_folders(&self) -> anyhow::Result<()> {

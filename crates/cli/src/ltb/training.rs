@@ -11,7 +11,11 @@ use tokio::time::timeout;
 /// After its time is up, the reader has this long to finish the file that it is in.
 const GRACE: Duration = Duration::from_millis(100);
 
-pub struct Training(Vec<Source>);
+pub struct Training {
+    /// What the command line names, until it is read.
+    given: Vec<PathBuf>,
+    sources: Vec<Source>,
+}
 
 struct Source {
     path: PathBuf,
@@ -20,17 +24,21 @@ struct Source {
 }
 
 impl Training {
+    pub fn new(given: &[PathBuf]) -> Self {
+        Self { given: given.to_vec(), sources: Vec::new() }
+    }
+
     /// Reads the proofs that the command line names. Unlike a batch's, they must be there.
-    pub fn of(paths: &[PathBuf]) -> Result<Self, Error> {
-        let source = |path: &PathBuf| {
-            Ok(Source { path: path.clone(), proofs: read_proofs(path)?, has_matched: false })
-        };
-        paths.iter().map(source).collect::<Result<_, _>>().map(Self)
+    pub fn read_given(&mut self) -> Result<(), Error> {
+        for path in self.given.drain(..) {
+            self.sources.push(Source { proofs: read_proofs(&path)?, path, has_matched: false });
+        }
+        Ok(())
     }
 
     /// Reads as much of a batch's training data as the time allows, unless an earlier batch has.
     pub async fn read(&mut self, path: &Path, time: Duration) {
-        if self.0.iter().any(|source| source.path == path) {
+        if self.sources.iter().any(|source| source.path == path) {
             return;
         }
         let (sender, receiver) = tokio::sync::oneshot::channel();
@@ -45,12 +53,12 @@ impl Training {
         warn_of(&errors);
         // One warning is enough for data that is missing.
         let has_matched = proofs.named().is_empty() && !errors.is_empty();
-        self.0.push(Source { path: path.to_owned(), proofs, has_matched });
+        self.sources.push(Source { path: path.to_owned(), proofs, has_matched });
     }
 
     /// Teaches the proofs that what has been read since the last call has made known.
     pub fn teach(&mut self, session: &mut Session) {
-        for source in &mut self.0 {
+        for source in &mut self.sources {
             let proofs = source.proofs.bind_with_statements(session.corpus_mut());
             source.has_matched |= !proofs.is_empty();
             proofs.iter().for_each(|proof| session.teach(proof));
@@ -58,7 +66,7 @@ impl Training {
     }
 
     pub fn warn_of_unmatched(&self) {
-        for source in self.0.iter().filter(|source| !source.has_matched) {
+        for source in self.sources.iter().filter(|source| !source.has_matched) {
             tracing::warn!("{}: no proof in it matches the problems", source.path.display());
         }
     }

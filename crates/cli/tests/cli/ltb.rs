@@ -193,6 +193,8 @@ fn training_data_is_learned_from_and_may_be_missing() {
         assert_eq!(statuses(&log, "g.p"), "Started GaveUp Ended");
         assert!(warnings.contains(warning), "{warnings}");
     }
+    std::os::unix::fs::symlink("nowhere", sandbox.path("data/Axioms")).unwrap();
+    sandbox.run("ltb trained --check --proofs none.deps", 1);
     assert!(sandbox.run("ltb trained --check", 0).0.contains("1 training proofs, with 1 premises"));
 }
 
@@ -202,10 +204,20 @@ fn a_bad_batch_is_refused_before_any_work() {
         ("easy.p a\neasy.p", "batch:7: expected a problem file and an output file"),
         ("easy.p /x/a\nother.p /y/a", "batch:7: line 6 has the same output file"),
         ("easy.p ../a", "batch:6: an output must name a file"),
-        ("easy.p easy.p", "batch:6: the output would replace the problem"),
+        ("easy.p easy.p", "batch:6: the output would replace ./easy.p"),
+        ("easy.p later.p\nlater.p b", "batch:6: the output would replace ./later.p"),
+        ("v*.p v+1.p", "batch:6: the output would replace ./v+1.p"),
+        ("easy.p batch", "batch:6: the output would replace ./batch"),
+        ("easy.p books/store.db", "batch:6: the output would replace ./books/store.db"),
+        ("easy.p problems/a\nother.p same/a", "batch:7: line 6 has the same output file"),
     ] {
-        let sandbox = Sandbox::with(&[("batch", &batch(UNORDERED, problems)), ("easy.p", EASY)]);
-        let (log, error) = sandbox.run("ltb batch .", 1);
+        let sandbox = Sandbox::with(&[
+            ("batch", &batch(UNORDERED, problems)),
+            ("easy.p", EASY),
+            ("v+1.p", EASY),
+        ]);
+        std::os::unix::fs::symlink("problems", sandbox.path("same")).unwrap();
+        let (log, error) = sandbox.run("ltb batch . --out books", 1);
         assert!(log.is_empty() && error.contains(message), "{log}{error}");
     }
 }
@@ -261,4 +273,13 @@ fn a_solution_is_announced_only_once_there_is_room_for_it() {
     let (log, error) = sandbox.run("ltb batch blocked --provers e", 1);
     assert_eq!(statuses(&log, "easy.p"), "Started Error Ended");
     assert!(error.contains("easy.p is solved, but"), "{error}");
+}
+
+#[test]
+fn the_cpu_limit_holds_while_a_problem_is_read() {
+    let sandbox = Sandbox::with(&[("batch", &batch(UNORDERED, "endless.p a"))]);
+    let script = "mkfifo endless.p; yes 'fof(a, axiom, p).' | head -c 60000000 >endless.p &
+                  \"$0\" ltb batch out --provers e --cpu 0.3";
+    let output = shell(&sandbox, script).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }

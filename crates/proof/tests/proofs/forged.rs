@@ -131,3 +131,15 @@ fn only_a_whole_plain_problem_is_disproved() {
         assert_eq!(status(interpreted, 0), None, "{interpreted}");
     }
 }
+
+#[test]
+fn a_misprinted_conditional_leaves_only_the_provers_word() {
+    let proof = "tff(f1,axiom,s0(s1),file('<stdin>',p2)).
+                 tff(f2,conjecture,s0($ite(s0(s1), (s1,s1)),file('<stdin>',goal)).
+                 tff(f3,plain,$false,inference(resolution,[],[f1,f2])).";
+    let problem = "tff(p, type, p: $i > $o). tff(c, type, c: $i). tff(a, axiom, p(c)). tff(g, conjecture, p(GOAL)).";
+    let task = Task::new(&problem.replace("GOAL", "$ite(p(c), c, c)"));
+    let verdict = task.check(proof).unwrap();
+    assert!(verdict.is_foreign() && task.names(&verdict) == "a");
+    assert!(Task::new(&problem.replace("GOAL", "c")).check(proof).is_err());
+}

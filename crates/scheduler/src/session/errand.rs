@@ -61,10 +61,10 @@ impl Session {
                 let verdict = disproof(&self.corpus, job.problem, &job.premises);
                 verdict.map_or(Ok(()), |verdict| self.settle(job, &verdict, &credit))
             }
-            (Errand::Reprove { foreign, .. }, Some(verdict)) => {
+            (Errand::Reprove { foreign, .. }, Some(verdict)) if !verdict.is_foreign() => {
                 self.accept(job, verdict, Credit { prover: credit.prover, ..foreign.2 })
             }
-            (Errand::Reprove { foreign, round }, None) => {
+            (Errand::Reprove { foreign, round }, _) => {
                 let (job, verdict, credit) = *foreign;
                 self.plan_reproof(&job, verdict, credit, round + 1)
             }

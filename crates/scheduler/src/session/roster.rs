@@ -8,7 +8,7 @@ use premisa_provers::Language;
 use premisa_tptp::{FormulaId, ProblemId};
 
 use super::{Active, Error, Event, Session, Terms};
-use crate::languages::keep_first_order;
+use crate::languages::{has_rare_features, keep_first_order};
 use crate::ledger::{self, AttemptRecord, Standing};
 use crate::policy::{Arm, Fate, Profile, Report};
 
@@ -167,6 +167,12 @@ impl Session {
         self.selection.close(problem);
         let status = match (solution, self.faults.take_cause(problem, &active.tools)) {
             (Some(status), _) => status,
+            (None, Some(cause))
+                if !active.tools.iter().all(|&tool| self.faults.is_banned(tool))
+                    && has_rare_features(&self.corpus, problem) =>
+            {
+                return self.refuse(problem, Status::Inappropriate, &cause);
+            }
             (None, Some(cause)) => {
                 self.faults.had_errors = true;
                 return self.refuse(problem, Status::Error, &cause);

@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{NamedProof, problem_of};
-use crate::batch::is_variant_suffix;
+use crate::batch::{VARIANT_SIGNS, is_variant_suffix};
 use crate::corpus::{Corpus, units_of};
 use crate::formula::FormulaId;
 use crate::problem::ProblemId;
@@ -194,7 +194,7 @@ impl NamedProofs {
 
 /// A problem's name without the variant's suffix: `HL401` for `HL401_2`, but not `problem` for `problem_2`.
 fn family(problem: &str) -> &str {
-    let (stem, suffix) = problem.split_at(problem.rfind(['+', '_', '^']).unwrap_or(0));
+    let (stem, suffix) = problem.split_at(problem.rfind(VARIANT_SIGNS).unwrap_or(0));
     let is_numbered = stem.ends_with(|last: char| last.is_ascii_digit());
     if is_numbered && is_variant_suffix(suffix) { stem } else { problem }
 }

@@ -1,4 +1,4 @@
-//! Visits the files of a folder or of a gzipped tar archive alike, without unpacking anything.
+//! Visits the files of a folder or of a tar archive alike, without unpacking anything.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -39,30 +39,38 @@ impl Entry<'_> {
     }
 }
 
+/// A file of a folder that cannot be opened is an error for `visit` to pass on or over.
 pub(super) fn visit_files(
     root: &Path,
-    mut visit: impl FnMut(&mut Entry<'_>) -> Result<(), Error>,
+    mut visit: impl FnMut(Result<&mut Entry<'_>, Error>) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let fault = |error: io::Error| Error::in_file(root, error);
     if root.is_dir() {
         let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
         for found in walk.filter_entry(|it| it.depth() == 0 || !is_hidden(it.path())) {
-            let found = found.map_err(|error| Error::in_file(root, error))?;
-            if found.file_type().is_file() {
-                let (mut file, size) = open(found.path())?;
-                let member = found.path().strip_prefix(root).ok();
-                visit(&mut Entry { root, member, size, content: &mut file })?;
+            let found = found.map_err(|error| Error::in_file(root, error));
+            if found.as_ref().is_ok_and(|it| !it.file_type().is_file()) {
+                continue;
+            }
+            match found.and_then(|found| Ok((open(found.path())?, found))) {
+                Ok(((mut file, size), found)) => {
+                    let member = found.path().strip_prefix(root).ok();
+                    visit(Ok(&mut Entry { root, member, size, content: &mut file }))?;
+                }
+                Err(error) => visit(Err(error))?,
             }
         }
         return Ok(());
     }
     let (file, size) = open(root)?;
     let mut file = BufReader::with_capacity(1 << 16, file);
-    if !file.fill_buf().map_err(fault)?.starts_with(b"\x1f\x8b") {
-        return visit(&mut Entry { root, member: None, size, content: &mut file });
-    }
-    let mut archive = tar::Archive::new(MultiGzDecoder::new(file).take(MAX_ARCHIVE_BYTES));
-    let broken = |error| Error::in_file(root, format!("not a whole gzipped tar archive: {error}"));
+    let content: Box<dyn Read> = match file.fill_buf().map_err(fault)? {
+        [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(file)),
+        start if start.get(257..262) == Some(b"ustar") && start.contains(&0) => Box::new(file),
+        _ => return visit(Ok(&mut Entry { root, member: None, size, content: &mut file })),
+    };
+    let mut archive = tar::Archive::new(content.take(MAX_ARCHIVE_BYTES));
+    let broken = |error| Error::in_file(root, format!("not a whole tar archive: {error}"));
     for found in archive.entries().map_err(broken)? {
         let mut found = found.map_err(broken)?;
         let (member, size) = (found.path().map_err(broken)?.into_owned(), found.size());
@@ -71,7 +79,7 @@ pub(super) fn visit_files(
             return Err(Error::in_file(root, message));
         }
         if found.header().entry_type().is_file() && !is_hidden(&member) {
-            visit(&mut Entry { root, member: Some(&member), size, content: &mut found })?;
+            visit(Ok(&mut Entry { root, member: Some(&member), size, content: &mut found }))?;
         }
     }
     Ok(())

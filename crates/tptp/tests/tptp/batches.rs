@@ -84,6 +84,7 @@ fn a_malformed_batch_is_refused_with_its_line() {
         ("include('Axioms/XYZ001*.ax').", "include('Axioms", 11, "expected `include"),
         ("% SZS start BatchProblems", "", 14, "must stand after"),
         ("% SZS end BatchProblems", "", 13, "`% SZS end BatchProblems` is missing"),
+        (".p XYZ1\n", ".p XYZ1\nlimit.time.overall.wc 5\n", 15, "before the problems"),
         (".p XYZ1\n", ".p\n", 14, "an output file"),
         (".p XYZ1\n", ".p ../XYZ1\n", 14, "without `..`"),
         ("Problems/XYZ1*", "*/XYZ1", 14, "only in its file name"),
@@ -91,6 +92,8 @@ fn a_malformed_batch_is_refused_with_its_line() {
         let error = parse(&NEWEST.replace(right, wrong)).unwrap_err();
         assert!(error.line == Some(line) && error.message.contains(cause), "{error}");
     }
+    assert!(parse(&format!("{NEWEST}\nlimit.time.overall.wc 5")).is_err());
+    assert_eq!(parse("output.p a\nlimit.p b").unwrap().batches[0].problems.len(), 2);
     assert!(parse("").unwrap_err().message.contains("no batch"));
     assert_eq!(parse("fof(a, axiom, p).").unwrap_err().line, Some(1));
 }

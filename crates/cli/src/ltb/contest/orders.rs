@@ -51,8 +51,7 @@ impl Contest {
                 Event::Idle if queue.is_empty() => return Ok(Stop::Done),
                 Event::Idle => is_due = true,
                 Event::Tick => {
-                    progress.show_count(session, self.tasks.delivered());
-                    self.deliver_again(session)?;
+                    self.tick(session, progress)?;
                     is_due |= has_time && reading < start.elapsed().mul_f64(READING_SHARE);
                 }
                 _ => {}
@@ -151,22 +150,35 @@ impl Contest {
         progress: &mut Progress,
     ) -> anyhow::Result<Turn> {
         let halfway = deadline.map(|end| end - end.duration_since(Instant::now()) / 2);
-        while (self.tasks.all[task].loaded.is_empty()
-            || halfway.is_none_or(|it| Instant::now() < it))
-            && let Some(variant) = self.tasks.next_variant(task)
-        {
-            self.protocol.start(task, &variant.name)?;
-            self.load(session, task, variant)?;
-        }
-        self.training.teach(session);
         for variant in self.tasks.all[task].loaded.clone() {
             self.activate(session, task, variant, deadline)?;
         }
-        while !self.active.is_empty() {
-            match session.next_event().await? {
-                Event::Stopped(stop) => return Ok(Turn::Stopped(stop)),
-                Event::Tick => progress.show_count(session, self.tasks.delivered()),
-                event => self.handle(session, &event)?,
+        let mut is_due = false;
+        loop {
+            // A further variant is read at each tick, or as soon as the others have ended.
+            let has_time = self.tasks.all[task].loaded.is_empty()
+                || halfway.is_none_or(|it| Instant::now() < it);
+            if (std::mem::take(&mut is_due) || self.active.is_empty())
+                && has_time
+                && self.solution(session, task).is_none()
+                && let Some(variant) = self.tasks.next_variant(task)
+            {
+                self.protocol.start(task, &variant.name)?;
+                if let Some(variant) = self.load(session, task, variant)? {
+                    self.training.teach(session);
+                    self.activate(session, task, variant, deadline)?;
+                }
+            } else if self.active.is_empty() {
+                break;
+            } else {
+                match session.next_event().await? {
+                    Event::Stopped(stop) => return Ok(Turn::Stopped(stop)),
+                    Event::Tick => {
+                        self.tick(session, progress)?;
+                        is_due = true;
+                    }
+                    event => self.handle(session, &event)?,
+                }
             }
         }
         let is_over = deadline.is_some_and(|it| it <= Instant::now());
