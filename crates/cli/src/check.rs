@@ -16,9 +16,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = args.input.load()?;
-    for (_, error) in &input.failures {
-        eprintln!("error: {error}");
-    }
+    let status = input.report_failures();
     let counts = [
         ("problems", input.problems.len()),
         ("unreadable problems", input.failures.len()),
@@ -30,5 +28,5 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for (label, count) in counts {
         writeln!(std::io::stdout(), "{label}: {count}")?;
     }
-    Ok(if input.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(status)
 }

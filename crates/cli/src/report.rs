@@ -5,6 +5,7 @@ mod effort;
 mod page;
 mod problems;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -59,7 +60,7 @@ impl Source {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // This holds no lock, so its draft must be its own.
     let path = args.source.write_report(&format!(".draft-{}", std::process::id()))?;
-    println!("{}", path.display());
+    writeln!(std::io::stdout(), "{}", path.display())?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -104,8 +104,7 @@ impl RunArgs {
             Pool::start(&WorkerCommand::slurm(&std::env::current_exe()?)?, self.nice, &programs)
                 .await?
         } else {
-            let jobs = self.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
-            Pool::local(jobs.get(), self.nice).await?
+            Pool::local(slots(self.jobs)?, self.nice).await?
         };
         Ok(Dispatcher::new(toolkit, pool, self.memory.map(|mebibytes| mebibytes << 20)))
     }
@@ -114,6 +113,11 @@ impl RunArgs {
         let Preparation { config, budget, toolkit, ledger } = preparation;
         Ok(Session::new(corpus, config, self.dispatcher(toolkit).await?, ledger, budget, self.seed))
     }
+}
+
+/// How many provers run at once: as many as `--jobs` says, or one for each core.
+pub fn slots(jobs: Option<NonZeroUsize>) -> std::io::Result<usize> {
+    Ok(jobs.map_or_else(std::thread::available_parallelism, Ok)?.get())
 }
 
 /// Runs a command's work on the one thread that it needs.

@@ -1,6 +1,7 @@
 //! `premisa train`: trains the trees of the default ranker.
 
 use std::collections::HashSet;
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -136,11 +137,26 @@ fn print_check(
         learner.learn(*goal, premises);
     }
     let goals: HashSet<FormulaId> = held_out.into_iter().map(|(goal, _)| goal).collect();
-    println!("{}: goals with all their premises among the top n", path.display());
-    println!("{:28} goals{}   mass", "", Check::CUTS.map(|cut| format!("{cut:7}")).concat());
+    writeln!(
+        std::io::stdout(),
+        "{}: goals with all their premises among the top n",
+        path.display()
+    )?;
+    writeln!(
+        std::io::stdout(),
+        "{:28} goals{}   mass",
+        "",
+        Check::CUTS.map(|cut| format!("{cut:7}")).concat()
+    )?;
     for row in check(model, learner.knowledge(), |goal| goals.contains(&goal))? {
         let shares = row.full_recall.map(|share| format!("{share:7.3}")).concat();
-        println!("{:28}{:6}{shares}{:7.2}", row.regime, row.goals, row.mass_ratio);
+        writeln!(
+            std::io::stdout(),
+            "{:28}{:6}{shares}{:7.2}",
+            row.regime,
+            row.goals,
+            row.mass_ratio
+        )?;
     }
     Ok(())
 }

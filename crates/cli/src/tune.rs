@@ -1,12 +1,14 @@
 //! `premisa tune`: evolves strategies and an ensemble on the user's own problems.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use clap::builder::RangedU64ValueParser;
 use premisa_scheduler::ledger::replace_file;
-use premisa_scheduler::tune::{Settings, proved_among, tune};
+use premisa_scheduler::tune::{FEWEST_TASKS, Settings, proved_among, tune};
 use premisa_scheduler::{Agenda, Budget, Stop};
 
 use crate::input::{Input, InputArgs};
@@ -39,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", default_value = "60ms", value_parser = parse_time)]
     limit: Duration,
     /// The most problems to tune on, of which a quarter is held out
-    #[arg(long, value_name = "N", default_value_t = 600)]
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = RangedU64ValueParser::<usize>::new().range(FEWEST_TASKS as u64..))]
     tasks: usize,
     /// The most strategies to choose for each prover. Those that there was no time to try are kept too
     #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u16).range(1..))]
@@ -78,9 +80,7 @@ async fn tune_and_write(args: Args) -> anyhow::Result<ExitCode> {
         // New proofs would change the tasks, and with them the course that an interrupted tuning has cached.
         let is_resumed = session.ledger_mut().blob("tuning").is_some();
         let proved = proved_among(&mut session, &problems);
-        if proved < problems.len().min(args.tasks) / 2
-            && !(is_resumed && proved >= premisa_scheduler::tune::FEWEST_TASKS)
-        {
+        if proved < problems.len().min(args.tasks) / 2 && !(is_resumed && proved >= FEWEST_TASKS) {
             let whole = session.budget();
             let part = |time: Option<Duration>| time.map(|time| time / SEARCH_PARTS);
             session.set_budget(Budget { cpu: part(whole.cpu), wall: part(whole.wall), ..whole });
@@ -99,6 +99,6 @@ async fn tune_and_write(args: Args) -> anyhow::Result<ExitCode> {
     let path = args.out.join("tuned.toml");
     replace_file(&path, &args.out.join(".tuned.toml"), tuning.to_toml().as_bytes())
         .context("cannot write the result")?;
-    println!("{tuning}\nUse it with --config {}", path.display());
+    writeln!(std::io::stdout(), "{tuning}\nUse it with --config {}", path.display())?;
     Ok(exit)
 }

@@ -15,7 +15,7 @@ use premisa_scheduler::{Config, Toolkit};
 use self::files::{Audit, Claim};
 use self::reprove::{Finding, Reprover, Tally};
 use crate::prove::DEFAULT_OUT;
-use crate::run::{block_on, parse_time};
+use crate::run::{block_on, parse_time, slots};
 
 /// The exit status when no proof is wrong, but some are not confirmed. 2 is that of a usage error.
 const UNCONFIRMED: u8 = 3;
@@ -65,7 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (mut findings, mut tallies) = (Vec::new(), BTreeMap::new());
     if !sample.is_empty() {
         let toolkit = Toolkit::find(&config, &args.provers)?;
-        let jobs = args.jobs.map_or_else(std::thread::available_parallelism, Ok)?.get();
+        let jobs = slots(args.jobs)?;
         let reprover = Reprover::new(&corpus, &toolkit, args.limit);
         (findings, tallies) = block_on(reprover.run(&sample, jobs))?;
     }

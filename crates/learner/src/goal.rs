@@ -61,6 +61,11 @@ impl<'a> Goal<'a> {
         if self.hidden.contains(&formula) { &[] } else { self.knowledge.proofs().of(formula) }
     }
 
+    /// The goals whose proofs this query may see.
+    pub(crate) fn proved(&self) -> impl Iterator<Item = FormulaId> + Clone {
+        self.knowledge.proofs().goals().iter().copied().filter(|it| !self.hidden.contains(it))
+    }
+
     /// The goal's features with `weight` of each, raised by a factor of 1 + ln(count) in a bag.
     pub fn weighted_features(
         &self,

@@ -8,13 +8,14 @@ use crate::combination::LEAST_DEPTH;
 use crate::config::Config;
 use crate::goal::{Goal, Query, Ranking};
 use crate::knowledge::Knowledge;
+use crate::model::Model;
 use crate::name::{Meaning, RankerName};
 use crate::rankers::{RANKERS, Ranker};
 use crate::reranker::retraining::{Job, Update};
 
 /// A ranker's model, which is made and updated only when the ranker is used.
 #[derive(Default)]
-struct Model {
+struct Slot {
     ranker: Option<Box<dyn Ranker>>,
     /// The numbers of formulas and of changes to proofs that the ranker has seen.
     seen: Option<(usize, usize)>,
@@ -24,7 +25,7 @@ struct Model {
 pub struct Learner {
     knowledge: Knowledge,
     /// One for each of [`RANKERS`].
-    models: Vec<RwLock<Model>>,
+    models: Vec<RwLock<Slot>>,
 }
 
 const UNPOISONED: &str = "no ranker has panicked";
@@ -58,7 +59,7 @@ impl Learner {
     }
 
     /// Learns in which of the corpus's formulas a model fails. Returns whether that is news.
-    pub fn learn_model(&mut self, corpus: &Corpus, model: &crate::Model) -> bool {
+    pub fn learn_model(&mut self, corpus: &Corpus, model: &Model) -> bool {
         self.sync(corpus);
         self.knowledge.countermodels.add(corpus, model)
     }
@@ -119,7 +120,7 @@ impl Learner {
         let current =
             Some((self.knowledge.formula_count(), self.knowledge.proofs().changed_goals().len()));
         loop {
-            if let Model { ranker: Some(ranker), seen } =
+            if let Slot { ranker: Some(ranker), seen } =
                 &*self.models[index].read().expect(UNPOISONED)
                 && *seen == current
             {

@@ -2,7 +2,7 @@
 
 use premisa_tptp::lexer::Token;
 use premisa_tptp::{
-    Binder, Corpus, FormulaId, Head, Operator, ProblemId, Symbol, SymbolKind, Term,
+    Binder, Corpus, FormulaId, Head, Language, Operator, ProblemId, Symbol, SymbolKind, Term,
 };
 
 use crate::derivation::{Derivation, Origin, Step};
@@ -22,14 +22,25 @@ pub fn check(
     answers: &[String],
 ) -> Result<Verdict, Rejection> {
     let formulas = || given.iter().copied().chain(corpus.goal_formulas(problem));
+    let is_txf = |it| corpus.language(it) == Language::Tff && corpus.traits(it).extended;
     match check_given(&Given::new(corpus, problem, given), proof_text, answers) {
         // Vampire 5.1 prints `$ite` and `$let` in a form that is not TPTP, which leaves only its word.
-        Err(Rejection::Malformed { .. }) if formulas().any(|it| corpus.traits(it).extended) => {
+        Err(Rejection::Malformed { .. })
+            if formulas().any(is_txf) && is_whole_but_misprinted(proof_text) =>
+        {
             let used: Vec<_> = cited_labels(proof_text).map(|label| label.to_string()).collect();
             check_foreign(corpus, problem, given, Some(&used), proof_text)
         }
         checked => checked,
     }
+}
+
+/// Whether a text has the terms that Vampire misprints, and ends with a whole step that derives `$false`.
+fn is_whole_but_misprinted(text: &str) -> bool {
+    let last = ["fof(", "tff("].map(|start| text.rfind(start)).into_iter().max().flatten();
+    let ending = last.and_then(|start| Derivation::parse(&text[start..]).ok());
+    ["$ite(", "$let("].iter().any(|term| text.contains(term))
+        && ending.is_some_and(|it| it.steps.last().is_some_and(|step| it.is_false(step)))
 }
 
 /// As [`check`], if the prover got the reduction's text in place of the goal. Its rules become premises of the proof.

@@ -3,9 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use premisa_tptp::{
-    Corpus, FormulaId, Head, Language, Naming, Operator, ProblemId, Role, UnitId, write_term,
-};
+use premisa_tptp::{Corpus, FormulaId, Language, Naming, ProblemId, Role, UnitId, write_term};
 
 /// Prints formulas for provers, each once.
 #[derive(Default)]
@@ -83,7 +81,7 @@ impl Translation {
 }
 
 pub(crate) fn declares(corpus: &Corpus, formula: FormulaId) -> bool {
-    matches!(corpus.term(formula).head(), Head::Operator(Operator::Typing | Operator::Subtype))
+    corpus.term(formula).head().is_declaration()
 }
 
 fn unit(corpus: &Corpus, label: Label, role: Role, formula: FormulaId) -> String {

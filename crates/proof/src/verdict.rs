@@ -54,7 +54,7 @@ impl Leaves {
             .zip(&leaves.formulas)
             .map(|(unit, &formula)| unit.ok_or_else(|| refusal(Label::Premise(formula))))
             .collect::<Result<_, _>>()?;
-        let goal_formulas = goals.iter().map(|&goal| corpus.unit(goal).formula);
+        let goal_formulas = corpus.goal_formulas(problem);
         leaves.declarations =
             corpus.declarations(problem, leaves.formulas.iter().copied().chain(goal_formulas));
         Ok(leaves)

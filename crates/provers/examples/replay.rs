@@ -70,7 +70,7 @@ impl Recording {
         let proof = proof.filter(|_| rng.random_bool(LUCK)).map(|(_, proof)| proof);
         let model = proof.or(self.failures.choose(&mut rng)).expect("failures were recorded");
         if model.ending == Ending::Timeout || model.cpu > limit {
-            Outcome { id: job.id, cpu: limit, wall: limit, max_rss: 0, ending: Ending::Timeout }
+            Outcome { id: job.id, cpu: limit, wall: limit, ending: Ending::Timeout }
         } else {
             Outcome { id: job.id, wall: model.cpu, ..model.clone() }
         }
@@ -130,8 +130,7 @@ impl Node {
                 self.queue.push_back((now, recording.outcome(&job)));
             }
             Request::Cancel(id) => {
-                let cancelled =
-                    |cpu| Outcome { id, cpu, wall: cpu, max_rss: 0, ending: Ending::Cancelled };
+                let cancelled = |cpu| Outcome { id, cpu, wall: cpu, ending: Ending::Cancelled };
                 if let Some(place) = self.queue.iter().position(|(_, it)| it.id == id) {
                     self.queue.remove(place);
                     self.finish(cancelled(Duration::ZERO));

@@ -100,8 +100,6 @@ pub struct Outcome {
     pub cpu: Duration,
     /// Time from the prover's start to its end.
     pub wall: Duration,
-    /// Peak resident bytes of the largest process. Never less than the worker's own.
-    pub max_rss: u64,
     /// How it ended.
     pub ending: Ending,
 }
@@ -109,7 +107,7 @@ pub struct Outcome {
 impl Outcome {
     /// The outcome of an attempt whose prover never started.
     pub(crate) fn unstarted(id: u64, ending: Ending) -> Self {
-        Self { id, cpu: Duration::ZERO, wall: Duration::ZERO, max_rss: 0, ending }
+        Self { id, cpu: Duration::ZERO, wall: Duration::ZERO, ending }
     }
 }
 

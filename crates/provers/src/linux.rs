@@ -71,7 +71,7 @@ pub fn spawn(command: &Command, streams: [&File; 3], limits: &Limits) -> io::Res
     match launch.error {
         None => Ok(child),
         Some(error) => {
-            end_group(child, &mut Usage::default());
+            end_group(child, &mut Duration::default());
             Err(error)
         }
     }
@@ -138,15 +138,8 @@ pub fn has_exited(child: Pid) -> bool {
     !matches!(rustix::process::waitid(WaitId::Pid(child), options), Ok(None))
 }
 
-/// What reaped processes have used.
-#[derive(Default)]
-pub struct Usage {
-    pub cpu: Duration,
-    pub max_rss: u64,
-}
-
 /// Waits for one child, selected as for `waitpid`, and adds what it used.
-fn reap(selector: i32, usage: &mut Usage) -> Option<ExitStatus> {
+fn reap(selector: i32, usage: &mut Duration) -> Option<ExitStatus> {
     let mut status = 0;
     // SAFETY: `rusage` is plain integers, and `wait4` writes only through the two pointers.
     let mut counted: libc::rusage = unsafe { zeroed() };
@@ -155,8 +148,7 @@ fn reap(selector: i32, usage: &mut Usage) -> Option<ExitStatus> {
             return None;
         }
     }
-    usage.cpu += cpu_of(&counted);
-    usage.max_rss = usage.max_rss.max(counted.ru_maxrss as u64 * 1024);
+    *usage += cpu_of(&counted);
     Some(ExitStatus::from_raw(status))
 }
 
@@ -168,7 +160,7 @@ pub fn kill_group(leader: Pid) {
 }
 
 /// Kills and reaps a child and its group, and returns the child's status.
-pub fn end_group(leader: Pid, usage: &mut Usage) -> ExitStatus {
+pub fn end_group(leader: Pid, usage: &mut Duration) -> ExitStatus {
     kill_group(leader);
     let status = reap(leader.as_raw_pid(), usage);
     while reap(-leader.as_raw_pid(), usage).is_some() {}
@@ -177,7 +169,7 @@ pub fn end_group(leader: Pid, usage: &mut Usage) -> ExitStatus {
 
 /// Kills and reaps all adopted children outside the given groups: those that left a prover's
 /// group, and so were not killed with it.
-pub fn end_strays(groups: &[Pid], usage: &mut Usage) {
+pub fn end_strays(groups: &[Pid], usage: &mut Duration) {
     let is_stray = |child: &Pid| {
         !groups.contains(child)
             && rustix::process::getpgid(Some(*child)).is_ok_and(|group| !groups.contains(&group))
@@ -244,7 +236,7 @@ pub fn without_strays<T>(limits: &Limits, work: impl FnOnce() -> T) -> T {
     let is_stray = |child: &Pid| !earlier.contains(child) && output_limit(*child) == limits.output;
     while let Some(stray) = children(own).into_iter().find(is_stray) {
         _ = rustix::process::kill_process(stray, Signal::KILL);
-        reap(stray.as_raw_pid(), &mut Usage::default());
+        reap(stray.as_raw_pid(), &mut Duration::default());
     }
     _ = rustix::process::set_child_subreaper(None);
     result

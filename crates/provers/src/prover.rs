@@ -14,6 +14,8 @@ use crate::{
 
 /// Ample for any toy problem, even for a prover that starts a virtual machine.
 const PROBE_CPU: Duration = Duration::from_secs(3);
+/// A run waits for the version, and can do without it.
+const VERSION_WALL: Duration = Duration::from_secs(4);
 /// Makes glibc's `malloc` take memory in huge pages and keep it. A short attempt otherwise spends a
 /// tenth of its time in page faults. Other C libraries ignore this.
 const MALLOC_TUNING: (&str, &str) = (
@@ -100,7 +102,11 @@ impl Prover {
             let arguments = asked.unwrap_or_else(|| vec!["--version".into()]);
             let command =
                 Command { program: self.program.clone(), arguments, ..Command::default() };
-            let (_, output) = Run::alone(command, "", Limits::for_cpu(PROBE_CPU));
+            let (_, output) = Run::alone(
+                command,
+                "",
+                Limits { wall: VERSION_WALL, ..Limits::for_cpu(PROBE_CPU) },
+            );
             let line =
                 output.lines().find(|line| line.contains(|symbol: char| symbol.is_ascii_digit()));
             line.map_or("unknown", str::trim).into()

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 
-use crate::linux::{self, Usage};
+use crate::linux;
 use crate::output::{self, Reading};
 use crate::{Command, Ending, Failure, Limits, Outcome};
 
@@ -104,15 +104,15 @@ impl Run {
     }
 
     /// Ends and reaps the prover's group, calls `end_strays`, and only then reads what it printed.
-    pub fn finish(self, end_strays: impl FnOnce(&mut Usage)) -> Outcome {
-        let mut usage = Usage::default();
-        let status = linux::end_group(self.leader, &mut usage);
-        end_strays(&mut usage);
+    pub fn finish(self, end_strays: impl FnOnce(&mut Duration)) -> Outcome {
+        let mut cpu = Duration::ZERO;
+        let status = linux::end_group(self.leader, &mut cpu);
+        end_strays(&mut cpu);
         let wall = self.started.elapsed();
         let ending = self
-            .ending(status, &usage)
+            .ending(status, cpu)
             .unwrap_or_else(|error| Ending::Failed(Failure::of_system(&self.command, &error)));
-        Outcome { id: self.id, cpu: usage.cpu, wall, max_rss: usage.max_rss, ending }
+        Outcome { id: self.id, cpu, wall, ending }
     }
 
     /// Runs a command with no worker, blocking, and returns its ending and standard output.
@@ -134,7 +134,7 @@ impl Run {
     }
 
     /// A whole answer counts however the prover ended. Otherwise our own reason comes first.
-    fn ending(&self, status: ExitStatus, usage: &Usage) -> io::Result<Ending> {
+    fn ending(&self, status: ExitStatus, cpu: Duration) -> io::Result<Ending> {
         let stdout = read_end(&self.stdout, self.limits.output)?;
         let reading = output::read(&stdout, self.command.proofs);
         if let Reading::Answer(answer) = reading {
@@ -153,7 +153,7 @@ impl Run {
         }
         let cause = match reading {
             Reading::Answer(ending) | Reading::NoAnswer(ending) => return Ok(ending),
-            Reading::Nothing if usage.cpu >= self.limits.cpu => return Ok(Ending::Timeout),
+            Reading::Nothing if cpu >= self.limits.cpu => return Ok(Ending::Timeout),
             Reading::Nothing => "the prover ended without a status".into(),
             Reading::UnfinishedProof => {
                 "the prover claimed a proof but printed no whole one".into()

@@ -172,7 +172,7 @@ impl Worker {
     }
 
     fn report(&mut self, outcome: Outcome) {
-        let worker_cpu = linux::process_cpu(rustix::process::getpid());
+        let worker_cpu = linux::own_cpu();
         self.post(&Report::Finished { outcome, worker_cpu });
     }
 

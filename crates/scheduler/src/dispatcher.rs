@@ -1,59 +1,16 @@
 //! Turns jobs into attempts for the pool, names them for the cache, and counts all CPU time.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use premisa_proof::{Reduction, Translation, first_order_text};
+use premisa_proof::{Translation, first_order_text};
 use premisa_provers::{
     Attempt, Ending, Language, Limits, Outcome, Piece, Pool, PoolError, children_cpu, own_cpu,
 };
-use premisa_tptp::{ContentHash, Corpus, FormulaId, ProblemId, UnitId};
+use premisa_tptp::{ContentHash, Corpus};
 
+use crate::job::Job;
 use crate::ledger::{self, AttemptRecord};
 use crate::toolkit::Toolkit;
-
-/// One prover run on some of a problem's premises.
-#[derive(Clone, Debug)]
-pub struct Job {
-    /// Whose goal and declarations are sent.
-    pub problem: ProblemId,
-    /// The premises, each once.
-    pub premises: Vec<FormulaId>,
-    /// A number from [`Toolkit::tools`].
-    pub tool: usize,
-    /// The CPU limit.
-    pub limit: Duration,
-    /// 0, or the seed of the prover's own shuffling.
-    pub seed: u32,
-    /// Without the goal, the job looks for a contradiction among the premises.
-    pub has_goal: bool,
-    /// What is sent in place of the goal.
-    pub reduction: Option<Arc<Reduction>>,
-}
-
-impl Job {
-    /// A job with the goal and no shuffling.
-    pub fn new(problem: ProblemId, premises: Vec<FormulaId>, tool: usize, limit: Duration) -> Self {
-        Self { problem, premises, tool, limit, seed: 0, has_goal: true, reduction: None }
-    }
-
-    /// The premises that have been applied to the goal.
-    pub(crate) fn rules(&self) -> &[FormulaId] {
-        self.reduction.as_deref().map_or(&[], Reduction::rules)
-    }
-
-    fn goals<'a>(&self, corpus: &'a Corpus) -> &'a [UnitId] {
-        if self.has_goal { corpus.goals(self.problem) } else { &[] }
-    }
-
-    /// The declarations that it needs, and its premises.
-    fn formulas(&self, corpus: &Corpus) -> impl Iterator<Item = FormulaId> {
-        let goals = self.goals(corpus).iter().map(|&goal| corpus.unit(goal).formula);
-        let units = corpus.declarations(self.problem, goals.chain(self.premises.iter().copied()));
-        let declarations = units.into_iter().map(|unit| corpus.unit(unit).formula);
-        declarations.chain(self.premises.iter().copied())
-    }
-}
 
 /// The CPU time of a run so far.
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,7 +46,7 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
-    /// `memory` is the number of bytes that all the provers on one machine may use together.
+    /// `memory` is the number of bytes that all provers together may use.
     pub fn new(toolkit: Toolkit, pool: Pool, memory: Option<u64>) -> Self {
         let memory = memory.map(|total| total / pool.slots().max(1) as u64);
         let translation = Translation::default();
@@ -155,8 +112,10 @@ impl Dispatcher {
             Ending::Proof { .. } | Ending::ForeignProof { .. } => ledger::Ending::Proof,
             Ending::Saturated { .. } => ledger::Ending::Saturated,
             Ending::GaveUp => ledger::Ending::GaveUp,
-            Ending::Timeout | Ending::OutputLimit => ledger::Ending::Timeout,
-            Ending::Cancelled | Ending::MemoryOut | Ending::Failed(_) => return None,
+            Ending::Timeout => ledger::Ending::Timeout,
+            Ending::Cancelled | Ending::MemoryOut | Ending::OutputLimit | Ending::Failed(_) => {
+                return None;
+            }
         };
         Some(AttemptRecord {
             key,

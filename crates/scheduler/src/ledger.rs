@@ -118,6 +118,11 @@ impl Ledger {
         self.run
     }
 
+    /// Whether anything outlasts the run.
+    pub fn is_kept(&self) -> bool {
+        self.store.is_some()
+    }
+
     /// The provers of the latest run that had any.
     pub fn previous_provers(&self) -> &[String] {
         &self.past.provers

@@ -6,8 +6,10 @@
 mod agenda;
 mod config;
 mod dispatcher;
+mod job;
 mod languages;
 pub mod ledger;
+mod pace;
 mod policy;
 mod selection;
 mod session;
@@ -16,10 +18,12 @@ mod trials;
 pub mod tune;
 mod unfolding;
 
-pub use agenda::{Agenda, Pace};
+pub use agenda::Agenda;
 pub use config::{Config, ConfigError, Member, PolicyKind, Search, Selector};
-pub use dispatcher::{Dispatcher, Job, Usage};
+pub use dispatcher::{Dispatcher, Usage};
+pub use job::{Job, judge};
 pub use languages::{Languages, languages_of};
+pub use pace::Pace;
 pub use selection::Question;
 pub use session::{Budget, Closing, Error, Event, Session, Stop, Terms};
 pub use toolkit::{Tool, Toolkit, ToolkitError};

@@ -23,13 +23,13 @@ use premisa_tptp::{Corpus, FormulaId, KnownProof, ProblemId};
 use rustc_hash::FxHashMap;
 use tokio::time::{Instant, timeout_at};
 
-pub(crate) use self::absorb::judge;
 use self::errand::Errand;
 use self::faults::Faults;
 use self::pressure::Pressure;
 use self::refutation::Refutations;
 use crate::config::Config;
-use crate::dispatcher::{Dispatcher, Job, Usage};
+use crate::dispatcher::{Dispatcher, Usage};
+use crate::job::Job;
 use crate::languages::Languages;
 use crate::ledger::{Ending, Ledger, LedgerError, RunFacts, Standing, Summary};
 use crate::policy::{self, Arm, Policy};
@@ -447,7 +447,9 @@ impl Session {
         let (usage, provers) = (self.usage(), self.dispatcher.toolkit().provers().iter());
         RunFacts {
             seed: self.seed,
+            // Asking for a version costs a run of the prover.
             provers: provers
+                .filter(|_| self.ledger.is_kept())
                 .map(|prover| (prover.name().into(), prover.version().into()))
                 .collect(),
             cpu_seconds: usage.total().as_secs_f64(),

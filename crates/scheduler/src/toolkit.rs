@@ -128,6 +128,11 @@ impl Toolkit {
         &self.provers[self.tools[tool].prover]
     }
 
+    /// Whether a tool leaves the strategy to its prover.
+    pub fn is_automatic(&self, tool: usize) -> bool {
+        self.tools[tool].strategy == self.prover_of(tool).automatic_strategy()
+    }
+
     /// The tools that search for proofs and whose provers read all these languages.
     pub fn searching(&self, languages: &[Language]) -> Vec<usize> {
         let reads = |tool| languages.iter().all(|&language| self.prover_of(tool).reads(language));

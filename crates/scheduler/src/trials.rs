@@ -5,9 +5,10 @@ use std::time::Duration;
 use premisa_tptp::Corpus;
 use rustc_hash::FxHashMap;
 
-use crate::dispatcher::{Dispatcher, Job, Usage, milliseconds};
+use crate::dispatcher::{Dispatcher, Usage, milliseconds};
+use crate::job::Job;
 use crate::ledger::{Ending, Ledger};
-use crate::session::{Error, judge};
+use crate::session::Error;
 use crate::toolkit::Toolkit;
 
 /// The cache is committed after this many outcomes, so that an interrupted tuning loses little.
@@ -74,7 +75,7 @@ impl<'a> Trials<'a> {
             }
             let outcome = self.dispatcher.next_outcome().await?;
             let Some((place, key)) = running.remove(&outcome.id) else { continue };
-            let judgement = judge(self.corpus, &jobs[place], &outcome.ending);
+            let judgement = jobs[place].judge(self.corpus, &outcome.ending);
             let is_fault = judgement.is_err();
             // As the cache would give it, so that a tuning which is started again takes the same course.
             let cpu = Duration::from_millis(milliseconds(outcome.cpu).into());

@@ -184,7 +184,7 @@ fn kept_strategies(
 ) -> Vec<Strategy> {
     let strategy = |&tool: &usize| &toolkit.tools()[tool].strategy;
     // Each prover brings its automatic strategy along.
-    let is_own = |tool: &&usize| *strategy(tool) != toolkit.prover_of(**tool).automatic_strategy();
+    let is_own = |&&tool: &&usize| !toolkit.is_automatic(tool);
     let is_unexamined = |it: &&Strategy| examined.iter().all(|tool| strategy(tool).name != it.name);
     let all = chosen.iter().filter(is_own).map(strategy);
     let all = all.chain(config.all_strategies().filter(is_unexamined));

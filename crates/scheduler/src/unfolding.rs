@@ -7,7 +7,7 @@ use premisa_proof::{Reduction, Rule};
 use premisa_tptp::{Corpus, FormulaId};
 use rustc_hash::FxHashSet;
 
-use crate::dispatcher::Job;
+use crate::job::Job;
 
 /// Knows the extensionality rules of a corpus.
 #[derive(Default)]

@@ -89,19 +89,6 @@ pub struct Traits {
     pub extended: bool,
 }
 
-impl std::ops::BitOr for Traits {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self {
-            interpreted: self.interpreted | other.interpreted,
-            arithmetic: self.arithmetic | other.arithmetic,
-            polymorphic: self.polymorphic | other.polymorphic,
-            extended: self.extended | other.extended,
-        }
-    }
-}
-
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Formula {
     pub language: Language,

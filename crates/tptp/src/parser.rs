@@ -17,7 +17,7 @@ use self::formula::FormulaParser;
 use crate::formula::{ContentHash, Formula, FormulaId, Language};
 use crate::lexer::Token;
 use crate::symbol::{Symbols, intern, unquote};
-use crate::term::{Head, Node, Operator};
+use crate::term::Node;
 use crate::unit::{Role, Unit};
 
 /// All that parsing has interned.
@@ -119,8 +119,7 @@ impl Parser<'_> {
             language,
         )
         .parse()?;
-        let declares =
-            matches!(nodes[0].head(), Head::Operator(Operator::Typing | Operator::Subtype));
+        let declares = nodes[0].head().is_declaration();
         if declares != (role == Role::Type) {
             return Err(Fault::new(
                 role_span,

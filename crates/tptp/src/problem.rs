@@ -159,7 +159,7 @@ impl Corpus {
     }
 
     /// The formulas of [`Corpus::goals`].
-    pub fn goal_formulas(&self, problem: ProblemId) -> impl Iterator<Item = FormulaId> {
+    pub fn goal_formulas(&self, problem: ProblemId) -> impl Iterator<Item = FormulaId> + Clone {
         self.goals(problem).iter().map(|&goal| self.unit(goal).formula)
     }
 

@@ -90,6 +90,13 @@ pub enum Head {
     Binder(Binder),
 }
 
+impl Head {
+    /// Whether a formula with this root declares a type or a subtype.
+    pub fn is_declaration(self) -> bool {
+        matches!(self, Self::Operator(Operator::Typing | Operator::Subtype))
+    }
+}
+
 /// One node of a formula, in eight bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node {

@@ -10,7 +10,7 @@ use premisa_scheduler::{Config, Dispatcher, Job, Languages, Toolkit, Trials};
 use premisa_tptp::{Corpus, ProblemId};
 
 use super::measurement::{Measurement, Proved};
-use crate::run::{block_on, parse_time};
+use crate::run::{block_on, parse_time, slots};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Proving")]
@@ -76,9 +76,9 @@ impl Judge<'_> {
             toolkit.tools()[tool].name,
             humantime::format_duration(args.limit)
         );
-        let slots = args.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
+        let slots = slots(args.jobs)?;
         block_on(async {
-            let mut dispatcher = Dispatcher::new(toolkit, Pool::local(slots.get(), 0).await?, None);
+            let mut dispatcher = Dispatcher::new(toolkit, Pool::local(slots, 0).await?, None);
             let mut cache = Ledger::default();
             let mut trials = Trials::new(corpus, &mut dispatcher, &mut cache);
             let outcome = async {

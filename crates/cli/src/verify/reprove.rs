@@ -4,11 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use premisa_proof::{
-    Translation, check, check_foreign, check_reduced, first_order_text, is_plain_first_order,
-};
+use premisa_proof::{Translation, first_order_text, is_plain_first_order};
 use premisa_provers::{Attempt, Ending, Language, Limits, Piece, Pool};
-use premisa_scheduler::{Toolkit, languages_of};
+use premisa_scheduler::{Toolkit, judge, languages_of};
 use premisa_tptp::{Corpus, FormulaId, Fragment};
 
 use super::files::Claim;
@@ -107,7 +105,7 @@ impl<'a> Reprover<'a> {
     fn job(&mut self, claim: &'a Claim) -> Job<'a> {
         let corpus = self.corpus;
         let formula = |&unit: &_| corpus.unit(unit).formula;
-        let goals = corpus.goals(claim.problem).iter().map(formula);
+        let goals = corpus.goal_formulas(claim.problem);
         let declarations =
             corpus.declarations(claim.problem, goals.clone().chain(claim.premises.clone()));
         let sent: Vec<_> = declarations.iter().map(formula).chain(claim.premises.clone()).collect();
@@ -137,20 +135,17 @@ impl<'a> Reprover<'a> {
         if languages != [Language::Fof] && formulas.iter().all(|&it| fragment.contains(it)) {
             languages = vec![Language::Tf0];
         }
-        let is_automatic = |tool: usize| {
-            toolkit.tools()[tool].strategy == toolkit.prover_of(tool).automatic_strategy()
-        };
         let finder = toolkit.provers().iter().find(|it| Some(it.name()) == claim.prover.as_deref());
         let is_own = |&tool: &usize| {
             finder.is_some_and(|it| it.family() == toolkit.prover_of(tool).family())
         };
         let mut tools = toolkit.searching(&languages);
         tools.retain(|&it| {
-            is_automatic(it) || claim.strategy.as_ref() == Some(&toolkit.tools()[it].name)
+            toolkit.is_automatic(it) || claim.strategy.as_ref() == Some(&toolkit.tools()[it].name)
         });
         // A prover with a complete strategy can also say no, so it makes the better second opinion.
         tools.sort_by_key(|&it| {
-            (is_automatic(it), toolkit.prover_of(it).complete_strategy().is_none())
+            (toolkit.is_automatic(it), toolkit.prover_of(it).complete_strategy().is_none())
         });
         let (own, others): (Vec<_>, Vec<_>) = tools.into_iter().partition(is_own);
         let (second_opinion, rest) = others.split_at(others.len().min(1));
@@ -169,22 +164,11 @@ impl<'a> Reprover<'a> {
 
     /// What the running tool has shown. A saturation counts only once a complete strategy has repeated it.
     fn judge(&self, job: &mut Job<'a>, ending: Ending) -> Finding {
-        let (toolkit, Claim { problem, premises, .. }) = (self.toolkit, job.claim);
+        let (toolkit, Claim { problem, premises, reduction, .. }) = (self.toolkit, job.claim);
         let tool = job.tools.pop_front().expect("a running job has a tool");
         let prover = toolkit.prover_of(tool).name();
         let unconfirmed = |what: &str| Finding::Unconfirmed { reason: format!("{prover} {what}") };
-        let checked = |verdict| match verdict {
-            Ok(_) => Finding::Confirmed,
-            Err(rejection) => unconfirmed(&format!("gave a faulty proof: {rejection}")),
-        };
         let finding = match ending {
-            Ending::Proof { text, .. } => checked(match &job.claim.reduction {
-                Some(reduction) => check_reduced(self.corpus, *problem, premises, reduction, &text),
-                None => check(self.corpus, *problem, premises, &text, &[]),
-            }),
-            Ending::ForeignProof { used, text } => {
-                checked(check_foreign(self.corpus, *problem, premises, used.as_deref(), &text))
-            }
             Ending::Saturated { .. } if toolkit.tools()[tool].is_complete => {
                 Finding::Refuted { by: prover.into() }
             }
@@ -198,8 +182,11 @@ impl<'a> Reprover<'a> {
                 unconfirmed("saturated without a proof")
             }
             Ending::Timeout => unconfirmed("ran out of time: try a higher --limit"),
-            Ending::Failed(failure) => unconfirmed(&format!("failed: {failure}")),
-            _ => unconfirmed("gave up"),
+            _ => match judge(self.corpus, *problem, premises, reduction.as_ref(), &ending) {
+                Ok(Some(_)) => Finding::Confirmed,
+                Ok(None) => unconfirmed("gave up"),
+                Err(cause) => unconfirmed(&format!("failed: {cause}")),
+            },
         };
         job.findings.insert(prover, finding.clone());
         finding

@@ -60,12 +60,14 @@ fn a_prover_is_added_in_toml_alone_and_is_told_its_limits() {
 #[test]
 fn no_misbehaviour_gives_a_result_stalls_the_run_or_outlives_it() {
     let half_a_proof = "echo '% SZS status Theorem'; echo '% SZS output start Proof'; cat";
-    for behaviour in ["exec sleep 600", "kill -SEGV $$", "exec yes", half_a_proof] {
-        let sandbox = with_mock(&format!("{FORK}; {behaviour}"), "");
-        let mut run =
-            sandbox.command(&format!("{PROVE} --provers mock --jobs 1 --cpu 0.5 --wall 2"));
+    for (behaviour, code) in
+        [("exec sleep 600", 0), ("kill -SEGV $$", 1), ("exec yes", 1), (half_a_proof, 1)]
+    {
+        let sandbox =
+            with_mock(&format!("{FORK}; {behaviour}"), "[search]\ntime-limits-ms = [5000]");
+        let mut run = sandbox.command(&format!("{PROVE} --provers mock --jobs 1 --cpu 1 --wall 4"));
         let status = run.timeout(Duration::from_secs(60)).output().unwrap().status;
-        assert!(matches!(status.code(), Some(0 | 1)), "{behaviour}: {status}");
+        assert_eq!(status.code(), Some(code), "{behaviour}");
         assert!(results(&sandbox).values().all(|line| line["proof"].is_null()), "{behaviour}");
         assert_eq!(survivors(&sandbox), 0, "{behaviour}");
     }

@@ -1,6 +1,6 @@
 //! Distance-weighted k nearest neighbours, as a family: four measures of nearness times eight values of k.
 //!
-//! Each of the k nearest proved formulas gives `VOTE * nearness / sqrt(|D|)` to each premise of its proof D. Every
+//! Each of the k nearest proved formulas gives `nearness / sqrt(|D|)` to each premise of its proof D. Every
 //! formula also gets its own nearness, so the ranker works without proofs and can suggest an unused premise.
 //! All members of a subfamily share one search.
 
@@ -12,7 +12,6 @@ use crate::goal::{Goal, Ranking, best_of};
 use crate::rankers::Ranker;
 
 pub(crate) const NEIGHBOUR_COUNTS: [usize; 8] = [5, 10, 20, 40, 80, 120, 160, 240];
-pub(crate) const VOTE: f32 = 1.0;
 
 /// How nearness is measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,11 +70,9 @@ impl Nearness {
 
     fn search(self, goal: &Goal) -> Neighbourhood {
         let nearness = self.of_all_formulas(goal);
-        let proved =
-            goal.knowledge.proofs().goals().iter().filter(|proved| !goal.hidden.contains(proved));
         let largest_count = NEIGHBOUR_COUNTS[NEIGHBOUR_COUNTS.len() - 1];
         let nearest_proved =
-            best_of(proved.map(|&proved| (proved, nearness[proved.index()])), largest_count);
+            best_of(goal.proved().map(|proved| (proved, nearness[proved.index()])), largest_count);
         Neighbourhood { nearness, nearest_proved }
     }
 }
@@ -113,12 +110,21 @@ impl Ranker for Knn {
         let neighbourhood = goal.neighbourhoods.0[self.nearness as usize]
             .get_or_init(|| self.nearness.search(goal));
         let mut scores = neighbourhood.nearness.clone();
-        for &(neighbour, nearness) in neighbourhood.nearest_proved.iter().take(self.neighbours) {
-            for proof in goal.proofs_of(neighbour) {
-                let vote = VOTE * nearness / (proof.len() as f32).sqrt();
-                proof.iter().for_each(|premise| scores[premise.index()] += vote);
-            }
-        }
+        vote(goal, neighbourhood.nearest_proved.iter().copied().take(self.neighbours), &mut scores);
         goal.best(&scores, top)
+    }
+}
+
+/// Adds each neighbour's votes for the premises of its proofs.
+pub(super) fn vote(
+    goal: &Goal,
+    neighbours: impl IntoIterator<Item = (FormulaId, f32)>,
+    scores: &mut [f32],
+) {
+    for (neighbour, nearness) in neighbours {
+        for proof in goal.proofs_of(neighbour) {
+            let vote = nearness / (proof.len() as f32).sqrt();
+            proof.iter().for_each(|premise| scores[premise.index()] += vote);
+        }
     }
 }

@@ -125,21 +125,15 @@ impl Ranker for Lsa {
     fn rank(&self, goal: &Goal, top: usize) -> Ranking {
         let topics = self.topics.as_ref().expect("a ranker is updated before it ranks");
         let vector = topics.unit_vector(goal.knowledge, goal.formulas);
-        let proved = goal.knowledge.proofs().goals().iter().filter(|it| !goal.hidden.contains(it));
         let mut needed = goal.candidates.clone();
-        needed.extend(proved.clone().map(|formula| formula.index()));
+        needed.extend(goal.proved().map(|formula| formula.index()));
         let mut scores = vec![0.0; goal.knowledge.formula_count()];
         for formula in needed.ones() {
             let cosine = dot(&vector, &self.projections[formula * vector.len()..][..vector.len()]);
             scores[formula] = cosine.max(0.0).powi(NEARNESS_POWER);
         }
-        for (neighbour, nearness) in best_of(proved.map(|&it| (it, scores[it.index()])), NEIGHBOURS)
-        {
-            for proof in goal.proofs_of(neighbour) {
-                let vote = nearness / (proof.len() as f32).sqrt();
-                proof.iter().for_each(|premise| scores[premise.index()] += vote);
-            }
-        }
+        let nearest = best_of(goal.proved().map(|it| (it, scores[it.index()])), NEIGHBOURS);
+        super::knn::vote(goal, nearest, &mut scores);
         goal.best(&scores, top)
     }
 }

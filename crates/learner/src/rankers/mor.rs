@@ -125,9 +125,7 @@ impl Mor {
     fn local_weights(&self, model: &Model, goal: &Goal) -> Vec<(usize, f64)> {
         let (knowledge, config) = (goal.knowledge, &goal.knowledge.config().mor);
         let count = if self.places.len() > config.exact_proofs { config.neighbours } else { 0 };
-        let proved =
-            knowledge.proofs().goals().iter().filter(|proved| !goal.hidden.contains(proved));
-        let nearest = best_of(proved.map(|&it| (it, goal.similarities()[it.index()])), count);
+        let nearest = best_of(goal.proved().map(|it| (it, goal.similarities()[it.index()])), count);
         let nearest: Vec<FormulaId> = nearest.into_iter().map(|(formula, _)| formula).collect();
         if nearest.is_empty() {
             return Vec::new();

@@ -121,12 +121,10 @@ impl Evidence {
         shared_symbols: &[f32],
     ) -> Self {
         let knowledge = goal.knowledge;
-        let proved =
-            || knowledge.proofs().goals().iter().copied().filter(|it| !goal.hidden.contains(it));
         let similarities = goal.similarities();
         let mut evidence = Self {
             votes: Sparse::new(knowledge.formula_count()),
-            neighbours: best_of(proved().map(|it| (it, similarities[it.index()])), NEIGHBOURS),
+            neighbours: best_of(goal.proved().map(|it| (it, similarities[it.index()])), NEIGHBOURS),
             shape_votes: FxHashMap::default(),
             offset_votes: [0.0; LONGEST_OFFSET],
             later_shares: Vec::new(),
@@ -144,7 +142,7 @@ impl Evidence {
             let shared = shared_symbols[other.index()];
             shared / (own_weight + profiles.of(other).symbol_weight - shared + 1e-3)
         };
-        let nearest = best_of(proved().map(|other| (other, jaccard(other))), NEIGHBOURS / 2);
+        let nearest = best_of(goal.proved().map(|other| (other, jaccard(other))), NEIGHBOURS / 2);
         evidence.cast(goal, shares(&nearest, 3), |votes, share| votes.by_symbols += share);
 
         let around = outwards(knowledge.order(), position, REACH)

@@ -41,7 +41,7 @@ struct Score {
 impl Score {
     fn add(&mut self, weight: Option<f32>) {
         self.tried += 1.0;
-        self.matched += f32::from(u8::from(weight.is_some()));
+        self.matched += f32::from(weight.is_some());
         self.best = self.best.max(weight.unwrap_or(0.0));
     }
 
@@ -182,7 +182,7 @@ impl Sites {
                     }
                 };
                 let Some(head) = head else { continue };
-                result.stranded += f32::from(u8::from(is_guard));
+                result.stranded += f32::from(is_guard);
                 let place = if atom.head() == EQUAL { 0 } else { place };
                 result.links.push(Link {
                     coarse,

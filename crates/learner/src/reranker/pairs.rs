@@ -155,7 +155,7 @@ impl<'a> Pairs<'a> {
             nth(&evidence.neighbours, 8),
             nearest_proofs.map(Vec::len).sum::<usize>() as f32,
             evidence.local_weight,
-            f32::from(u8::from(evidence.has_twin)),
+            f32::from(evidence.has_twin),
             nth(&self.most_similar, 0),
             nth(&self.most_similar, 16),
             // Whether the order means anything here.
@@ -226,9 +226,7 @@ impl<'a> Pairs<'a> {
             shared / self.symbol_weight,
             (shared + 0.01) / (profile.symbol_weight + 0.01),
             profile.symbol_weight - shared - 1e-3,
-            f32::from(u8::from(
-                profile.trigger.is_some_and(|it| self.symbols.contains(it as usize)),
-            )),
+            f32::from(profile.trigger.is_some_and(|it| self.symbols.contains(it as usize))),
             // Zero for a premise that comes after the goal.
             (last_position + 1).saturating_sub(knowledge.position(premise)) as f32,
             knowledge.position(premise) as f32 / (self.position + 1) as f32,
@@ -250,9 +248,7 @@ impl<'a> Pairs<'a> {
             firing.answers,
             self.basics.get(premise)[0],
             self.basics.get(premise)[1],
-            f32::from(u8::from(
-                profile.newest.is_some_and(|it| self.symbols.contains(it as usize)),
-            )),
+            f32::from(profile.newest.is_some_and(|it| self.symbols.contains(it as usize))),
         ];
         let mut row = self.blank;
         row[PROFILE..GLANCE].copy_from_slice(&profile.inputs);
@@ -313,9 +309,7 @@ impl<'a> Pairs<'a> {
             before as f32,
             between as f32,
             beside.map(|(it, _)| self.goal.similarities()[it.index()]).sum(),
-            f32::from(u8::from(
-                self.goal.formulas.iter().any(|&it| self.profiles.of(it).shape == shape),
-            )),
+            f32::from(self.goal.formulas.iter().any(|&it| self.profiles.of(it).shape == shape)),
         ]
     }
 

@@ -144,7 +144,7 @@ impl Profiles {
             trigger.map_or(0, |symbol| spread(&symbol)) as f32,
             trigger.map_or(0.0, |symbol| index.weight(symbol)),
             symbol_weight,
-            f32::from(u8::from(knowledge.is_renaming(formula))),
+            f32::from(knowledge.is_renaming(formula)),
             symbols.len() as f32,
             outline.size() as f32,
             outline.core().map(|literal| literal.atom.nodes().len()).sum::<usize>() as f32,

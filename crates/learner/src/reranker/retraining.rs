@@ -80,13 +80,6 @@ impl Job {
     }
 }
 
-impl Update {
-    /// Whether the job found trees that help. If not, the model is used as it is.
-    pub fn adds_trees(&self) -> bool {
-        self.adaptation.forest.is_some()
-    }
-}
-
 fn loss(forest: &Forest, examples: &Examples) -> f32 {
     let mut log_odds: Vec<f32> = examples.targets.iter().map(|target| target.log_odds).collect();
     forest.add_to(&examples.rows, &mut log_odds);

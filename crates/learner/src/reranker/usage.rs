@@ -42,7 +42,6 @@ pub(super) struct Counts {
     pub premises: Vec<Record>,
     pub shapes: Vec<Record>,
     pub proofs: f32,
-    pub uses: f32,
 }
 
 #[derive(Default)]
@@ -82,7 +81,6 @@ impl Mentions {
             }
         }
         counts.proofs += times;
-        counts.uses += times * proof.len() as f32;
         for &premise in proof {
             counts.premises[premise.index()].uses += times;
             counts.shapes[profiles.of(premise).shape as usize].uses += times;

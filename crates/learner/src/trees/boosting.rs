@@ -48,7 +48,7 @@ struct Slope([f32; 2]);
 impl Slope {
     fn of(target: &Target) -> Self {
         let estimate = probability(target.log_odds);
-        let error = f32::from(u8::from(target.is_positive)) - estimate;
+        let error = f32::from(target.is_positive) - estimate;
         Self([target.weight * error, target.weight * estimate * (1.0 - estimate)])
     }
 

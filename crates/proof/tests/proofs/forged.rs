@@ -141,5 +141,8 @@ fn a_misprinted_conditional_leaves_only_the_provers_word() {
     let task = Task::new(&problem.replace("GOAL", "$ite(p(c), c, c)"));
     let verdict = task.check(proof).unwrap();
     assert!(verdict.is_foreign() && task.names(&verdict) == "a");
+    for cut in [",inference", "tff(f3"] {
+        assert!(task.check(proof.split_once(cut).unwrap().0).is_err(), "{cut}");
+    }
     assert!(Task::new(&problem.replace("GOAL", "c")).check(proof).is_err());
 }

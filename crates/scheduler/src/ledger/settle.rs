@@ -12,11 +12,6 @@ impl Ledger {
         self.entries[*self.by_problem.get(&problem)?].verdict.as_ref()
     }
 
-    /// The file of a problem's proof, from the output folder.
-    pub fn proof_file(&self, problem: ProblemId) -> Option<&str> {
-        self.entries[*self.by_problem.get(&problem)?].record.result.proof.as_deref()
-    }
-
     /// Keeps a verdict, unless the problem has one that is as good. When this returns, the verdict is committed and
     /// its proof file is whole. Contradictory premises are noted as a clash either way.
     pub fn settle(

@@ -2,42 +2,21 @@
 
 use std::time::Duration;
 
-use premisa_proof::{Verdict, check, check_foreign, check_reduced};
+use premisa_proof::Verdict;
 use premisa_provers::{Ending, Outcome};
-use premisa_tptp::{Corpus, ProblemId};
+use premisa_tptp::ProblemId;
 
 use super::errand::Errand;
 use super::{Error, Purpose, Running, Session};
-use crate::dispatcher::{Job, milliseconds};
+use crate::dispatcher::milliseconds;
+use crate::job::Job;
 use crate::ledger::{AttemptRecord, Credit};
 use crate::policy::{Arm, Fate, Report};
-
-/// The verdict of an outcome, if it has a proof, or else why the prover cannot be believed.
-pub(crate) fn judge(
-    corpus: &Corpus,
-    job: &Job,
-    ending: &Ending,
-) -> Result<Option<Verdict>, String> {
-    let (problem, given) = (job.problem, &job.premises);
-    let checked = match ending {
-        Ending::Proof { text, answers } => match &job.reduction {
-            Some(reduction) => check_reduced(corpus, problem, given, reduction, text),
-            None => check(corpus, problem, given, text, answers),
-        },
-        Ending::ForeignProof { used, text } => {
-            check_foreign(corpus, problem, given, used.as_deref(), text)
-        }
-        Ending::Failed(failure) => return Err(failure.to_string()),
-        Ending::MemoryOut => return Err("it ran out of memory. --memory sets the limit".into()),
-        _ => return Ok(None),
-    };
-    checked.map(Some).map_err(|rejection| format!("its proof was rejected: {rejection}"))
-}
 
 /// What the policy hears of an attempt that gave no verdict.
 pub(super) fn fate_without_proof(ending: &Ending) -> Fate {
     match ending {
-        Ending::Timeout | Ending::OutputLimit => Fate::TimedOut,
+        Ending::Timeout => Fate::TimedOut,
         Ending::Cancelled => Fate::Cancelled,
         _ => Fate::RanDry,
     }
@@ -77,7 +56,7 @@ impl Session {
         ticket: usize,
         outcome: &Outcome,
     ) -> Result<(), Error> {
-        let judgement = judge(&self.corpus, job, &outcome.ending);
+        let judgement = job.judge(&self.corpus, &outcome.ending);
         let ranker = self.selection.names[arm.selector].clone();
         if let Some(record) =
             self.dispatcher.record(job, key, outcome).filter(|_| judgement.is_ok())
@@ -111,7 +90,7 @@ impl Session {
         if errand.is_afterthought() && matches!(outcome.ending, Ending::Cancelled) {
             return Ok(());
         }
-        let judgement = judge(&self.corpus, job, &outcome.ending);
+        let judgement = job.judge(&self.corpus, &outcome.ending);
         let record = self.dispatcher.record(job, key, outcome).filter(|_| judgement.is_ok());
         record.into_iter().for_each(|record| self.ledger.cache(record));
         if let Ending::Saturated { model: Some(text) } = &outcome.ending {

@@ -11,7 +11,7 @@ use premisa_tptp::{ContentHash, ProblemId, Term};
 use super::absorb::fate_without_proof;
 use super::errand::Errand;
 use super::{Error, Session};
-use crate::dispatcher::Job;
+use crate::job::Job;
 use crate::ledger::{self, AttemptRecord};
 use crate::policy::{Arm, Fate, Report};
 

@@ -8,7 +8,7 @@ use premisa_tptp::{FormulaId, ProblemId};
 
 use super::draft::Draft;
 use super::{Error, Session};
-use crate::dispatcher::Job;
+use crate::job::Job;
 use crate::ledger::Credit;
 
 /// The least time for the complete strategy to repeat a saturation.

@@ -5,7 +5,7 @@ use premisa_tptp::ProblemId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Session;
-use crate::dispatcher::Job;
+use crate::job::Job;
 
 /// A problem is given up after this many failures without one proper answer.
 const PATIENCE: usize = 12;

@@ -8,7 +8,7 @@ use premisa_tptp::{FormulaId, ProblemId};
 
 use super::Session;
 use super::errand::Errand;
-use crate::dispatcher::Job;
+use crate::job::Job;
 
 /// The limit for finding a model, and the most premises for which it is tried.
 const MODEL_FINDING: (Duration, usize) = (Duration::from_millis(40), 64);
@@ -29,9 +29,8 @@ impl Session {
     /// Learns from a model that passes its check.
     pub(super) fn note_model(&mut self, job: &Job, text: &str) {
         let Some(goal) = plain_goal(&self.corpus, job.problem) else { return };
-        match Model::read(text, &self.corpus, &job.premises, goal) {
-            Ok(model) => self.selection.learn_model(&self.corpus, &model),
-            Err(error) => tracing::debug!("{}: {error}", self.corpus.problem_name(job.problem)),
+        if let Ok(model) = Model::read(text, &self.corpus, &job.premises, goal) {
+            self.selection.learn_model(&self.corpus, &model);
         }
     }
 

@@ -11,7 +11,7 @@ use premisa_tptp::{FormulaId, ProblemId};
 use super::Session;
 use super::errand::Errand;
 use super::launch::break_clashes;
-use crate::dispatcher::Job;
+use crate::job::Job;
 
 /// The limit for each formula, and how many of its nearest premises go with it.
 const LIMIT: Duration = Duration::from_millis(30);

@@ -70,7 +70,12 @@ impl Session {
             self.refuse(problem, Status::Inappropriate, &reason);
             return Ok(());
         }
-        let partial = self.partial_readers(problem, &tools);
+        // Finding out who reads TF0 costs a run of each prover.
+        let partial = if languages == [Language::Fof] {
+            Vec::new()
+        } else {
+            self.partial_readers(problem, &tools)
+        };
         tools.extend(&partial);
         let tools: Arc<[usize]> = tools.into();
         self.selection.learner.sync(&self.corpus);

@@ -10,7 +10,7 @@ use rand::seq::SliceRandom;
 
 use super::Settings;
 use crate::config::Search;
-use crate::dispatcher::Job;
+use crate::job::Job;
 use crate::languages::Languages;
 use crate::selection::Question;
 use crate::session::Error;

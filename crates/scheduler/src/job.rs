@@ -1,0 +1,85 @@
+//! What is asked of a prover, and what its answer shows.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use premisa_proof::{Reduction, Verdict, check, check_foreign, check_reduced};
+use premisa_provers::Ending;
+use premisa_tptp::{Corpus, FormulaId, ProblemId, UnitId};
+
+/// One prover run on some of a problem's premises.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// Whose goal and declarations are sent.
+    pub problem: ProblemId,
+    /// The premises, each once.
+    pub premises: Vec<FormulaId>,
+    /// A number from [`Toolkit::tools`].
+    pub tool: usize,
+    /// The CPU limit.
+    pub limit: Duration,
+    /// 0, or the seed of the prover's own shuffling.
+    pub seed: u32,
+    /// Without the goal, the job looks for a contradiction among the premises.
+    pub has_goal: bool,
+    /// What is sent in place of the goal.
+    pub reduction: Option<Arc<Reduction>>,
+}
+
+impl Job {
+    /// A job with the goal and no shuffling.
+    pub fn new(problem: ProblemId, premises: Vec<FormulaId>, tool: usize, limit: Duration) -> Self {
+        Self { problem, premises, tool, limit, seed: 0, has_goal: true, reduction: None }
+    }
+
+    /// The premises that have been applied to the goal.
+    pub(crate) fn rules(&self) -> &[FormulaId] {
+        self.reduction.as_deref().map_or(&[], Reduction::rules)
+    }
+
+    pub(crate) fn goals<'a>(&self, corpus: &'a Corpus) -> &'a [UnitId] {
+        if self.has_goal { corpus.goals(self.problem) } else { &[] }
+    }
+
+    /// The declarations that it needs, and its premises.
+    pub(crate) fn formulas(&self, corpus: &Corpus) -> impl Iterator<Item = FormulaId> {
+        let goals = self.goals(corpus).iter().map(|&goal| corpus.unit(goal).formula);
+        let units = corpus.declarations(self.problem, goals.chain(self.premises.iter().copied()));
+        let declarations = units.into_iter().map(|unit| corpus.unit(unit).formula);
+        declarations.chain(self.premises.iter().copied())
+    }
+
+    pub(crate) fn judge(
+        &self,
+        corpus: &Corpus,
+        ending: &Ending,
+    ) -> Result<Option<Verdict>, String> {
+        judge(corpus, self.problem, &self.premises, self.reduction.as_deref(), ending)
+    }
+}
+
+/// The verdict of a prover that was `given` some premises, if it has a proof, or else why it cannot be believed.
+pub fn judge(
+    corpus: &Corpus,
+    problem: ProblemId,
+    given: &[FormulaId],
+    reduction: Option<&Reduction>,
+    ending: &Ending,
+) -> Result<Option<Verdict>, String> {
+    let checked = match (ending, reduction) {
+        (Ending::Proof { text, .. }, Some(reduction)) => {
+            check_reduced(corpus, problem, given, reduction, text)
+        }
+        (Ending::Proof { text, answers }, None) => check(corpus, problem, given, text, answers),
+        (Ending::ForeignProof { used, text }, _) => {
+            check_foreign(corpus, problem, given, used.as_deref(), text)
+        }
+        (Ending::Failed(failure), _) => return Err(failure.to_string()),
+        (Ending::MemoryOut, _) => {
+            return Err("it ran out of memory. --memory sets the limit".into());
+        }
+        (Ending::OutputLimit, _) => return Err("its output passed the limit of 64 MiB".into()),
+        _ => return Ok(None),
+    };
+    checked.map(Some).map_err(|rejection| format!("its proof was rejected: {rejection}"))
+}
