@@ -38,6 +38,7 @@ const MEMORY_OUT_PHRASES: [&str; 6] = [
     "Terminated by user given memory restriction",
 ];
 
+/// Reads all that a prover printed.
 pub fn read(output: &str, format: ProofFormat) -> Reading {
     match format {
         ProofFormat::Spass => read_spass(output),

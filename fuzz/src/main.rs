@@ -1,0 +1,90 @@
+//! Feeds libFuzzer's inputs to the reader that `$READER` names. None may panic, hang or exhaust memory.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use premisa_proof::{audit, check, check_foreign};
+use premisa_provers::{Ending, ProofFormat, Reading, read_output};
+use premisa_tptp::{BatchFile, Corpus, FormulaId, Naming, ProblemId, read_names, read_proofs};
+use tempfile::NamedTempFile;
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").unwrap_or_default());
+    match READER.as_str() {
+        "tptp" => tptp(input),
+        "output" => output(&String::from_utf8_lossy(input)),
+        "batch" => drop(BatchFile::parse("batch".as_ref(), input).map_err(|it| it.to_string())),
+        "proofs" => proofs(input),
+        other => panic!("there is no reader `{other}`"),
+    }
+});
+
+fn load(text: &[u8]) -> Result<(Corpus, ProblemId), String> {
+    let mut corpus = Corpus::new();
+    let problem = corpus.load_query("input".as_ref(), text).map_err(|it| it.to_string())?;
+    Ok((corpus, problem))
+}
+
+/// Whatever is read must print as text that reads back the same.
+fn tptp(input: &[u8]) {
+    let print = |corpus: &Corpus| {
+        let mut text = String::new();
+        corpus.units().for_each(|it| corpus.write_unit(&mut text, it, corpus.unit(it).role));
+        text
+    };
+    // An include would read whatever file the input names.
+    if input.windows(7).all(|word| word != b"include")
+        && let Ok((corpus, problem)) = load(input)
+    {
+        let text = print(&corpus);
+        let (again, _) = load(text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        assert_eq!(print(&again), text);
+        corpus.declarations(problem, corpus.formulas());
+        for formula in corpus.formulas() {
+            corpus.traits(formula);
+            corpus.write_formula(&mut String::new(), formula, Naming::Generated);
+        }
+    }
+}
+
+fn example() -> (Corpus, ProblemId) {
+    let text =
+        "fof(a, axiom, ![X]: (p(X) => q(X))). fof(b, axiom, p(c)). fof(g, conjecture, q(c)).";
+    load(text.as_bytes()).expect("the example is TPTP")
+}
+
+/// Whatever proof is accepted must pass the audit once it is printed.
+fn output(text: &str) {
+    static EXAMPLE: LazyLock<(Corpus, ProblemId)> = LazyLock::new(example);
+    let ((corpus, problem), given) = (&*EXAMPLE, [FormulaId(0), FormulaId(1)]);
+    let find = |hash| corpus.formulas().find(|&it| corpus.content_hash(it) == hash);
+    let _ = audit(corpus, *problem, text, find);
+    for format in [ProofFormat::Tstp, ProofFormat::Spass, ProofFormat::Other] {
+        let verdict = match read_output(text, format) {
+            Reading::Answer(Ending::Proof { text, answers }) => {
+                check(corpus, *problem, &given, &text, &answers)
+            }
+            Reading::Answer(Ending::ForeignProof { used, text }) => {
+                check_foreign(corpus, *problem, &given, used.as_deref(), &text)
+            }
+            _ => continue,
+        };
+        if let Ok(proof) = verdict.map(|it| it.render(corpus, *problem)) {
+            audit(corpus, *problem, &proof, find)
+                .unwrap_or_else(|error| panic!("{error}\n{proof}"));
+        }
+    }
+}
+
+fn proofs(input: &[u8]) {
+    static FILE: LazyLock<NamedTempFile> =
+        LazyLock::new(|| NamedTempFile::new_in(".").expect("the folder can be written"));
+    if input.windows(7).all(|word| word != b"include") {
+        std::fs::write(FILE.path(), input).expect("the file can be written");
+        let _ = read_names(FILE.path());
+        if let Ok(mut proofs) = read_proofs(FILE.path()) {
+            proofs.bind_with_statements(&mut example().0);
+        }
+    }
+}
