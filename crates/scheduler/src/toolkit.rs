@@ -3,7 +3,9 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use premisa_provers::{Command, Definition, Language, Limits, Prover, ProverError, Strategy};
+use premisa_provers::{
+    Command, Definition, Language, Limits, ProofFormat, Prover, ProverError, Strategy,
+};
 use premisa_tptp::ContentHash;
 
 use crate::config::{Config, suggestion};
@@ -126,6 +128,10 @@ impl Toolkit {
     /// The prover that runs a tool.
     pub fn prover_of(&self, tool: usize) -> &Prover {
         &self.provers[self.tools[tool].prover]
+    }
+
+    pub(crate) fn writes_tstp(&self, tool: usize) -> bool {
+        self.prover_of(tool).proof_format() == ProofFormat::Tstp
     }
 
     /// Whether a tool leaves the strategy to its prover.

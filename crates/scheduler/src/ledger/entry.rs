@@ -136,11 +136,15 @@ impl Ledger {
         let entry = &mut self.entries[index];
         if self.store.is_some() && entry.verdict.is_none() && !best.is_empty() {
             let units = corpus.premise_units(problem, &best).into_iter().flatten();
-            entry.record.best_premises = units.map(|it| corpus.name(it).to_owned()).collect();
-            if !tried.is_empty() {
-                entry.record.tried = tried;
+            let names: Vec<_> = units.map(|it| corpus.name(it).to_owned()).collect();
+            if names != entry.record.best_premises {
+                entry.record.best_premises = names;
+                self.unsaved.entries.push(index);
             }
-            self.unsaved.entries.push(index);
+            if !tried.is_empty() && tried != entry.record.tried {
+                entry.record.tried = tried;
+                self.unsaved.entries.push(index);
+            }
         }
     }
 

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use premisa_proof::{Verdict, disproof, may_disprove};
-use premisa_provers::ProofFormat;
 use premisa_tptp::{FormulaId, ProblemId};
 
 use super::draft::Draft;
@@ -158,8 +157,7 @@ impl Session {
 
     pub(super) fn tstp_tools(&self, tools: &[usize]) -> Vec<usize> {
         let writes_tstp = |&tool: &usize| {
-            !self.faults.is_banned(tool)
-                && self.dispatcher.toolkit().prover_of(tool).proof_format() == ProofFormat::Tstp
+            !self.faults.is_banned(tool) && self.dispatcher.toolkit().writes_tstp(tool)
         };
         tools.iter().copied().filter(writes_tstp).collect()
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use premisa_provers::{Piece, ProofFormat};
+use premisa_provers::Piece;
 use premisa_tptp::{FormulaId, ProblemId};
 use tokio::time::Instant;
 
@@ -158,7 +158,7 @@ impl Session {
         // The whole problem stays as it is, since its saturation may settle it.
         if self.config.search.selectors[arm.selector].unfold
             && arm.count < self.selection.outlook(problem).size
-            && self.dispatcher.toolkit().prover_of(arm.tool).proof_format() == ProofFormat::Tstp
+            && self.dispatcher.toolkit().writes_tstp(arm.tool)
         {
             let (knowledge, ranking) =
                 (self.selection.learner.knowledge(), self.selection.best(problem));

@@ -46,7 +46,8 @@ impl Session {
 
     /// The next check, if one is due.
     pub(super) fn next_refutation(&mut self) -> Option<(Job, Errand)> {
-        let (refutations, run) = (self.refutations.as_mut()?, self.dispatcher.usage().total());
+        let refutations = self.refutations.as_mut().filter(|it| !it.waiting.is_empty())?;
+        let run = self.dispatcher.usage().total();
         let is_due = self.active.is_empty() || LIMIT * refutations.started <= run / PARTS;
         let subject = refutations.waiting.pop_front_if(|_| is_due)?;
         refutations.started += 1;
