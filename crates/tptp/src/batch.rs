@@ -12,6 +12,17 @@ use crate::error::Error;
 use crate::names::{numbered_lines, split_name, utf8_line};
 use crate::sources::read_file;
 
+const KEYS: [&str; 8] = [
+    "division.category",
+    "division.category.training_data",
+    "division.category.training_directory",
+    "execution.order",
+    "output.required",
+    "output.desired",
+    "limit.time.problem.wc",
+    "limit.time.overall.wc",
+];
+
 /// The batches of one file, which run one after another.
 #[derive(Debug, PartialEq)]
 pub struct BatchFile {
@@ -139,11 +150,7 @@ impl Parser<'_> {
 
     fn content(&mut self, line: &str, has_sections: bool) -> Result<(), String> {
         let (key, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let is_file = key.ends_with(".p");
-        let is_key = !is_file
-            && ["division.", "execution.", "output.", "limit."]
-                .iter()
-                .any(|it| key.starts_with(it));
+        let (is_file, is_key) = (key.ends_with(".p"), KEYS.contains(&key));
         match self.open.map(|(section, _)| section) {
             Some(Section::Problems) if is_key => Err("a key must stand before the problems".into()),
             Some(Section::Problems) => self.problem(line),
@@ -186,7 +193,11 @@ impl Parser<'_> {
             }
             "limit.time.problem.wc" => self.batch.problem_limit = limit()?,
             "limit.time.overall.wc" => self.batch.overall_limit = limit()?,
-            _ => self.warn(format!("the key `{key}` is unknown")),
+            _ => {
+                let nearest = KEYS.iter().min_by_key(|known| strsim::levenshtein(key, known));
+                let nearest = nearest.expect("there are keys");
+                self.warn(format!("the key `{key}` is unknown. The nearest is `{nearest}`"));
+            }
         }
         Ok(())
     }

@@ -5,6 +5,8 @@ mod files;
 mod solution;
 
 use std::path::Path;
+use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
@@ -14,6 +16,11 @@ use self::solution::{Goal, Listing};
 use crate::corpus::Corpus;
 use crate::error::Error;
 use crate::names::{parse_lines, split_name};
+
+/// How many files of training data may be read ahead.
+const FILES_AHEAD: usize = 256;
+/// How often the clock is looked at while one file takes long.
+const PATIENCE: Duration = Duration::from_millis(10);
 
 /// A proof as a file gives it. Names are without TPTP's quotes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,28 +47,43 @@ impl NamedProof {
 /// Reads `goal:premise premise` lines, `proved_by(goal,[premise,...]).` lines, TSTP solutions or pruned problems,
 /// from a file, a folder or a tar archive, gzipped or not. An archive is streamed, and nothing is written to disk.
 pub fn read_proofs(path: &Path) -> Result<NamedProofs, Error> {
-    let mut reader = Reader::default();
-    visit_files(path, |file| reader.visit(file?))?;
-    Ok(reader.finish())
+    let (mut found, mut includes) = (Found::default(), Corpus::new());
+    visit_files(path, |file| Found::in_file(file?, &mut includes).map(|more| found.add(more)))?;
+    Ok(found.finish())
 }
 
 /// Like [`read_proofs`], for a competition's training data: a bad file is passed over, reading stops once
-/// `is_late`, and what was read is kept. The errors say what is missing.
+/// `is_late`, also in the middle of a file, and what was read is kept. The errors say what is missing.
 pub fn read_training(path: &Path, is_late: impl Fn() -> bool) -> (NamedProofs, Vec<Error>) {
-    let (mut reader, mut errors) = (Reader::default(), Vec::new());
-    let ending = visit_files(path, |file| {
-        if is_late() {
-            return Err(Error::in_file(path, "there was no time to read all of it"));
-        }
-        errors.extend(file.and_then(|file| reader.visit(file)).err());
-        Ok(())
+    let late = |path: &Path| Error::in_file(path, "there was no time to read all of it");
+    let ((sender, receiver), root) = (sync_channel(FILES_AHEAD), path.to_owned());
+    std::thread::spawn(move || {
+        let mut includes = Corpus::new();
+        let ending = visit_files(&root, |file| {
+            let found = file.and_then(|file| Found::in_file(file, &mut includes));
+            sender.send(found).map_err(|_| late(&root))
+        });
+        ending.or_else(|error| sender.send(Err(error)))
     });
-    errors.extend(ending.err());
-    (reader.finish(), errors)
+    let (mut found, mut errors) = (Found::default(), Vec::new());
+    loop {
+        match receiver.recv_timeout(PATIENCE) {
+            Err(RecvTimeoutError::Disconnected) => break,
+            _ if is_late() => {
+                errors.push(late(path));
+                break;
+            }
+            Ok(Ok(more)) => found.add(more),
+            Ok(Err(error)) => errors.push(error),
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+    }
+    (found.finish(), errors)
 }
 
+/// What some files hold.
 #[derive(Default)]
-struct Reader {
+struct Found {
     proofs: Vec<NamedProof>,
     /// Solutions, with their problems' names.
     solutions: Vec<(String, Listing)>,
@@ -69,24 +91,25 @@ struct Reader {
     pruned: Vec<NamedProof>,
     /// The conjectures of the problems that CASC delivers beside their solutions.
     conjectures: FxHashMap<String, Goal>,
-    with_includes: Corpus,
 }
 
-impl Reader {
-    fn visit(&mut self, file: &mut Entry<'_>) -> Result<(), Error> {
+impl Found {
+    /// `includes` keeps the files that pruned problems share.
+    fn in_file(file: &mut Entry<'_>, includes: &mut Corpus) -> Result<Self, Error> {
+        let mut found = Self::default();
         if file.is_in("Axioms") {
-            return Ok(());
+            return Ok(found);
         }
         let (path, text) = (file.path(), file.read()?);
         let problem = problem_of(&path);
         if file.is_in("Problems") {
-            self.conjectures.extend(solution::conjecture(&text).map(|goal| (problem, goal)));
-            return Ok(());
+            found.conjectures.extend(solution::conjecture(&text).map(|goal| (problem, goal)));
+            return Ok(found);
         }
         let listings = solution::scan(&text);
         if listings.is_empty() && !solution::is_prover_output(&text) {
             match parse_lines(&path, &text, parse_line) {
-                Ok(proofs) => self.proofs.extend(proofs),
+                Ok(proofs) => found.proofs = proofs,
                 // A folder may also hold notes and licences.
                 Err(_) if file.is_member() && path.extension().is_none_or(|it| it != "deps") => {}
                 Err(error) => return Err(error),
@@ -94,16 +117,25 @@ impl Reader {
         }
         for listing in listings {
             let proof = if listing.is_derivation {
-                self.solutions.push((problem.clone(), listing));
+                found.solutions.push((problem.clone(), listing));
                 continue;
             } else if listing.has_includes {
-                self.pruned_problem(&path, &text)?
+                pruned_problem(includes, &path, &text)?
             } else {
                 listing.goal.map(|goal| NamedProof::new(goal.name, listing.premises))
             };
-            self.pruned.extend(proof.map(|it| NamedProof { problem: Some(problem.clone()), ..it }));
+            found
+                .pruned
+                .extend(proof.map(|it| NamedProof { problem: Some(problem.clone()), ..it }));
         }
-        Ok(())
+        Ok(found)
+    }
+
+    fn add(&mut self, more: Self) {
+        self.proofs.extend(more.proofs);
+        self.solutions.extend(more.solutions);
+        self.pruned.extend(more.pruned);
+        self.conjectures.extend(more.conjectures);
     }
 
     fn finish(mut self) -> NamedProofs {
@@ -120,14 +152,17 @@ impl Reader {
         }
         NamedProofs::new(self.proofs)
     }
+}
 
-    fn pruned_problem(&mut self, path: &Path, text: &[u8]) -> Result<Option<NamedProof>, Error> {
-        let corpus = &mut self.with_includes;
-        let problem = corpus.load_query(path, text)?;
-        let name = |unit| corpus.name(unit).to_owned();
-        let goal = corpus.goals(problem).first();
-        Ok(goal.map(|&goal| NamedProof::new(name(goal), corpus.premises(problem).map(name))))
-    }
+fn pruned_problem(
+    corpus: &mut Corpus,
+    path: &Path,
+    text: &[u8],
+) -> Result<Option<NamedProof>, Error> {
+    let problem = corpus.load_query(path, text)?;
+    let name = |unit| corpus.name(unit).to_owned();
+    let goal = corpus.goals(problem).first();
+    Ok(goal.map(|&goal| NamedProof::new(name(goal), corpus.premises(problem).map(name))))
 }
 
 /// The problem that a file belongs to: `X` for `X.p`, `X.s`, `X.p.out` and `X.p/E.s`.

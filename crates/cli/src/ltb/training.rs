@@ -6,10 +6,6 @@ use std::time::Duration;
 
 use premisa_scheduler::Session;
 use premisa_tptp::{Error, KnownProof, NamedProofs, ProblemId, read_proofs, read_training};
-use tokio::time::timeout;
-
-/// After its time is up, the reader has this long to finish the file that it is in.
-const GRACE: Duration = Duration::from_millis(100);
 
 pub struct Training {
     /// What the command line names, until it is read.
@@ -43,13 +39,11 @@ impl Training {
         }
         let (sender, receiver) = tokio::sync::oneshot::channel();
         let (start, source) = (std::time::Instant::now(), path.to_owned());
+        // This thread stays free for signals.
         std::thread::spawn(move || {
             drop(sender.send(read_training(&source, || start.elapsed() > time)))
         });
-        let reading = timeout(time.saturating_add(GRACE), receiver).await;
-        let (proofs, errors) = reading.ok().and_then(Result::ok).unwrap_or_else(|| {
-            (NamedProofs::default(), vec![Error::in_file(path, "it could not be read in time")])
-        });
+        let (proofs, errors) = receiver.await.expect("reading does not panic");
         warn_of(&errors);
         // One warning is enough for data that is missing.
         let has_matched = proofs.named().is_empty() && !errors.is_empty();

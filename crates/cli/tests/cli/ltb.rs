@@ -283,3 +283,18 @@ fn the_cpu_limit_holds_while_a_problem_is_read() {
     let output = shell(&sandbox, script).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+#[test]
+fn the_starexec_package_runs_a_batch_with_its_own_prover() {
+    let sandbox = Sandbox::with(&[]);
+    let script = format!(
+        "cp \"$(command -v eprover)\" 'my prover' &&
+         PREMISA='{PREMISA}' problems/../scripts/starexec-package entry.tgz 'eprover=my prover' &&
+         tar xzf entry.tgz && mkdir tools && ln -s \"$(command -v dirname)\" tools &&
+         PATH=$PWD/tools STAREXEC_WALLCLOCK_LIMIT=60 bin/starexec_run_default problems/examples/batch out"
+    );
+    let run =
+        Command::new("sh").current_dir(sandbox.path("")).args(["-c", &script]).output().unwrap();
+    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
+    assert!(read(&sandbox, "out/grandparent").starts_with("% SZS status Theorem"));
+}

@@ -132,3 +132,16 @@ fn a_countermodel_brings_in_the_premise_that_rules_it_out() {
     assert!(read(&sandbox, "extended").lines().all(|problem| problem.contains("<=>")));
     assert!(sandbox.run(&format!("{prove} --provers e"), 1).1.contains("finds models"));
 }
+
+#[test]
+fn a_refusal_of_rare_higher_order_syntax_is_inappropriate_and_no_error() {
+    let script = r#"text=$(cat); case $text in *@+*) echo 'no choice' >&2; exit 1;; esac
+        printf '%s\n' '% SZS status Theorem' '% SZS output start Proof' \
+            'fof(a, plain, $false).' '% SZS output end Proof'"#;
+    let sandbox = with_mock(script, "languages = ['fof', 'th0']");
+    let problem = "thf(p, type, p: $i > $o). thf(goal, conjecture, p @ (@+[X: $i]: (p @ X))).";
+    std::fs::write(sandbox.path("choice.p"), problem).unwrap();
+    let (answer, warnings) = sandbox.run("prove choice.p --config mock.toml --provers mock", 0);
+    assert_eq!(answer, "% SZS status Inappropriate for choice.p\n");
+    assert!(warnings.contains("no choice"), "{warnings}");
+}

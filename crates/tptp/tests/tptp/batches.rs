@@ -71,7 +71,8 @@ fn later_batches_keep_only_the_training_data() {
         ..Batch::default()
     };
     assert_eq!(file.batches[1], expected);
-    assert_eq!(file.warnings[0].to_string(), "here/batch:20: the key `colour` is unknown");
+    let warning = file.warnings[0].to_string();
+    assert!(warning.starts_with("here/batch:20: the key `colour` is unknown"), "{warning}");
 }
 
 #[test]
@@ -120,4 +121,12 @@ proptest::proptest! {
         let error = BatchFile::parse(Path::new("batch"), &text).err();
         proptest::prop_assert!(error.is_none_or(|error| error.line.is_some()));
     }
+}
+
+#[test]
+fn a_file_may_be_named_like_a_key_and_a_mistyped_key_names_the_right_one() {
+    let text = "limit.time.overal.wc 5\n% SZS start BatchProblems\nlimit.tptp out\n% SZS end BatchProblems";
+    let file = BatchFile::parse("batch".as_ref(), text.as_bytes()).unwrap();
+    assert_eq!(file.batches[0].problems[0].input, "limit.tptp");
+    assert!(file.warnings[0].message.ends_with("`limit.time.overall.wc`"));
 }

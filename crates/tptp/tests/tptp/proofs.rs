@@ -128,11 +128,35 @@ fn folders_and_archives_give_their_solutions_and_not_their_full_problems() {
     archive(&path, &files);
     assert_eq!(lines(&read_proofs(&path).unwrap()), SOLVED);
 
+    let mut plain = flate2::read::GzDecoder::new(std::fs::File::open(&path).unwrap());
+    let tar = folder.path().join("data.tar");
+    std::io::copy(&mut plain, &mut std::fs::File::create(&tar).unwrap()).unwrap();
+    assert_eq!(lines(&read_proofs(&tar).unwrap()), SOLVED);
+
     let (late, errors) = read_training(&path, || true);
     assert!(late.named().is_empty() && errors[0].message.contains("no time"));
     let bytes = std::fs::read(&path).unwrap();
     std::fs::write(&path, &bytes[..bytes.len() / 2]).unwrap();
     assert!(read_proofs(&path).is_err());
+}
+
+#[test]
+fn training_data_that_stalls_keeps_the_files_before_the_stall() {
+    let folder = folder(&[]);
+    let (pipe, mut archive) = (folder.path().join("data.tar"), tar::Builder::new(Vec::new()));
+    for (name, text) in [("x.s", SOLUTION.to_owned()), ("y.s", " ".repeat(9000))] {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(text.len() as u64);
+        archive.append_data(&mut header, name, text.as_bytes()).unwrap();
+    }
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let mut writer = std::fs::File::options().read(true).write(true).open(&pipe).unwrap();
+    let bytes = archive.into_inner().unwrap();
+    std::io::Write::write_all(&mut writer, &bytes[..bytes.len() - 5000]).unwrap();
+    let start = std::time::Instant::now();
+    let (proofs, errors) = read_training(&pipe, || start.elapsed().as_secs() >= 1);
+    assert_eq!(lines(&proofs), SOLVED);
+    assert!(errors[0].message.contains("no time"));
 }
 
 #[test]
