@@ -20,13 +20,14 @@ mod snapshot;
 
 use std::path::PathBuf;
 
+use premisa_store::Store;
 pub use premisa_store::{AttemptRecord, Ending};
-use premisa_store::{Hash, Store};
 use premisa_tptp::ProblemId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::attempts::Attempts;
 use self::clashes::Clashes;
+pub use self::clashes::Unchecked;
 use self::entry::Entry;
 pub use self::error::LedgerError;
 use self::folder::Folder;
@@ -84,8 +85,6 @@ struct Unsaved {
     entries: Vec<usize>,
     /// Proofs that have fallen in this run, or hold again.
     falls: Vec<(i64, Option<u32>)>,
-    /// Goals that have left the library.
-    vanished: Vec<Hash>,
     /// The keys of problems that would be forgotten, although they are still there.
     renewed: Vec<String>,
     blobs: FxHashSet<String>,
@@ -157,17 +156,13 @@ impl Ledger {
                 }
                 unsaved.falls.iter().try_for_each(|&(proof, run)| batch.set_fallen(proof, run))?;
                 unsaved
-                    .vanished
-                    .iter()
-                    .try_for_each(|goal| batch.fell_proofs_of(goal, self.run))?;
-                unsaved
                     .blobs
                     .iter()
                     .try_for_each(|name| batch.put_blob(name, &self.blobs[name]))?;
                 let oldest = self.run.saturating_sub(KEPT_RUNS);
                 unsaved.renewed.iter().try_for_each(|key| batch.set_run(key, oldest + 1))?;
                 if !self.has_pruned {
-                    batch.forget_before(oldest)?;
+                    batch.forget_before(oldest, self.run)?;
                 }
                 self.attempts.write(batch, self.run)
             })?;

@@ -48,14 +48,6 @@ impl Batch<'_> {
         self.execute("UPDATE proofs SET fallen_in = ? WHERE id = ?", (run, proof))
     }
 
-    /// Notes that all the proofs of a goal that still held have fallen.
-    pub fn fell_proofs_of(&self, goal: &Hash, run: u32) -> Written {
-        self.execute(
-            "UPDATE proofs SET fallen_in = ? WHERE goal = ? AND fallen_in IS NULL",
-            (run, goal),
-        )
-    }
-
     /// Adds a problem, or replaces the one with the same key.
     pub fn put_problem(&self, row: &ProblemRow) -> Written {
         self.execute(
@@ -88,10 +80,16 @@ impl Batch<'_> {
         self.execute("REPLACE INTO blobs VALUES (?, ?)", (name, bytes))
     }
 
-    /// Deletes the runs before `run`, the problems that no later run had, and the proofs that fell before it.
-    pub fn forget_before(&self, run: u32) -> Written {
-        self.execute("DELETE FROM runs WHERE id < ?", [run])?;
-        self.execute("DELETE FROM problems WHERE run < ?", [run])?;
-        self.execute("DELETE FROM proofs WHERE fallen_in < ?", [run])
+    /// Deletes the runs before `oldest`, the problems that no later run had, and the proofs that fell before it. A
+    /// proof that no problem has any more counts as fallen in `today`, so that its turn comes too.
+    pub fn forget_before(&self, oldest: u32, today: u32) -> Written {
+        self.execute("DELETE FROM runs WHERE id < ?", [oldest])?;
+        self.execute("DELETE FROM problems WHERE run < ?", [oldest])?;
+        self.execute("DELETE FROM proofs WHERE fallen_in < ?", [oldest])?;
+        self.execute(
+            "UPDATE proofs SET fallen_in = ?
+             WHERE id NOT IN (SELECT proof FROM problems WHERE proof NOT NULL) AND fallen_in IS NULL",
+            [today],
+        )
     }
 }

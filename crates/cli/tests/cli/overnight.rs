@@ -20,6 +20,9 @@ fof('the third', theorem, ?[X]: s(X,c)).
 ";
 pub const PROVE: &str = "prove --library lib.p --out out --provers e --jobs 1 --cpu 20";
 
+const ONE_PREMISE: &str =
+    "[search]\npolicy = 'ensemble'\nensemble = [{ ranker = 'default', count = 1, limit-ms = 500 }]";
+
 /// A sandbox in which all of `library` has been tried.
 pub fn proved(library: &str) -> Sandbox {
     let sandbox = Sandbox::with(&[("lib.p", library)]);
@@ -81,6 +84,18 @@ fn a_false_statement_is_caught_although_no_proof_needs_it() {
         report.contains("Contradictory premises: ") && report.contains("(newest: oops)"),
         "{report}"
     );
+}
+
+#[test]
+fn in_the_first_run_a_false_statement_is_caught_once_a_proof_uses_it() {
+    let library = "fof(base, axiom, p(c)). fof(oops, theorem, ![X]: (p(X) => q(X)) & ~ q(c) & r).
+                   fof(user, theorem, r).";
+    let sandbox =
+        Sandbox::with(&[("lib.p", library), ("hint", "user:oops"), ("one.toml", ONE_PREMISE)]);
+    let (report, _) =
+        sandbox.run(&format!("{PROVE} --only user --proofs hint --config one.toml"), 0);
+    assert!(report.contains("Contradictory premises: base, oops (newest: oops)"), "{report}");
+    assert!(report.contains("Proofs that use the newest of contradictory premises: 1"), "{report}");
 }
 
 #[test]

@@ -24,8 +24,17 @@ pub(super) struct Clashes {
     ages: Vec<(ContentHash, u32)>,
     /// The same for today's input, once it has been compared.
     todays_ages: Option<Vec<(ContentHash, u32)>>,
-    /// The new formulas that no run has yet tried to refute.
+    /// The formulas that no run has yet tried to refute.
     unchecked: FxHashSet<ContentHash>,
+}
+
+/// The formulas that no run has yet tried to refute.
+#[derive(Default)]
+pub struct Unchecked {
+    /// Those that are as old as any in the library.
+    pub original: Vec<FormulaId>,
+    /// Those that have been added or changed since.
+    pub later: Vec<FormulaId>,
 }
 
 impl Clashes {
@@ -115,25 +124,25 @@ impl Ledger {
         self.clash_units(corpus).into_iter().filter_map(named).unzip()
     }
 
-    /// The formulas that are new or changed, and have not been [checked](Ledger::note_checked). The first run has none.
-    pub fn unchecked_formulas(&mut self, corpus: &Corpus) -> Vec<FormulaId> {
+    /// The formulas that have not been [checked](Ledger::note_checked).
+    pub fn unchecked_formulas(&mut self, corpus: &Corpus) -> Unchecked {
+        let (clashes, mut unchecked) = (&mut self.clashes, Unchecked::default());
         if self.store.is_none() {
-            return Vec::new();
+            return unchecked;
         }
-        let clashes = &mut self.clashes;
-        let (mut ages, mut unchecked) = (Vec::new(), Vec::new());
-        for formula in corpus.formulas() {
-            let hash = corpus.content_hash(formula);
-            let first_run = clashes.first_run(hash);
-            if first_run.is_none() && !clashes.ages.is_empty() || clashes.unchecked.contains(&hash)
-            {
-                unchecked.push(formula);
+        let age = |hash| (hash, clashes.first_run(hash).unwrap_or(self.run));
+        let mut ages: Vec<_> = corpus.formulas().map(|it| age(corpus.content_hash(it))).collect();
+        let oldest = ages.iter().map(|&(_, run)| run).min();
+        let waiting = std::mem::take(&mut clashes.unchecked);
+        for (formula, &(hash, run)) in corpus.formulas().zip(&ages) {
+            if run == self.run || waiting.contains(&hash) {
+                let Unchecked { original, later } = &mut unchecked;
+                if Some(run) == oldest { original } else { later }.push(formula);
+                clashes.unchecked.insert(hash);
             }
-            ages.push((hash, first_run.unwrap_or(self.run)));
         }
         ages.sort_unstable();
         clashes.todays_ages = Some(ages);
-        clashes.unchecked = unchecked.iter().map(|&it| corpus.content_hash(it)).collect();
         unchecked
     }
 

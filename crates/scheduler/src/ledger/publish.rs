@@ -33,7 +33,7 @@ impl Ledger {
         summary.count(self.entries.iter().filter(|it| it.is_listed).map(|it| &it.record.result));
         if facts.stop_reason.is_some() {
             self.keep_ages();
-            summary.removed = self.note_vanished_goals(corpus);
+            summary.removed = self.count_removed(corpus);
         }
         self.unsaved.summary = Some(to_json(&summary));
         self.flush()?;

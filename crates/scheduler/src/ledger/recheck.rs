@@ -253,25 +253,20 @@ impl Ledger {
         Ok((index, hints.find(|hint| !hint.is_empty()).unwrap_or_default()))
     }
 
-    /// Notes that the proofs of a library's goals fall with those goals, so that they are pruned in time. Returns
-    /// how many of them the last run had.
-    pub(super) fn note_vanished_goals(&mut self, corpus: &Corpus) -> usize {
+    /// How many theorems that the last run had proved have left the library.
+    pub(super) fn count_removed(&mut self, corpus: &Corpus) -> usize {
         if !corpus.problems().any(|problem| corpus.is_in_library(problem)) {
             return 0;
         }
         let present: FxHashSet<_> = self.entries.iter().map(|entry| entry.identity).collect();
         // An axiom that was once named as a goal is still there.
-        let has_vanished = |past: &&PastProblem| {
-            past.proof.is_some()
+        let is_removed = |past: &&PastProblem| {
+            past.run == self.past.last_run
+                && past.record.has_real_proof()
                 && !present.contains(&past.identity)
                 && self.directory.named(corpus, &past.record.result.problem).is_empty()
         };
-        let vanished: Vec<_> = self.past.problems.iter().filter(has_vanished).collect();
-        self.unsaved.vanished = vanished.iter().map(|past| past.identity).collect();
-        vanished
-            .iter()
-            .filter(|it| it.run == self.past.last_run && it.record.has_real_proof())
-            .count()
+        self.past.problems.iter().filter(is_removed).count()
     }
 }
 

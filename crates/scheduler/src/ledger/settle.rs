@@ -13,7 +13,7 @@ impl Ledger {
     }
 
     /// Keeps a verdict, unless the problem has one that is as good. When this returns, the verdict is committed and
-    /// its proof file is whole. Contradictory premises are noted as a clash either way.
+    /// its proof file is whole.
     pub fn settle(
         &mut self,
         corpus: &Corpus,
@@ -21,9 +21,6 @@ impl Ledger {
         verdict: &Verdict,
         credit: &Credit,
     ) -> Result<(), LedgerError> {
-        if verdict.is_clash() {
-            self.note_clash(corpus, verdict.premises());
-        }
         let index = self.place(problem);
         let entry = &mut self.entries[index];
         if entry.verdict.as_ref().is_some_and(|known| !verdict.is_better_than(known)) {

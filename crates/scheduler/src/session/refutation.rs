@@ -1,56 +1,102 @@
-//! Tries briefly to refute each new or changed formula of a library. One false statement could make all that follows
-//! it provable.
+//! Tries briefly to refute a library's formulas. One false statement could make all that follows it provable.
+//!
+//! Each new or changed formula is checked. Those of the first run are too many, so each waits until a proof uses it.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use premisa_learner::Query;
 use premisa_proof::Verdict;
-use premisa_tptp::{FormulaId, ProblemId};
+use premisa_tptp::{Corpus, FormulaId, ProblemId};
+use rustc_hash::FxHashSet;
 
 use super::Session;
 use super::errand::Errand;
 use super::launch::break_clashes;
 use crate::job::Job;
+use crate::ledger::Unchecked;
 
 /// The limit for each formula, and how many of its nearest premises go with it.
 const LIMIT: Duration = Duration::from_millis(30);
 const PREMISES: usize = 24;
-/// While there are goals to prove, one part in this many of the CPU time may go to refuting.
-const PARTS: u32 = 4;
+/// While there are goals to prove, these shares of the CPU time may go to later formulas, and to original ones.
+const LATER_SHARE: f64 = 0.25;
+const ORIGINAL_SHARE: f64 = 0.01;
 
 /// The formulas that wait for their check.
 pub(super) struct Refutations {
     /// The library's last goal, which has all the premises that any goal can use.
     problem: ProblemId,
     tool: usize,
+    later: Queue,
+    original: Queue,
+    /// The original formulas that no proof has used yet.
+    unused: FxHashSet<FormulaId>,
+    /// Theorems that are proved, and so are false only if one of their premises is.
+    proved: FxHashSet<FormulaId>,
+}
+
+#[derive(Default)]
+struct Queue {
     waiting: VecDeque<FormulaId>,
     started: u32,
 }
 
+impl Queue {
+    /// The next formula, unless this queue's checks have had their `share` of the `run`'s time.
+    fn take(&mut self, share: f64, run: Option<Duration>) -> Option<FormulaId> {
+        let is_due = run.is_none_or(|run| LIMIT * self.started <= run.mul_f64(share));
+        self.waiting.pop_front_if(|_| is_due).inspect(|_| self.started += 1)
+    }
+}
+
+impl Refutations {
+    pub fn note_proof(&mut self, corpus: &Corpus, problem: ProblemId, verdict: &Verdict) {
+        if verdict.is_learnable() {
+            self.proved.extend(corpus.goal_formulas(problem));
+            let premises = verdict.premises().iter().filter(|it| self.unused.remove(it));
+            self.original.waiting.extend(premises);
+        }
+    }
+
+    fn take(&mut self, run: Option<Duration>) -> Option<FormulaId> {
+        while self.original.waiting.pop_front_if(|it| self.proved.contains(it)).is_some() {}
+        self.later.take(LATER_SHARE, run).or_else(|| self.original.take(ORIGINAL_SHARE, run))
+    }
+}
+
 impl Session {
-    /// Has the library's new and changed formulas checked as the run goes. One that no goal can use yet, or for which
-    /// no time is left, waits for a later run.
+    /// Has the library's formulas checked as the run goes. One that no goal can use yet, or for which no time is left,
+    /// waits for a later run.
     pub fn plan_refutations(&mut self) {
-        let (corpus, unchecked) = (&self.corpus, self.ledger.unchecked_formulas(&self.corpus));
-        let last = corpus.problems().filter(|&it| corpus.is_in_library(it)).last();
-        let Some(problem) = last.filter(|_| !unchecked.is_empty()) else { return };
+        let corpus = &self.corpus;
+        let Unchecked { original, mut later } = self.ledger.unchecked_formulas(corpus);
+        let library = corpus.problems().filter(|&it| corpus.is_in_library(it));
+        let Some(problem) = library.last() else { return };
         let languages = self.languages.of(corpus, problem);
-        let tools = self.tstp_tools(&self.dispatcher.toolkit().searching(&languages));
-        let allowed = corpus.allowed(problem);
-        let waiting = unchecked.into_iter().filter(|it| allowed.contains(it.index())).collect();
         // The last tool of a prover is its automatic strategy, which does not count on a goal.
-        self.refutations =
-            tools.last().map(|&tool| Refutations { problem, tool, waiting, started: 0 });
+        let tools = self.tstp_tools(&self.dispatcher.toolkit().searching(&languages));
+        let Some(&tool) = tools.last() else { return };
+        let allowed = corpus.allowed(problem);
+        later.retain(|it| allowed.contains(it.index()));
+        let refutations = self.refutations.insert(Refutations {
+            problem,
+            tool,
+            later: Queue { waiting: later.into(), started: 0 },
+            original: Queue::default(),
+            unused: original.into_iter().collect(),
+            proved: FxHashSet::default(),
+        });
+        for problem in corpus.problems() {
+            self.ledger.verdict(problem).inspect(|it| refutations.note_proof(corpus, problem, it));
+        }
     }
 
     /// The next check, if one is due.
     pub(super) fn next_refutation(&mut self) -> Option<(Job, Errand)> {
-        let refutations = self.refutations.as_mut().filter(|it| !it.waiting.is_empty())?;
-        let run = self.dispatcher.usage().total();
-        let is_due = self.active.is_empty() || LIMIT * refutations.started <= run / PARTS;
-        let subject = refutations.waiting.pop_front_if(|_| is_due)?;
-        refutations.started += 1;
+        let refutations = self.refutations.as_mut()?;
+        let run = (!self.active.is_empty()).then(|| self.dispatcher.usage().total());
+        let subject = refutations.take(run)?;
         self.selection.learner.sync(&self.corpus);
         let allowed = &self.corpus.allowed(refutations.problem);
         let query = Query { goal: &[subject], allowed, hide_own_proof: false };
@@ -83,7 +129,7 @@ impl Session {
             (Some(subject), Some(refutations))
                 if clash.is_some_and(|it| !it.premises().contains(&subject)) =>
             {
-                refutations.waiting.push_back(subject);
+                refutations.later.waiting.push_back(subject);
             }
             (Some(subject), _) => self.ledger.note_checked(&self.corpus, subject),
             (None, _) => {}

@@ -45,6 +45,9 @@ impl Session {
         if verdict.status().is_proof() {
             self.corpus.admit(problem);
         }
+        if let Some(refutations) = &mut self.refutations {
+            refutations.note_proof(&self.corpus, problem, verdict);
+        }
     }
 
     /// Starts work on a problem. An [`Event::Ended`] follows, at once if it is solved already. A problem that has

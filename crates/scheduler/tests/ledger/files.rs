@@ -68,6 +68,22 @@ fn problem_files_of_one_name_and_goal_stay_apart() {
 }
 
 #[test]
+fn the_proof_of_a_problem_file_that_is_gone_is_pruned_in_the_end() {
+    for (nights, proved) in [(61, 1), (62, 0)] {
+        let project = Project::new();
+        for name in ["p", "q"] {
+            let text = format!("fof(a, axiom, {name}). fof(g, conjecture, {name}).");
+            fs::write(project.path(name), text).unwrap();
+        }
+        let mut night = problem_files(&project, &["p"]);
+        night.prove(project.path("p").to_str().unwrap(), "a");
+        night.finish();
+        (0..nights).for_each(|_| drop(problem_files(&project, &["q"]).finish()));
+        assert_eq!(problem_files(&project, &["p"]).finish().summary.proved, proved);
+    }
+}
+
+#[test]
 fn proof_files_are_mended_and_the_users_own_are_left_alone() {
     let project = Project::proved();
     let proof = fs::read(project.path("out/proofs/q.tstp")).unwrap();

@@ -125,9 +125,9 @@ fn a_run_on_some_goals_keeps_the_others_results() {
 }
 
 #[test]
-fn the_proof_of_a_deleted_theorem_is_reported_once_and_kept_for_thirty_runs() {
+fn the_proof_of_a_deleted_theorem_is_reported_once_and_kept_for_sixty_runs() {
     let shorter = LIBRARY.replace("fof(s, theorem, s).", "");
-    for (nights, proved) in [(31, 3), (32, 2)] {
+    for (nights, proved) in [(61, 3), (62, 2)] {
         let project = Project::proved();
         for night in 0..nights {
             assert_eq!(project.night(&shorter).finish().summary.removed, usize::from(night == 0));
@@ -154,7 +154,9 @@ fn a_new_formula_waits_until_it_has_been_checked() {
     let longer = format!("{LIBRARY} fof(new, axiom, t).");
     for (library, unchecked) in [(LIBRARY, ""), (&longer, "new"), (&longer, "new")] {
         let mut night = project.night(library);
-        assert_eq!(night.ledger.unchecked_formulas(&night.corpus), night.formulas(unchecked));
+        let found = night.ledger.unchecked_formulas(&night.corpus);
+        assert_eq!(found.later, night.formulas(unchecked));
+        assert_eq!(found.original.len() + found.later.len(), night.corpus.formula_count());
         night.finish();
     }
 }
@@ -250,21 +252,22 @@ fn attempts_stay_while_their_problem_is_open() {
 fn a_clash_blames_its_newest_member_until_that_changes() {
     let project = Project::new();
     let mut night = project.night(LIBRARY);
-    assert_eq!(night.ledger.unchecked_formulas(&night.corpus), []);
+    assert_eq!(night.ledger.unchecked_formulas(&night.corpus).later, []);
     night.finish();
 
     let wrong = format!("fof(oops, axiom, ~q). {LIBRARY}");
     let mut night = project.night(&wrong);
-    assert_eq!(night.ledger.unchecked_formulas(&night.corpus), night.formulas("oops"));
+    assert_eq!(night.ledger.unchecked_formulas(&night.corpus).later, night.formulas("oops"));
     night.ledger.note_checked(&night.corpus, night.formulas("oops")[0]);
     night.ledger.note_clash(&night.corpus, &night.formulas("oops a b c"));
+    night.ledger.note_clash(&night.corpus, &night.formulas("oops a b"));
     night.settle(night.problem("s"), &night.verdict(night.problem("s"), "oops a b", false));
     night.prove("r", "oops q");
     night.prove("q", "a b");
     night.finish();
 
     let mut night = project.night(&wrong);
-    assert_eq!(night.ledger.unchecked_formulas(&night.corpus), []);
+    assert_eq!(night.ledger.unchecked_formulas(&night.corpus).later, []);
     assert_eq!(night.ledger.clashes(&night.corpus), [night.formulas("a b oops")]);
     let morning = night.finish();
     let premises = ["a", "b", "oops"].map(String::from).into();

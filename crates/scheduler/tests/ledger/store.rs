@@ -25,7 +25,7 @@ fn a_store_of_format_1_opens_with_all_that_it_held() {
     assert_eq!(night.ledger.blob("policy"), Some(vec![1, 2, 3]));
     assert_eq!(night.standing("s").attempts, [attempt(1, 50, Ending::Timeout)]);
     assert_eq!(night.ledger.clashes(&night.corpus), [night.formulas("c d")]);
-    assert_eq!(night.ledger.unchecked_formulas(&night.corpus), []);
+    assert_eq!(night.ledger.unchecked_formulas(&night.corpus).later, []);
     let morning = night.finish();
     assert_eq!((morning.summary.run, morning.summary.proved, morning.summary.new), (2, 2, 0));
     let proof = fs::read_to_string(project.path("out/proofs/r.tstp")).unwrap();
