@@ -24,6 +24,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+/// Reading and ranking make many small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Proves theorems in large TPTP libraries, learning which premises matter.
 #[derive(Parser)]
 #[command(

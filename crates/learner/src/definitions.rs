@@ -91,7 +91,9 @@ impl Knowledge {
             let mut new: Vec<_> = symbols.filter(|&symbol| met.insert(symbol)).collect();
             new.retain(|&symbol| self.frequency(symbol) <= common);
             new.sort_by_key(|&symbol| self.frequency(symbol));
-            open.extend(new.into_iter().filter_map(|symbol| self.definitions().0.get(&symbol)));
+            open.extend(
+                new.into_iter().filter_map(|symbol| self.definitions(corpus).0.get(&symbol)),
+            );
             // Each symbol gets its first formula before any gets a second.
             let mut ready = Vec::new();
             for patterns in &open {

@@ -1,6 +1,6 @@
 //! What all rankers share: the formulas' outlines, features and order, and the proofs.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use premisa_tptp::{Corpus, FormulaId, Head, Operator, Role, Symbol, Term};
@@ -36,7 +36,8 @@ pub struct Knowledge {
     features: Arc<FeatureIndex>,
     symbols: Arc<FeatureIndex>,
     names: Arc<Names>,
-    definitions: Arc<Definitions>,
+    /// Only some runs unfold.
+    definitions: OnceLock<Arc<Definitions>>,
     rankable: FixedBitSet,
     assumed: FixedBitSet,
     renamings: FixedBitSet,
@@ -123,22 +124,30 @@ impl Knowledge {
             }
             self.push(std::mem::take(outline), plain, features);
         }
-        self.read_definitions(corpus, order.iter().copied().filter(|it| it.index() >= first_new));
         self.finish(order);
+        if let Some(known) = self.definitions.take() {
+            self.definitions = self.read_definitions(corpus, known, first_new).into();
+        }
         rebuild
     }
 
-    fn read_definitions(&mut self, corpus: &Corpus, formulas: impl Iterator<Item = FormulaId>) {
-        let mut definitions = Arc::unwrap_or_clone(std::mem::take(&mut self.definitions));
-        for formula in formulas {
+    /// Adds the definitions among the formulas from the number `first` on.
+    fn read_definitions(
+        &self,
+        corpus: &Corpus,
+        mut known: Arc<Definitions>,
+        first: usize,
+    ) -> Arc<Definitions> {
+        let definitions = Arc::make_mut(&mut known);
+        for &formula in self.order.iter().filter(|it| it.index() >= first) {
             definitions
                 .read(formula, corpus.term(formula), &self.wrappers, |it| self.frequency(it));
         }
-        self.definitions = definitions.into();
+        known
     }
 
-    pub(crate) fn definitions(&self) -> &Definitions {
-        &self.definitions
+    pub(crate) fn definitions(&self, corpus: &Corpus) -> &Definitions {
+        self.definitions.get_or_init(|| self.read_definitions(corpus, Arc::default(), 0))
     }
 
     /// In how many formulas a symbol is.

@@ -7,13 +7,13 @@ use premisa_tptp::{Corpus, FormulaId, Fragment, INTEGER_DECLARATIONS, Language, 
 pub fn first_order_text(
     corpus: &Corpus,
     formulas: &[FormulaId],
-    knows_arithmetic: bool,
+    knows_arithmetic: impl FnOnce() -> bool,
     text: impl FnOnce() -> String,
 ) -> Option<String> {
     let is_higher_order = formulas.iter().any(|&it| corpus.language(it) == Language::Thf);
     let has_numbers =
         |&it: &FormulaId| corpus.language(it).is_typed() && corpus.traits(it).arithmetic;
-    let needs_declarations = !knows_arithmetic && formulas.iter().any(has_numbers);
+    let needs_declarations = formulas.iter().any(has_numbers) && !knows_arithmetic();
     if !is_higher_order && !needs_declarations {
         return None;
     }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use premisa_tptp::{Corpus, FormulaId, Language, Naming, ProblemId, Role, UnitId, write_term};
 
+use crate::reduction::Reduction;
+
 /// Prints formulas for provers, each once.
 #[derive(Default)]
 pub struct Translation {
@@ -77,6 +79,16 @@ impl Translation {
             text += &format!("{keyword}({},{role},{formula}).\n", Label::Conjecture);
         }
         text.into()
+    }
+
+    /// The [goal](Self::goal), or its reduction if there is one.
+    pub fn reduced_goal(
+        &self,
+        corpus: &Corpus,
+        problem: ProblemId,
+        reduction: Option<&Reduction>,
+    ) -> Arc<str> {
+        reduction.map_or_else(|| self.goal(corpus, problem), |it| it.text(corpus).into())
     }
 }
 

@@ -148,13 +148,12 @@ impl Dispatcher {
         let mut formulas: Vec<_> = job.formulas(corpus).collect();
         let texts: Vec<_> =
             formulas.iter().map(|&it| self.translation.premise(corpus, it)).collect();
-        let goal = match &job.reduction {
-            Some(reduction) => reduction.text(corpus).into(),
-            None if job.has_goal => self.translation.goal(corpus, job.problem),
-            None => "".into(),
+        let goal = match job.has_goal {
+            true => self.translation.reduced_goal(corpus, job.problem, job.reduction.as_deref()),
+            false => "".into(),
         };
         formulas.extend(job.goals(corpus).iter().map(|&goal| corpus.unit(goal).formula));
-        let knows_arithmetic = self.toolkit.prover_of(job.tool).reads(Language::Arithmetic);
+        let knows_arithmetic = || self.toolkit.prover_of(job.tool).reads(Language::Arithmetic);
         if let Some(text) =
             first_order_text(corpus, &formulas, knows_arithmetic, || texts.concat() + &goal)
         {

@@ -216,7 +216,7 @@ impl Session {
     pub fn new(
         corpus: Corpus,
         mut config: Config,
-        dispatcher: Dispatcher,
+        mut dispatcher: Dispatcher,
         ledger: Ledger,
         budget: Budget,
         seed: u64,
@@ -224,6 +224,7 @@ impl Session {
         // Beliefs only speed a run up, so ones that cannot be read are done without.
         let stored = ledger.blob(BELIEFS).and_then(|blob| serde_json::from_slice(&blob).ok());
         config.prior.append(&mut stored.unwrap_or_default());
+        dispatcher.toolkit.has_passing_keys = !ledger.is_kept();
         Self {
             clashes: ledger.clashes(&corpus),
             selection: Selection::new(&config, seed),

@@ -54,6 +54,8 @@ pub struct Toolkit {
     provers: Vec<Prover>,
     tools: Vec<Tool>,
     model_finder: Option<usize>,
+    /// Whether cache keys end with the run, and so need no versions. Asking for one costs a run of the prover.
+    pub(crate) has_passing_keys: bool,
 }
 
 impl Toolkit {
@@ -161,7 +163,8 @@ impl Toolkit {
         *self.tools[tool].fingerprint.get_or_init(|| {
             let mut words = self.command(tool, &Limits::for_cpu(Duration::ZERO), 0).arguments;
             let prover = self.prover_of(tool);
-            words.extend([prover.name().into(), prover.version().into()]);
+            let version = if self.has_passing_keys { "" } else { prover.version() };
+            words.extend([prover.name().into(), version.into()]);
             ContentHash::of(words.join("\0").as_bytes())
         })
     }

@@ -34,7 +34,10 @@ impl Unfolder {
         // A rule for all types is rarely the right one, so it must be in the slice.
         let ranked = ranking.filter(|it| self.typed_rules.binary_search(it).is_ok());
         let others = self.typed_rules.iter().copied().filter(|it| allowed.contains(it.index()));
-        let candidates: Vec<_> = job.premises.iter().copied().chain(ranked).chain(others).collect();
+        let mut candidates: Vec<_> =
+            job.premises.iter().copied().chain(ranked).chain(others).collect();
+        let mut seen = FxHashSet::default();
+        candidates.retain(|&it| seen.insert(it));
         job.reduction = Reduction::new(corpus, job.problem, &candidates).map(Arc::new);
 
         let (count, rules) = (job.premises.len(), job.rules());

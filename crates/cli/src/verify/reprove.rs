@@ -111,10 +111,7 @@ impl<'a> Reprover<'a> {
         let sent: Vec<_> = declarations.iter().map(formula).chain(claim.premises.clone()).collect();
         let mut text: String =
             sent.iter().map(|&it| self.translation.premise(corpus, it).to_string()).collect();
-        text += &match &claim.reduction {
-            Some(reduction) => reduction.text(corpus),
-            None => self.translation.goal(corpus, claim.problem).to_string(),
-        };
+        text += &self.translation.reduced_goal(corpus, claim.problem, claim.reduction.as_ref());
         let formulas: Vec<_> = sent.into_iter().chain(goals).collect();
         Job {
             claim,
@@ -156,7 +153,7 @@ impl<'a> Reprover<'a> {
         let (tool, limits) = (job.tools[0], self.limits);
         let prover = self.toolkit.prover_of(tool);
         let command = prover.command(&self.toolkit.tools()[tool].strategy, &limits, 0);
-        let (text, knows_arithmetic) = (|| job.text.clone(), prover.reads(Language::Arithmetic));
+        let (text, knows_arithmetic) = (|| job.text.clone(), || prover.reads(Language::Arithmetic));
         let text = first_order_text(self.corpus, &job.formulas, knows_arithmetic, text)
             .unwrap_or_else(text);
         Attempt { id, command, pieces: vec![Piece::Inline(text)], limits }
