@@ -169,7 +169,7 @@ impl Prover {
 
     fn strategy(&self, kind: &str, arguments: Vec<String>) -> Strategy {
         let name = format!("{}-{kind}", self.name);
-        Strategy { name, prover: self.name.clone(), arguments, point: None }
+        Strategy { name, prover: self.name.clone(), arguments, ..Strategy::default() }
     }
 
     /// The command for one attempt. Seed 0 leaves the prover's own order; others shuffle, if it can.

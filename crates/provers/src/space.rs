@@ -89,7 +89,13 @@ impl Space {
         let arguments: Vec<String> = text.split_whitespace().map(String::from).collect();
         let hash = blake3::hash(arguments.join(" ").as_bytes()).to_hex();
         let name = format!("{}-{}", self.prover, &hash[..8]);
-        Strategy { name, prover: self.prover.clone(), arguments, point: Some(point) }
+        Strategy {
+            name,
+            prover: self.prover.clone(),
+            arguments,
+            point: Some(point),
+            ..Strategy::default()
+        }
     }
 
     fn expand(&self, given: &Point, choose: &mut dyn FnMut(&Values) -> String) -> Expansion {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub type Point = BTreeMap<String, String>;
 
 /// A way to run a prover.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Strategy {
     /// What reports and ensembles call it.
@@ -17,6 +17,9 @@ pub struct Strategy {
     pub prover: String,
     /// The arguments that steer the search. Those for input, output and limits are the prover's.
     pub arguments: Vec<String>,
+    /// Whether it is only for THF problems.
+    #[serde(default, rename = "higher-order", skip_serializing_if = "std::ops::Not::not")]
+    pub is_higher_order: bool,
     /// Where in the prover's space the arguments come from, so that tuning can go on from there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub point: Option<Point>,

@@ -10,11 +10,14 @@ use serde::{Deserialize, Serialize};
 const DEFAULTS: &str = include_str!("../configs/default.toml");
 /// What `tune` wrote. It lies under the defaults.
 const TUNED: &str = include_str!("../strategies/tuned.toml");
+const HIGHER_ORDER: &str = include_str!("../strategies/higher-order.toml");
 const PRESETS: [(&str, &str); 3] = [
     ("default", ""),
     ("malarea-0.4", include_str!("../configs/malarea-0.4.toml")),
     ("malarea-0.5", include_str!("../configs/malarea-0.5.toml")),
 ];
+/// A larger file is no configuration.
+const LARGEST_FILE: u64 = 16 << 20;
 /// The adaptive policy weighs every combination of count and limit for each attempt.
 const MOST_LEVELS: usize = 32;
 
@@ -147,6 +150,9 @@ impl Config {
         let name = name.unwrap_or("default");
         let text = match PRESETS.iter().find(|&&(preset, _)| preset == name) {
             Some(&(_, text)) => Ok(text.into()),
+            None if std::fs::metadata(name).is_ok_and(|file| file.len() > LARGEST_FILE) => {
+                Err(format!("it may have at most {LARGEST_FILE} bytes"))
+            }
             None => std::fs::read_to_string(name).map_err(|error| {
                 let presets = PRESETS.map(|(preset, _)| preset);
                 format!("not a preset, and as a file: {error}{}", suggestion(name, presets))
@@ -158,13 +164,17 @@ impl Config {
 
     /// The defaults, with this TOML laid over them.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut table: toml::Table = TUNED.parse().expect("the shipped tuning is TOML");
-        let builtin = table.remove("strategy").and_then(|it| it.try_into().ok());
+        let mut shipped =
+            [TUNED, HIGHER_ORDER].map(|it| it.parse::<toml::Table>().expect("it is TOML"));
+        let strategies =
+            |table: &mut toml::Table| table.remove("strategy")?.try_into::<Vec<_>>().ok();
+        let builtin: Option<Vec<_>> = shipped.iter_mut().map(strategies).collect();
+        let [mut table, _] = shipped;
         for layer in [DEFAULTS, text] {
             overlay(&mut table, layer.parse().map_err(|error| format!("{error}"))?);
         }
         let mut config: Self = table.try_into().map_err(|error| explain(&error))?;
-        config.builtin = builtin.expect("the shipped tuning has strategies");
+        config.builtin = builtin.expect("the shipped files have strategies").concat();
         config.search.check()?;
         if config.learner.features.is_empty() {
             return Err("`learner.features` must not be empty".into());
@@ -265,7 +275,7 @@ fn explain(error: &toml::de::Error) -> String {
 }
 
 /// The end of a message that names the choice nearest to what was typed, if there is any choice.
-pub(crate) fn suggestion<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+pub fn suggestion<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
     let nearest = choices.into_iter().min_by_key(|choice| strsim::osa_distance(typed, choice));
     nearest.map(|nearest| format!(". Did you mean `{nearest}`?")).unwrap_or_default()
 }

@@ -19,7 +19,7 @@ pub mod tune;
 mod unfolding;
 
 pub use agenda::Agenda;
-pub use config::{Config, ConfigError, Member, PolicyKind, Search, Selector};
+pub use config::{Config, ConfigError, Member, PolicyKind, Search, Selector, suggestion};
 pub use dispatcher::{Dispatcher, Usage};
 pub use job::{Job, judge};
 pub use languages::{Languages, languages_of};

@@ -146,7 +146,10 @@ impl Toolkit {
         let reads = |tool| languages.iter().all(|&language| self.prover_of(tool).reads(language));
         let searches =
             |tool: usize| !self.tools[tool].is_complete && self.model_finder != Some(tool);
-        (0..self.tools.len()).filter(|&tool| searches(tool) && reads(tool)).collect()
+        let suits = |tool: usize| {
+            !self.tools[tool].strategy.is_higher_order || languages.contains(&Language::Th0)
+        };
+        (0..self.tools.len()).filter(|&tool| searches(tool) && suits(tool) && reads(tool)).collect()
     }
 
     /// The tool that finds finite models, if semantic guidance is on.
@@ -181,4 +184,19 @@ fn require_known<'a>(
     // The prover `e` is often asked for by the name of its program.
     let suggestion = suggestion(&name.replace("eprover", "e"), known.map(String::as_str));
     Err(ToolkitError::Unknown { kind, name: name.clone(), suggestion })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_higher_order_strategy_gets_no_first_order_problem() {
+        let text =
+            "[[strategy]]\nname = 'special'\nprover = 'e'\nhigher-order = true\narguments = []";
+        let toolkit = Toolkit::find(&Config::parse(text).unwrap(), &["e".into()]).unwrap();
+        let special = toolkit.tools().iter().position(|tool| tool.name == "special").unwrap();
+        let tools = toolkit.searching(&[Language::Fof]);
+        assert!(!tools.is_empty() && !tools.contains(&special));
+    }
 }
