@@ -104,6 +104,9 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
     }
     let work = async {
         enter(&mut session, &problems, &proofs)?;
+        if args.input.library.is_some() && !args.stdin {
+            session.plan_refutations();
+        }
         if args.recheck {
             // A single problem is announced when the session ends it.
             for &problem in problems.iter().filter(|_| is_single) {
@@ -113,9 +116,6 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
         }
         if args.stdin {
             return answers::answer_queries(&mut session, args.problem_wall, &mut exit).await;
-        }
-        if args.input.library.is_some() {
-            session.plan_refutations();
         }
         let agenda = Agenda::new(&session, args.problem_wall);
         let progress = Progress::new(&session, problems.len(), args.quiet);

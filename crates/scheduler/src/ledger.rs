@@ -4,6 +4,7 @@
 //! [`Ledger::publish`]. Opening changes no stored result. A verdict is committed at once, and all else at the next
 //! [`Ledger::flush`].
 
+mod absent;
 mod attempts;
 mod clashes;
 mod entry;
@@ -85,8 +86,8 @@ struct Unsaved {
     entries: Vec<usize>,
     /// Proofs that have fallen in this run, or hold again.
     falls: Vec<(i64, Option<u32>)>,
-    /// The keys of problems that would be forgotten, although they are still there.
-    renewed: Vec<String>,
+    /// The key, the run and the record of problems that this run does not list.
+    revised: Vec<(String, u32, String)>,
     blobs: FxHashSet<String>,
     summary: Option<String>,
 }
@@ -101,6 +102,11 @@ impl Ledger {
         }
         if let Some(path) = location.store.or(location.out.map(|out| out.join(STORE))) {
             ledger.locks.push(Lock::take(&path.with_added_extension("lock"), &path)?);
+            let has_results =
+                ledger.folder.as_ref().is_some_and(|it| it.root.join(SUMMARY).exists());
+            if has_results && path.metadata().is_ok_and(|file| file.len() == 0) {
+                return Err(LedgerError::Emptied { path });
+            }
             let store = Store::open(&path)?;
             ledger.past = Past::read(&store)?;
             ledger.attempts = Attempts::read(&store, &ledger.past)?;
@@ -159,10 +165,11 @@ impl Ledger {
                     .blobs
                     .iter()
                     .try_for_each(|name| batch.put_blob(name, &self.blobs[name]))?;
-                let oldest = self.run.saturating_sub(KEPT_RUNS);
-                unsaved.renewed.iter().try_for_each(|key| batch.set_run(key, oldest + 1))?;
+                for (key, run, record) in &unsaved.revised {
+                    batch.revise_problem(key, *run, record)?;
+                }
                 if !self.has_pruned {
-                    batch.forget_before(oldest, self.run)?;
+                    batch.forget_before(self.run.saturating_sub(KEPT_RUNS), self.run)?;
                 }
                 self.attempts.write(batch, self.run)
             })?;

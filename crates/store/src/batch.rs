@@ -57,9 +57,9 @@ impl Batch<'_> {
         )
     }
 
-    /// Counts a problem as part of this run.
-    pub fn set_run(&self, key: &str, run: u32) -> Written {
-        self.execute("UPDATE problems SET run = ? WHERE key = ?", (run, key))
+    /// Changes a problem's run and record.
+    pub fn revise_problem(&self, key: &str, run: u32, record: &str) -> Written {
+        self.execute("UPDATE problems SET run = ?, record = ? WHERE key = ?", (run, record, key))
     }
 
     /// Appends a chunk to the log of attempts.

@@ -151,11 +151,15 @@ impl Ledger {
         self.clashes.unchecked.remove(&corpus.content_hash(formula));
     }
 
-    /// Keeps the formulas' ages, and which of them are left for the next run to check.
-    pub(super) fn keep_ages(&mut self) {
-        if let Some(ages) = self.clashes.todays_ages.take() {
-            let unchecked = Vec::from_iter(self.clashes.unchecked.iter().copied());
-            self.set_blob(AGES, &postcard::to_stdvec(&ages).expect("plain data serialises"));
+    /// Keeps the formulas' ages, and which of them are left for the next run to check. Only the first are kept before
+    /// the run `is_final`, so that a change which is rechecked and undone leaves no trace.
+    pub(super) fn keep_ages(&mut self, is_final: bool) {
+        let is_due = is_final || !self.blobs.contains_key(AGES);
+        if let Some(ages) = self.clashes.todays_ages.as_ref().filter(|_| is_due) {
+            let ages = postcard::to_stdvec(ages).expect("plain data serialises");
+            let mut unchecked = Vec::from_iter(self.clashes.unchecked.iter().copied());
+            unchecked.sort_unstable();
+            self.set_blob(AGES, &ages);
             self.set_blob(
                 UNCHECKED,
                 &postcard::to_stdvec(&unchecked).expect("plain data serialises"),

@@ -19,6 +19,12 @@ pub enum LedgerError {
         /// The other run's process, start and command.
         holder: String,
     },
+    /// The store has lost all that earlier runs wrote.
+    #[error("the store {} is empty, but earlier runs left results. Restore it, or delete it to start afresh", path.display())]
+    Emptied {
+        /// The store.
+        path: PathBuf,
+    },
     /// The store failed.
     #[error(transparent)]
     Store(#[from] StoreError),

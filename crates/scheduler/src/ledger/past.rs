@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use super::records::{ProblemRecord, RECHECKED, Summary};
 
 pub(super) struct PastProblem {
+    pub key: String,
     pub identity: Hash,
     pub run: u32,
     /// Whether that run got as far as its last summary, and was more than a recheck.
@@ -41,9 +42,10 @@ impl Past {
         let mut rows = store.problems()?;
         rows.sort_by_key(|row| row.run);
         for (index, row) in rows.into_iter().enumerate() {
-            past.by_key.insert(row.key, index);
+            past.by_key.insert(row.key.clone(), index);
             past.by_identity.insert(row.identity, index);
             past.problems.push(PastProblem {
+                key: row.key,
                 identity: row.identity,
                 run: row.run,
                 was_reported: finished.contains(&row.run),

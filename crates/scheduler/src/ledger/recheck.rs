@@ -3,11 +3,11 @@
 use premisa_proof::{Status, StoredVerdict, Verdict, goal_hash};
 use premisa_store::{AttemptRecord, Hash, ProofRow, Store, StoreError};
 use premisa_tptp::{ContentHash, Corpus, FormulaId, Naming, ProblemId, UnitId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::past::{PastProblem, from_json};
 use super::records::{Change, Mark, Origin};
-use super::{KEPT_RUNS, Ledger, LedgerError};
+use super::{Ledger, LedgerError};
 
 /// How many stored proofs of one goal are tried. Thousands of problem files may share a goal such as `$false`.
 const CANDIDATES: u32 = 64;
@@ -45,7 +45,7 @@ impl Directory {
         &self.by_hash
     }
 
-    fn named(&mut self, corpus: &Corpus, name: &str) -> &[FormulaId] {
+    pub fn named(&mut self, corpus: &Corpus, name: &str) -> &[FormulaId] {
         for unit in (self.named_units..corpus.units().len()).map(|index| UnitId(index as u32)) {
             let formula = corpus.unit(unit).formula;
             match self.by_name.get_mut(corpus.name(unit)) {
@@ -216,10 +216,7 @@ impl Ledger {
         }
         let past = self.past.of(&entry.key, &identity);
         if let Some(past) = past {
-            // A goal that runs leave out is not gone.
-            if !is_listed && past.run + KEPT_RUNS <= self.run {
-                self.unsaved.renewed.push(entry.key.clone());
-            }
+            self.unsaved.revised.extend(past.renewal(self.run).filter(|_| !is_listed));
             entry.inherit_loss(past);
             entry.record.best_premises.clone_from(&past.record.best_premises);
             entry.record.tried.clone_from(&past.record.tried);
@@ -251,22 +248,6 @@ impl Ledger {
             self.directory.hint(corpus, problem, &fallen.stored, names)
         });
         Ok((index, hints.find(|hint| !hint.is_empty()).unwrap_or_default()))
-    }
-
-    /// How many theorems that the last run had proved have left the library.
-    pub(super) fn count_removed(&mut self, corpus: &Corpus) -> usize {
-        if !corpus.problems().any(|problem| corpus.is_in_library(problem)) {
-            return 0;
-        }
-        let present: FxHashSet<_> = self.entries.iter().map(|entry| entry.identity).collect();
-        // An axiom that was once named as a goal is still there.
-        let is_removed = |past: &&PastProblem| {
-            past.run == self.past.last_run
-                && past.record.has_real_proof()
-                && !present.contains(&past.identity)
-                && self.directory.named(corpus, &past.record.result.problem).is_empty()
-        };
-        self.past.problems.iter().filter(is_removed).count()
     }
 }
 

@@ -100,6 +100,9 @@ pub struct ProblemRecord {
     /// The best premises that were last tried on it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tried: Vec<Mark>,
+    /// Whether a run has reported that the library no longer has a goal of this name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_gone: bool,
 }
 
 /// Stands for a formula from run to run, where a rare confusion does no harm.
@@ -143,6 +146,7 @@ impl ProblemRecord {
             former_premises: None,
             best_premises,
             tried,
+            is_gone: false,
         }
     }
 }

@@ -137,6 +137,24 @@ fn the_proof_of_a_deleted_theorem_is_reported_once_and_kept_for_sixty_runs() {
 }
 
 #[test]
+fn a_goal_that_many_runs_leave_out_has_its_news_told_once() {
+    let project = Project::proved();
+    let renamed = LIBRARY.replace("fof(r, theorem", "fof(other, theorem");
+    for _ in 0..33 {
+        project.night_with(&renamed, |name| name == "q").finish();
+    }
+    let library = broken().replace("fof(r, theorem", "fof(other, theorem");
+    assert_eq!(project.night(&library).finish().changes(), [None, Some(Lost), None]);
+    for _ in 0..33 {
+        project.night_with(&library, |name| name == "q").ledger.flush().unwrap();
+    }
+    assert_eq!(project.night(&library).finish().changes(), [None, None, None]);
+    project.night_with(&library, |name| name == "q").finish();
+    let shorter = library.replace("fof(s, theorem, s).", "");
+    assert_eq!(project.night(&shorter).finish().summary.removed, 1);
+}
+
+#[test]
 fn a_proof_from_a_clash_makes_good_no_loss() {
     let project = Project::proved();
     let library = format!("fof(oops, axiom, ~p). {}", broken());
