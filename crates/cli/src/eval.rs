@@ -25,9 +25,12 @@ const PAPER_RANKERS: [&str; 4] = ["mor", "mor-allpairs", "bayes", "aprils"];
 /// Compare rankers on known proofs: AUC, recall, and whether the differences are significant
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  premisa eval --library problems/library.p --proofs problems/library.deps --ranker knn --ranker bayes
-  premisa eval --library problems/library.p --proofs problems/library.deps --protocol mor-paper --html page.html
-  premisa eval --library problems/library.p --proofs problems/library.deps --at 4,16 --prove")]
+  premisa eval --library problems/library.p --proofs problems/library.deps \\
+    --ranker knn --ranker bayes
+  premisa eval --library problems/library.p --proofs problems/library.deps \\
+    --protocol mor-paper --html page.html
+  premisa eval --library problems/library.p --proofs problems/library.deps \\
+    --at 4,16 --prove")]
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,

@@ -3,13 +3,15 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use premisa_tptp::write_proof_line;
+use premisa_tptp::{PROBLEM_MARK, write_proof_line};
+use rustc_hash::FxHashMap;
 
 use crate::report::Source;
 
 /// Print the proofs of the latest run as `goal:premise premise` lines, which --proofs reads back.
 ///
-/// Proofs from contradictory premises say nothing about their goals, and are left out.
+/// Proofs from contradictory premises say nothing about their goals, and are left out. If problem files share a goal's
+/// name, its lines end in `% in FILE`.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  premisa export nightly > library.deps")]
 pub struct Args {
@@ -18,10 +20,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut lines = String::new();
-    for (record, _) in &args.source.snapshot()?.problems {
-        if let Some(goal) = &record.learned_goal {
-            write_proof_line(&mut lines, goal, record.result.premises.iter().map(String::as_str));
+    let (mut lines, snapshot) = (String::new(), args.source.snapshot()?);
+    let proofs = snapshot
+        .problems
+        .iter()
+        .filter_map(|(it, _)| Some((it.learned_goal.as_ref()?, &it.result)));
+    let mut uses = FxHashMap::<_, usize>::default();
+    proofs.clone().for_each(|(goal, _)| *uses.entry(goal).or_default() += 1);
+    for (goal, result) in proofs {
+        write_proof_line(&mut lines, goal, &result.premises);
+        if uses[goal] > 1 && result.problem != *goal {
+            lines.pop();
+            lines += &format!(" {PROBLEM_MARK}{}\n", result.problem.replace('\n', " "));
         }
     }
     std::io::stdout().write_all(lines.as_bytes())?;

@@ -11,7 +11,7 @@ use clap_complete::Shell;
 /// Print a script with which a shell completes commands and options
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
-    premisa completions bash > ~/.local/share/bash-completion/completions/premisa")]
+    source <(premisa completions bash)")]
 pub struct CompletionArgs {
     /// The shell
     shell: Shell,

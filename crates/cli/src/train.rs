@@ -16,7 +16,7 @@ use crate::input::{Input, InputArgs, warn_of_unknown_names};
 /// Train a model for the default ranker on libraries with known proofs
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  premisa train --data problems/library.p problems/library.deps --out my.model\n\n\
+    after_help = "Example:\n  premisa train --data problems/library.p problems/library.deps \\\n    --rehearsals 1000 --out my.model\n\n\
                         To use the model, set `model = \"my.model\"` in the [learner] table of a configuration."
 )]
 pub struct Args {
@@ -104,6 +104,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(can_check || args.check.is_none(), "--check names no goal with a known proof");
 
     let knowledge: Vec<_> = libraries.iter().map(|library| library.learner.knowledge()).collect();
+    eprintln!(
+        "Rehearsing {} goals for each stage. The default number takes minutes.",
+        args.rehearsals
+    );
     let model = train(&knowledge, args.rehearsals.get(), args.seed)?;
     std::fs::write(&args.out, model.to_bytes())
         .with_context(|| format!("cannot write {}", args.out.display()))?;

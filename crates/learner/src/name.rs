@@ -34,10 +34,11 @@ pub(crate) enum Meaning {
 pub enum NameError {
     /// No ranker has this name.
     #[error(
-        "unknown ranker `{0}`: use {names}, fusion, {family}, or a linear, geometric or harmonic mean such \
+        "unknown ranker `{0}`. Did you mean `{nearest}`? Use {names}, fusion, {family}, or a linear, geometric or harmonic mean such \
          as harmonic(2*knn,sine)",
         names = RANKERS.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", "),
-        family = Knn::name_pattern()
+        family = Knn::name_pattern(),
+        nearest = nearest(.0)
     )]
     Unknown(String),
     /// A weight in a combination is not a positive number.
@@ -46,6 +47,11 @@ pub enum NameError {
     /// The name is past the limit.
     #[error("a ranker's name may have at most {LONGEST_NAME} characters")]
     TooLong,
+}
+
+fn nearest(typed: &str) -> &'static str {
+    let names = RANKERS.iter().map(|&(name, _)| name).chain(["fusion"]);
+    names.min_by_key(|name| strsim::osa_distance(typed, name)).unwrap_or_default()
 }
 
 impl RankerName {

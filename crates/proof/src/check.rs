@@ -96,14 +96,20 @@ fn check_given(
         Some(if labels[step]? == Label::Conjecture { goal.clone() } else { leaf(labels[step]?) })
     };
     steps += &template::steps(corpus, &derivation, &order, &leaves.declarations, name);
-    let answers =
-        answers.iter().map(|answer| template::with_user_symbols(corpus, &bare_answer(answer)));
-    Ok(Verdict::of_proof(corpus, problem, leaves, Body::Steps(steps.into()), answers.collect()))
+    let own_words = |answer: &String| template::with_user_symbols(corpus, &bare_answer(answer));
+    let mut answers: Vec<_> = answers.iter().map(own_words).collect();
+    answers.dedup();
+    Ok(Verdict::of_proof(corpus, problem, leaves, Body::Steps(steps.into()), answers))
 }
 
-/// Vampire names the variable before each term of an answer, as in `X0:=a`, and its input after it.
+/// Vampire names the variable before each term of an answer, as in `X0:=a`, and its input after it. It also binds
+/// the variables that are left, as in `∀X0.[X0]`.
 fn bare_answer(answer: &str) -> String {
     let answer = answer.rfind(']').map_or(answer, |end| &answer[..=end]).replace("->", ":=");
+    let mut parts = answer.split(['∀', 'λ']);
+    let first = parts.next().unwrap_or_default().to_owned();
+    let answer =
+        parts.fold(first, |text, part| text + part.split_once('.').map_or(part, |it| it.1));
     answer.split(":=").map(|part| part.trim_end_matches(char::is_alphanumeric)).collect()
 }
 
@@ -253,4 +259,16 @@ pub(crate) fn check_introduced(
         return Err(Rejection::Unfounded(step.name.to_string()));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn vampires_answers_become_tptp() {
+        assert_eq!(super::bare_answer("Tuple [[X0->a,X1->f(b)]|_] for x"), "Tuple [[a,f(b)]|_]");
+        assert_eq!(
+            super::bare_answer("Tuple [∀X0,X1.[X2->X0]|λX0.[X1->f(X0)]|_]"),
+            "Tuple [[X0]|[f(X0)]|_]"
+        );
+    }
 }

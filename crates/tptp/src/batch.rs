@@ -150,9 +150,15 @@ impl Parser<'_> {
 
     fn content(&mut self, line: &str, has_sections: bool) -> Result<(), String> {
         let (key, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let (is_file, is_key) = (key.ends_with(".p"), KEYS.contains(&key));
+        let is_file = key.ends_with(".p");
+        let is_kin = |known: &&str| {
+            known.split_once('.').map(|it| it.0) == key.split_once('.').map(|it| it.0)
+        };
+        let is_key = !is_file && KEYS.iter().any(is_kin);
         match self.open.map(|(section, _)| section) {
-            Some(Section::Problems) if is_key => Err("a key must stand before the problems".into()),
+            Some(Section::Problems) if KEYS.contains(&key) => {
+                Err("a key must stand before the problems".into())
+            }
             Some(Section::Problems) => self.problem(line),
             Some(Section::Includes) => self.include(line),
             None if line.starts_with("include(") => self.include(line),

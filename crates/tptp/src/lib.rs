@@ -50,7 +50,7 @@ pub use fragment::{Fragment, INTEGER_DECLARATIONS, convert};
 pub use names::{read_names, write_proof_line};
 pub use print::{Naming, write_term};
 pub use problem::ProblemId;
-pub use proofs::{KnownProof, NamedProof, NamedProofs, read_proofs, read_training};
+pub use proofs::{KnownProof, NamedProof, NamedProofs, PROBLEM_MARK, read_proofs, read_training};
 pub use sources::read_file;
 pub use symbol::{Symbol, SymbolKind, Symbols, quote, quote_name, unquote};
 pub use term::{Binder, Head, Node, Operator, Term, with_stack};

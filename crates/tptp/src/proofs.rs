@@ -17,6 +17,8 @@ use crate::corpus::Corpus;
 use crate::error::Error;
 use crate::names::{parse_lines, split_name};
 
+/// In a `goal:premise` line, what stands before the problem file of a goal whose name others share.
+pub const PROBLEM_MARK: &str = "% in ";
 /// How many files of training data may be read ahead.
 const FILES_AHEAD: usize = 256;
 /// How often the clock is looked at while one file takes long.
@@ -179,12 +181,13 @@ fn parse_line(line: &str) -> Result<NamedProof, &'static str> {
     let Ok(arguments) = after(line, "proved_by(") else {
         let (goal, rest) = split_name(line, &[':'])?;
         let mut rest = after(rest, ":")?;
-        while !rest.is_empty() {
+        while !rest.is_empty() && !rest.starts_with('%') {
             let premise;
             (premise, rest) = split_name(rest, &[])?;
             premises.push(premise);
         }
-        return Ok(NamedProof::new(goal, premises));
+        let problem = rest.strip_prefix(PROBLEM_MARK).map(|path| problem_of(path.as_ref()));
+        return Ok(NamedProof { problem, ..NamedProof::new(goal, premises) });
     };
     let (goal, rest) = split_name(arguments, &[','])?;
     let mut rest = after(after(rest, ",")?, "[")?;

@@ -56,8 +56,12 @@ impl ProvingArgs {
             tools.iter().map(|&tool| toolkit.tools()[tool].name.as_str()).collect();
         let wanted = self.strategy.as_deref().unwrap_or(names[0]);
         let place = names.iter().position(|&name| name == wanted);
-        let place = place
-            .with_context(|| format!("unknown strategy `{wanted}`: use {}", names.join(", ")))?;
+        let place = place.with_context(|| {
+            format!(
+                "unknown strategy `{wanted}`{}",
+                premisa_scheduler::suggestion(wanted, names.iter().copied())
+            )
+        })?;
         Ok(Judge { args: self, toolkit, tool: tools[place] })
     }
 }

@@ -14,8 +14,10 @@ use crate::run::{parse_time, show_default_budget};
 pub struct Limits {
     invocation: Budget,
     problems: usize,
-    batches: usize,
-    is_first: bool,
+    /// The overall limit of each, the next one last.
+    overall: Vec<Option<Duration>>,
+    /// When the next one's clock starts at the latest, so that it pays for any overrun of the one before.
+    latest_start: Option<Instant>,
 }
 
 /// What one batch may use.
@@ -43,15 +45,16 @@ impl Limits {
                 show_default_budget(cpu);
             }
         }
-        Ok(Self { invocation, problems, batches: file.batches.len(), is_first: true })
+        let overall = file.batches.iter().rev().map(|batch| batch.overall_limit).collect();
+        Ok(Self { invocation, problems, overall, latest_start: Some(invocation.start) })
     }
 
     /// Starts the next batch's clock. It gets the invocation's time in proportion to its problems.
     pub fn start(&mut self, batch: &Batch, cpu_used: Duration) -> Allowance {
-        let is_first = std::mem::take(&mut self.is_first);
-        let start = if is_first { self.invocation.start } else { Instant::now() };
+        let start = self.latest_start.into_iter().fold(Instant::now(), Instant::min);
         let part = batch.problems.len() as f64 / self.problems.max(1) as f64;
-        (self.problems, self.batches) = (self.problems - batch.problems.len(), self.batches - 1);
+        self.problems -= batch.problems.len();
+        self.overall.pop();
         let share = |limit: Duration, used| limit.saturating_sub(used).mul_f64(part);
         let cpu = self.invocation.cpu.map(|limit| cpu_used + share(limit, cpu_used));
         let wall = self.invocation.wall.map(|limit| share(limit, start - self.invocation.start));
@@ -59,10 +62,17 @@ impl Limits {
         let end_of = |start, wall| start + wall - margin(wall);
         let cutoff = wall.map(|wall| end_of(start, wall));
         let end = self.invocation.wall.map(|wall| end_of(self.invocation.start, wall));
+        self.latest_start = wall.map(|wall| start + wall);
+        let later: Option<Duration> = self.overall.iter().copied().sum();
         Allowance {
             budget: Budget { start, cpu, wall: wall.map(|wall| wall - 3 * margin(wall)) },
             cutoff,
-            exit: if self.batches == 0 { cutoff } else { end },
+            exit: cutoff
+                .zip(later)
+                .map(|(cutoff, later)| cutoff + later)
+                .into_iter()
+                .chain(end)
+                .min(),
             cpu: self.invocation.cpu,
         }
     }

@@ -148,6 +148,52 @@ fn the_export_is_read_back_as_known_proofs() {
 }
 
 #[test]
+fn the_export_tells_apart_problem_files_whose_goals_share_a_name() {
+    let sandbox = Sandbox::with(&[
+        ("p/a.p", "fof(one, axiom, pa). fof(two, axiom, qa). fof(goal, conjecture, pa)."),
+        ("p/b.p", "fof(one, axiom, pb). fof(two, axiom, qb). fof(goal, conjecture, qb)."),
+    ]);
+    sandbox.run("prove p --out out --provers e", 0);
+    let lines = sandbox.run("export out", 0).0;
+    assert_eq!(lines, "goal:one % in p/a.p\ngoal:two % in p/b.p\n");
+    fs::write(sandbox.path("deps"), lines).unwrap();
+    assert!(sandbox.run("check p --proofs deps", 0).0.contains("known proofs: 2"));
+}
+
+#[test]
+fn an_emptied_store_is_refused_and_the_proofs_stay() {
+    let sandbox = proved(LIBRARY);
+    fs::write(sandbox.path("out/store.db"), "").unwrap();
+    assert!(sandbox.run(PROVE, 1).1.contains("is empty"));
+    assert_eq!(proof_files(&sandbox).len(), 3);
+}
+
+#[test]
+fn a_first_run_that_only_rechecks_still_dates_the_formulas() {
+    let sandbox = Sandbox::with(&[("lib.p", LIBRARY)]);
+    sandbox.run(&format!("{PROVE} --recheck"), 0);
+    edit(&sandbox, "lib.p", "fof(base", "fof(oops, axiom, ![X]: ~q(X)). fof(base");
+    let (report, _) = sandbox.run(PROVE, 0);
+    let blamed: BTreeSet<_> =
+        report.lines().filter_map(|it| Some(it.split_once("newest: ")?.1)).collect();
+    assert_eq!(blamed, ["oops)."].into());
+}
+
+#[test]
+fn the_proof_of_an_axiom_that_was_once_a_goal_outlasts_runs_on_others() {
+    let library = LIBRARY.replace("theorem", "axiom");
+    let sandbox = Sandbox::with(&[("lib.p", &library), ("one", "first"), ("two", "second")]);
+    sandbox.run(&format!("{PROVE} --goals one"), 0);
+    (0..64).for_each(|_| drop(sandbox.run(&format!("{PROVE} --goals two --recheck"), 0)));
+    assert!(
+        sandbox
+            .run(&format!("{PROVE} --goals one --recheck"), 0)
+            .0
+            .starts_with("Proved 1 of 1: 0 new")
+    );
+}
+
+#[test]
 fn a_library_that_does_not_load_leaves_everything_as_it_was() {
     let sandbox = proved(LIBRARY);
     let files = ["store.db", "results.jsonl", "summary.json", "report.html", "proofs/first.tstp"];

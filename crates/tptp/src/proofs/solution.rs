@@ -60,17 +60,19 @@ pub(super) fn scan(text: &[u8]) -> Vec<Listing> {
     if starts.peek().is_none() {
         return listing(text).into_iter().collect();
     }
-    let mut listings = Vec::new();
+    let (mut listings, mut follows_proof) = (Vec::new(), false);
     while let Some(start) = starts.next() {
         let block = &text[start..starts.peek().copied().unwrap_or(text.len())];
         let form = block.split(|byte| !byte.is_ascii_alphabetic()).next().unwrap_or_default();
         let is_proof = form.ends_with(b"Refutation") || form.ends_with(b"Proof");
         // A block without its end was cut off, and may lack premises.
         if let Some(end) = memmem::find(block, b"SZS output end")
-            && (is_proof || form == b"ListOfFOF")
+            && (is_proof || form == b"ListOfFOF" && !follows_proof)
         {
             listings.extend(listing(&block[..end]).map(|it| Listing { is_derivation: true, ..it }));
         }
+        // A list after a proof only repeats its leaves.
+        follows_proof = is_proof;
     }
     listings
 }

@@ -112,6 +112,7 @@ fn solutions_give_their_leaves() {
     let cut_off = format!("# SZS output start Proof\n{SOLUTION}");
     let log = [block("CNFRefutation"), block("Saturation"), cut_off, block("Proof for x")];
     assert_eq!(lines(&read(&log.join("it's noise\n")).unwrap()), SOLVED.repeat(2));
+    assert_eq!(lines(&read(&(block("Proof") + &block("ListOfFOF"))).unwrap()), SOLVED);
     assert_eq!(lines(&read("% SZS status Timeout for x\nGave up").unwrap()), "");
 }
 
