@@ -24,6 +24,7 @@ impl Verdict {
             Body::Steps(_) => "Refutation",
             Body::Foreign(_) => FOREIGN_FORM,
             Body::Saturation => return out,
+            Body::Released => panic!("a verdict is not rendered after its steps are released"),
         };
         let _ = writeln!(out, "% SZS output start {form} for {name}");
         let mut page = Page { corpus, out, taken: FxHashSet::default() };
@@ -38,7 +39,7 @@ impl Verdict {
                     let _ = writeln!(out, "% {}", one_line(line));
                 }
             }
-            Body::Saturation => {}
+            Body::Saturation | Body::Released => {}
         }
         let _ = writeln!(out, "% SZS output end {form} for {name}");
         out

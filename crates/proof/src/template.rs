@@ -30,6 +30,9 @@ pub(crate) enum Body {
     Foreign(Arc<str>),
     /// A saturation of the whole problem.
     Saturation,
+    /// Steps that are no longer in memory.
+    #[serde(skip)]
+    Released,
 }
 
 /// Appends a template, with its holes filled.

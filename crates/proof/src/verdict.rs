@@ -130,6 +130,13 @@ impl Verdict {
         &self.answers
     }
 
+    /// Frees the derivation's memory. The verdict can then be neither rendered nor stored.
+    pub fn release_steps(&mut self) {
+        if let Body::Steps(_) = self.body {
+            self.body = Body::Released;
+        }
+    }
+
     /// Whether this verdict should replace `other`. A proof beats a disproof, a proof of the goal beats a clash,
     /// a derivation beats a prover's word, and then fewer premises win.
     pub fn is_better_than(&self, other: &Self) -> bool {

@@ -7,7 +7,7 @@ use super::records::{Change, Credit, Origin, to_json};
 use super::{Ledger, LedgerError};
 
 impl Ledger {
-    /// The best verdict so far.
+    /// The best verdict so far. That of a library's goal has released its steps once they are in the output folder.
     pub fn verdict(&self, problem: ProblemId) -> Option<&Verdict> {
         self.entries[*self.by_problem.get(&problem)?].verdict.as_ref()
     }
@@ -62,7 +62,7 @@ impl Ledger {
     pub(super) fn show_proof(&mut self, corpus: &Corpus, index: usize) -> Result<(), LedgerError> {
         let entry = &mut self.entries[index];
         if let (Some(folder), Some(problem), Some(verdict)) =
-            (&mut self.folder, entry.problem, &entry.verdict)
+            (&mut self.folder, entry.problem, &mut entry.verdict)
             && verdict.status().is_proof()
         {
             let result = &mut entry.record.result;
@@ -71,6 +71,10 @@ impl Ledger {
             });
             folder.write_proof(&file, &verdict.render(corpus, problem))?;
             result.proof = Some(file);
+            // A library's derivations are needed only in their files, and would make a long run grow.
+            if corpus.is_in_library(problem) {
+                verdict.release_steps();
+            }
             self.unsaved.entries.push(index);
         }
         Ok(())
