@@ -51,7 +51,7 @@ pub enum NameError {
 
 fn nearest(typed: &str) -> &'static str {
     let names = RANKERS.iter().map(|&(name, _)| name).chain(["fusion"]);
-    names.min_by_key(|name| strsim::osa_distance(typed, name)).unwrap_or_default()
+    premisa_tptp::nearest_name(typed, names).unwrap_or_default()
 }
 
 impl RankerName {

@@ -276,7 +276,7 @@ fn explain(error: &toml::de::Error) -> String {
 
 /// The end of a message that names the choice nearest to what was typed, if there is any choice.
 pub fn suggestion<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
-    let nearest = choices.into_iter().min_by_key(|choice| strsim::osa_distance(typed, choice));
+    let nearest = premisa_tptp::nearest_name(typed, choices);
     nearest.map(|nearest| format!(". Did you mean `{nearest}`?")).unwrap_or_default()
 }
 

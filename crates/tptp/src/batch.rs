@@ -9,7 +9,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use crate::error::Error;
-use crate::names::{numbered_lines, split_name, utf8_line};
+use crate::names::{nearest_name, numbered_lines, split_name, utf8_line};
 use crate::sources::read_file;
 
 const KEYS: [&str; 8] = [
@@ -200,8 +200,7 @@ impl Parser<'_> {
             "limit.time.problem.wc" => self.batch.problem_limit = limit()?,
             "limit.time.overall.wc" => self.batch.overall_limit = limit()?,
             _ => {
-                let nearest = KEYS.iter().min_by_key(|known| strsim::levenshtein(key, known));
-                let nearest = nearest.expect("there are keys");
+                let nearest = nearest_name(key, KEYS).expect("there are keys");
                 self.warn(format!("the key `{key}` is unknown. The nearest is `{nearest}`"));
             }
         }

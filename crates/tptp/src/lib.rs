@@ -47,7 +47,7 @@ pub use error::Error;
 pub use fixedbitset::FixedBitSet;
 pub use formula::{ContentHash, FormulaId, Language, Traits};
 pub use fragment::{Fragment, INTEGER_DECLARATIONS, convert};
-pub use names::{read_names, write_proof_line};
+pub use names::{nearest_name, read_names, write_proof_line};
 pub use print::{Naming, write_term};
 pub use problem::ProblemId;
 pub use proofs::{KnownProof, NamedProof, NamedProofs, PROBLEM_MARK, read_proofs, read_training};

@@ -43,6 +43,14 @@ pub fn write_proof_line(
     out.push('\n');
 }
 
+/// The choice that a mistyped name most likely stands for.
+pub fn nearest_name<'a>(
+    typed: &str,
+    choices: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    choices.into_iter().min_by_key(|choice| strsim::osa_distance(typed, choice))
+}
+
 /// The lines of `text` with their numbers, without byte-order marks and surrounding blanks.
 pub(crate) fn numbered_lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let line_break = if memchr::memchr(b'\n', text).is_some() { b'\n' } else { b'\r' };

@@ -4,7 +4,7 @@ use premisa_store::{Hash, Store, StoreError};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 
-use super::records::{ProblemRecord, RECHECKED, Summary};
+use super::records::{ProblemRecord, Summary};
 
 pub(super) struct PastProblem {
     pub key: String,
@@ -34,7 +34,7 @@ impl Past {
             past.last_run = run;
             let Some(summary) = summary else { continue };
             let facts = from_json::<Summary>(store, &summary)?.facts;
-            finished.extend(facts.stop_reason.filter(|it| it != RECHECKED).map(|_| run));
+            finished.extend(facts.is_final().then_some(run));
             if !facts.provers.is_empty() {
                 past.provers = facts.provers.into_iter().map(|(name, _)| name).collect();
             }

@@ -8,7 +8,7 @@ use premisa_tptp::{Corpus, FormulaId, UnitId};
 use rustc_hash::FxHashMap;
 
 use super::folder::{RESULTS, SUMMARY};
-use super::records::{RECHECKED, RunFacts, Summary, to_json};
+use super::records::{RunFacts, Summary, to_json};
 use super::{Ledger, LedgerError};
 
 /// How many open theorems a result names. Late in a library, a proof can rest on thousands.
@@ -31,9 +31,8 @@ impl Ledger {
             ..Summary::default()
         };
         summary.count(self.entries.iter().filter(|it| it.is_listed).map(|it| &it.record.result));
-        let is_final = facts.stop_reason.as_ref().is_some_and(|it| it != RECHECKED);
-        self.keep_ages(is_final);
-        summary.removed = self.review_absent(corpus, is_final);
+        self.keep_ages(facts.is_final());
+        summary.removed = self.review_absent(corpus, facts.is_final());
         self.unsaved.summary = Some(to_json(&summary));
         self.flush()?;
         let Some(folder) = &self.folder else { return Ok(summary) };

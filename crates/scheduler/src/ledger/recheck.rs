@@ -216,7 +216,9 @@ impl Ledger {
         }
         let past = self.past.of(&entry.key, &identity);
         if let Some(past) = past {
-            self.unsaved.revised.extend(past.renewal(self.run).filter(|_| !is_listed));
+            if !is_listed {
+                self.unsaved.revised.extend(past.renewal(self.run));
+            }
             entry.inherit_loss(past);
             entry.record.best_premises.clone_from(&past.record.best_premises);
             entry.record.tried.clone_from(&past.record.tried);

@@ -152,7 +152,7 @@ impl ProblemRecord {
 }
 
 /// The [`RunFacts::stop_reason`] of a run that only did the bookkeeping. It leaves its news to the next run too.
-pub(super) const RECHECKED: &str = "rechecked";
+const RECHECKED: &str = "rechecked";
 
 /// What only the loop knows of a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -174,6 +174,13 @@ pub struct RunFacts {
     pub stop_reason: Option<String>,
     /// What `premisa verify` needs to read the input again.
     pub input: serde_json::Value,
+}
+
+impl RunFacts {
+    /// Whether the run has ended, and was more than a recheck.
+    pub(super) fn is_final(&self) -> bool {
+        self.stop_reason.as_ref().is_some_and(|it| it != RECHECKED)
+    }
 }
 
 /// Premises that contradict each other.

@@ -71,6 +71,9 @@ impl Session {
     pub fn plan_refutations(&mut self) {
         let corpus = &self.corpus;
         let Unchecked { original, mut later } = self.ledger.unchecked_formulas(corpus);
+        if original.is_empty() && later.is_empty() {
+            return;
+        }
         let library = corpus.problems().filter(|&it| corpus.is_in_library(it));
         let Some(problem) = library.last() else { return };
         let languages = self.languages.of(corpus, problem);

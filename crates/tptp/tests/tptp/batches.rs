@@ -72,7 +72,10 @@ fn later_batches_keep_only_the_training_data() {
     };
     assert_eq!(file.batches[1], expected);
     let warning = file.warnings[0].to_string();
-    assert!(warning.starts_with("here/batch:20: the key `colour` is unknown"), "{warning}");
+    assert_eq!(
+        warning,
+        "here/batch:20: the key `colour` is unknown. The nearest is `execution.order`"
+    );
 }
 
 #[test]
