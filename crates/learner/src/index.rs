@@ -2,6 +2,7 @@
 
 use premisa_tptp::FormulaId;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// The features of every formula, and the formulas of every feature. Features are numbered densely.
 #[derive(Clone, Debug, Default)]
@@ -10,7 +11,8 @@ pub struct FeatureIndex {
     row_ends: Vec<usize>,
     features: Vec<u32>,
     counts: Vec<u16>,
-    formulas: Vec<Vec<FormulaId>>,
+    /// Most features are in very few formulas.
+    formulas: Vec<SmallVec<[FormulaId; 4]>>,
     weights: Vec<f32>,
     squared_norms: Vec<f32>,
 }
@@ -26,7 +28,7 @@ impl FeatureIndex {
             })
             .collect();
         row.sort_unstable();
-        self.formulas.resize(self.numbers.len(), Vec::new());
+        self.formulas.resize(self.numbers.len(), SmallVec::new());
         for repeats in row.chunk_by(u32::eq) {
             self.features.push(repeats[0]);
             self.counts.push(repeats.len().try_into().unwrap_or(u16::MAX));

@@ -108,6 +108,8 @@ impl Knowledge {
                 .set(first_new + at, self.config.detect_encodings && synonyms.read(&outlines[at]));
         }
         self.rankable.grow(count);
+        Arc::make_mut(&mut self.outlines).reserve(outlines.len());
+        Arc::make_mut(&mut self.plain_outlines).reserve(outlines.len());
         for (formula, outline) in new_formulas.zip(&mut outlines) {
             let says_nothing = matches!(
                 corpus.term(formula).head(),
