@@ -21,9 +21,10 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = Config::load(args.config.as_deref())?;
     let mut out = std::io::stdout().lock();
+    let premisa = std::env::current_exe()?;
     let (mut working, mut broken) = (0, 0);
     for (name, definition) in Definition::all(&config.provers) {
-        match examine(&name, &definition) {
+        match Prover::find(&name, &definition, &premisa).and_then(examine) {
             Ok(findings) => {
                 working += 1;
                 writeln!(out, "{name}: works\n{findings}")?;
@@ -46,8 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn examine(name: &str, definition: &Definition) -> Result<String, ProverError> {
-    let prover = Prover::find(name, definition)?;
+fn examine(prover: Prover) -> Result<String, ProverError> {
     let languages = prover.languages();
     let plainest = languages.iter().find(|&&language| language != Language::Cnf);
     let toy = prover.prove_toy(*plainest.unwrap_or(&Language::Cnf))?;

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use premisa_tptp::{PROBLEM_MARK, write_proof_line};
+use premisa_tptp::write_proof_line;
 use rustc_hash::FxHashMap;
 
 use crate::report::Source;
@@ -28,11 +28,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut uses = FxHashMap::<_, usize>::default();
     proofs.clone().for_each(|(goal, _)| *uses.entry(goal).or_default() += 1);
     for (goal, result) in proofs {
-        write_proof_line(&mut lines, goal, &result.premises);
-        if uses[goal] > 1 && result.problem != *goal {
-            lines.pop();
-            lines += &format!(" {PROBLEM_MARK}{}\n", result.problem.replace('\n', " "));
-        }
+        let is_shared = uses[goal] > 1 && result.problem != *goal;
+        write_proof_line(&mut lines, goal, &result.premises, is_shared.then_some(&result.problem));
     }
     std::io::stdout().write_all(lines.as_bytes())?;
     Ok(ExitCode::SUCCESS)

@@ -9,13 +9,10 @@ use globset::{Glob, GlobSet, GlobSetBuilder};
 use premisa_tptp::{
     Corpus, Error, KnownProof, NamedProofs, ProblemId, quote, quote_name, read_names, read_proofs,
 };
-use serde::{Deserialize, Serialize};
 
-/// A warning about unknown names lists this many of them.
-const SHOWN_NAMES: usize = 5;
+use crate::goals::{GoalList, names_of_file, warn_of_names, warn_of_unknown_names};
 
-#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct InputArgs {
     /// Problem files of any name, or folders of *.p files
     #[arg(value_name = "INPUT", required_unless_present_any = ["library", "problems"])]
@@ -68,17 +65,16 @@ impl InputArgs {
         let patterns = self.patterns()?;
         let mut proof_files: Vec<_> =
             self.proofs.iter().map(|path| read_proofs(path)).collect::<Result<_, _>>()?;
-        let goal_names = self.goals.as_deref().map(read_names).transpose()?;
+        let goals = self.goals.as_deref().map(GoalList::read).transpose()?;
         let mut input = Input {
             corpus: Corpus::new(),
             problems: Vec::new(),
             failures: Vec::new(),
             proofs: Vec::new(),
         };
-        let listed: HashSet<&str> = goal_names.iter().flatten().map(String::as_str).collect();
         match &self.library {
             Some(path) => {
-                let mut extra_goals = listed.clone();
+                let mut extra_goals: HashSet<_> = goals.iter().flat_map(GoalList::names).collect();
                 if purpose != Purpose::Solving {
                     let proofs = proof_files.iter().flat_map(NamedProofs::named);
                     extra_goals.extend(proofs.map(|proof| proof.goal.as_str()));
@@ -88,19 +84,12 @@ impl InputArgs {
             }
             None => self.load_files(&mut input)?,
         }
-        if let (Some(path), Some(names)) = (&self.goals, &goal_names) {
-            let mut unmatched = listed.clone();
-            input.retain(|name| {
-                unmatched.remove(name);
-                listed.contains(name)
-            });
-            let unknown: Vec<_> =
-                names.iter().filter(|name| unmatched.remove(name.as_str())).collect();
-            warn_of_unknown_names(path, &unknown);
-            ensure!(!input.is_empty(), "{}: it names no goal of the input", path.display());
+        if let Some(mut goals) = goals {
+            input.retain(|names| goals.has_any(names));
+            goals.finish("goal of the input")?;
         }
         if !self.only.is_empty() {
-            input.retain(|name| patterns.is_match(name));
+            input.retain(|names| names.iter().any(|name| patterns.is_match(name)));
             ensure!(!input.is_empty(), "no goal matches --only {}", self.only.join(" or "));
         }
         let statements = input.corpus.formula_count();
@@ -116,6 +105,19 @@ impl InputArgs {
             input.proofs.extend(proofs);
         }
         Ok(input)
+    }
+
+    /// What `summary.json` says of the input, so that `verify` can read it again.
+    pub fn record(&self) -> serde_json::Value {
+        let text = |path: &PathBuf| path.display().to_string();
+        serde_json::json!({
+            "inputs": Vec::from_iter(self.inputs.iter().map(text)),
+            "library": self.library.as_ref().map(text),
+            "problems": self.problems.as_ref().map(text),
+            "goals": self.goals.as_ref().map(text),
+            "only": self.only,
+            "proofs": Vec::from_iter(self.proofs.iter().map(text)),
+        })
     }
 
     fn patterns(&self) -> anyhow::Result<GlobSet> {
@@ -162,7 +164,7 @@ impl InputArgs {
 impl Input {
     /// Prints why files could not be read, and gives the exit status that follows from it.
     pub fn report_failures(&self) -> ExitCode {
-        self.failures.iter().for_each(|(_, error)| eprintln!("error: {error}"));
+        self.failures.iter().for_each(|(_, error)| tracing::error!("{error}"));
         if self.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     }
 
@@ -170,11 +172,9 @@ impl Input {
         self.problems.is_empty() && self.failures.is_empty()
     }
 
-    /// Keeps the problems that go by some wanted name. `is_wanted` is shown every name.
-    fn retain(&mut self, mut is_wanted: impl FnMut(&str) -> bool) {
+    /// Keeps the problems that are wanted, by all the names that each goes by.
+    fn retain(&mut self, mut any_wanted: impl FnMut(Vec<&str>) -> bool) {
         let corpus = &self.corpus;
-        let mut any_wanted =
-            |names: Vec<&str>| names.into_iter().filter(|name| is_wanted(name)).count() > 0;
         self.problems.retain(|&problem| {
             let mut names: Vec<_> =
                 corpus.goals(problem).iter().map(|&goal| corpus.name(goal)).collect();
@@ -204,32 +204,20 @@ fn add_placeholders(corpus: &mut Corpus, proof_files: &[NamedProofs]) -> anyhow:
     Ok(())
 }
 
-/// A file goes by its path, and by its name with or without the extension.
-fn names_of_file(path: &str) -> impl Iterator<Item = &str> {
-    let short_names = [Path::new(path).file_name(), Path::new(path).file_stem()];
-    std::iter::once(path).chain(short_names.into_iter().filter_map(|name| name?.to_str()))
-}
-
 fn problem_files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
-        let path = entry?.into_path();
+    for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        let path = match entry {
+            // A link that loops is passed over, and one that leads nowhere is reported if it is read.
+            Err(error) if error.path().is_some_and(Path::is_symlink) => {
+                PathBuf::from_iter(error.path())
+            }
+            entry => entry?.into_path(),
+        };
         if path.extension().is_some_and(|extension| extension == "p") && !path.is_dir() {
             files.push(path);
         }
     }
     ensure!(!files.is_empty(), "{}: the folder holds no *.p file", folder.display());
     Ok(files)
-}
-
-pub fn warn_of_unknown_names(source: &Path, names: &[impl AsRef<str>]) {
-    warn_of_names(&format!("{}: unknown names", source.display()), names);
-}
-
-fn warn_of_names(what: &str, names: &[impl AsRef<str>]) {
-    if !names.is_empty() {
-        let shown: Vec<_> = names.iter().take(SHOWN_NAMES).map(AsRef::as_ref).collect();
-        let more = if names.len() > SHOWN_NAMES { ", ..." } else { "" };
-        eprintln!("warning: {what} ({}): {}{more}", names.len(), shown.join(", "));
-    }
 }

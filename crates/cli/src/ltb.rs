@@ -14,13 +14,16 @@ use std::time::Duration;
 
 use premisa_scheduler::Stop;
 use premisa_scheduler::ledger::{PROOFS, RESULTS, STORE, SUMMARY};
-use premisa_tptp::{BatchFile, Corpus, read_names, read_proofs, read_training};
+use premisa_tptp::{BatchFile, Corpus, read_proofs, read_training};
 
 use self::contest::Contest;
 use self::limits::Limits;
 use self::tasks::Tasks;
 use self::training::Training;
-use crate::run::{Interrupts, RunArgs, block_on, finish, parse_time};
+use crate::budget::parse_time;
+use crate::drive::{block_on, cut_short, finish};
+use crate::goals::GoalList;
+use crate::run::RunArgs;
 
 /// Run a CASC LTB batch file of any year
 ///
@@ -62,16 +65,14 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut file = BatchFile::read(&args.batch)?;
     file.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    let goals = args.goals.as_deref().map(read_names).transpose()?;
     for batch in &mut file.batches {
         batch.problem_limit = batch.problem_limit.into_iter().chain(args.problem_wall).min();
-        batch
-            .problems
-            .retain(|problem| goals.as_ref().is_none_or(|it| tasks::is_named(problem, it)));
     }
-    if let Some(goals) = &args.goals {
-        let is_any_left = file.batches.iter().any(|batch| !batch.problems.is_empty());
-        anyhow::ensure!(is_any_left, "{}: it names no problem of the batch", goals.display());
+    if let Some(mut goals) = args.goals.as_deref().map(GoalList::read).transpose()? {
+        for batch in &mut file.batches {
+            batch.problems.retain(|problem| tasks::is_named(problem, &mut goals));
+        }
+        goals.finish("problem of the batch")?;
     }
     if !args.check {
         file.batches.retain(|batch| !batch.problems.is_empty());
@@ -97,13 +98,12 @@ async fn compete(args: &Args, file: &BatchFile, tasks: Tasks) -> anyhow::Result<
     let preparation = args.run.prepare(args.out.clone())?;
     let is_ordered = args.ordered || preparation.config.search.ordered;
     let mut limits = Limits::new(preparation.budget, file)?;
-    let mut interrupts = Interrupts::listen()?;
     tasks.make_folders()?;
     let mut contest = Contest::new(tasks, Training::new(&args.proofs), args.out.is_some());
     let mut corpus = Corpus::new();
     corpus.add_include_root(file.folder.clone());
-    let mut session = args.run.start(preparation, corpus).await?;
-    session.set_input(serde_json::json!({ "batch": args.batch.to_str(), "include_roots": [file.folder.to_string_lossy()] }));
+    let input = serde_json::json!({ "batch": args.batch.to_str(), "include_roots": [file.folder.to_string_lossy()] });
+    let mut session = args.run.start(preparation, corpus, input).await?;
     let work = async {
         let mut stop = Stop::Done;
         for (number, batch) in file.batches.iter().enumerate() {
@@ -113,7 +113,7 @@ async fn compete(args: &Args, file: &BatchFile, tasks: Tasks) -> anyhow::Result<
         }
         anyhow::Ok(stop)
     };
-    let stop = interrupts.cut_short(work).await;
+    let stop = cut_short(work).await;
     // A kill may follow a signal at once, so what is solved goes out before anything else is done.
     let closed = contest.close(&mut session);
     contest.stop_watching_cpu();

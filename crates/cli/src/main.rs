@@ -1,10 +1,14 @@
 //! The `premisa` command.
 
+mod budget;
 mod check;
 mod doctor;
+mod drive;
 mod eval;
 mod export;
+mod goals;
 mod input;
+mod listing;
 mod ltb;
 mod manual;
 mod normalize;

@@ -34,6 +34,7 @@ impl Progress {
             BAR.set_style(
                 ProgressStyle::with_template("{bar:20} {wide_msg}").expect("a valid template"),
             );
+            BAR.reset();
             BAR.set_length(STEPS);
             BAR.set_draw_target(indicatif::ProgressDrawTarget::stderr());
         }

@@ -2,26 +2,21 @@
 
 mod answers;
 
-use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use premisa_proof::Status;
-use premisa_scheduler::{Agenda, Event, Session, Stop, Terms};
-use premisa_tptp::{KnownProof, ProblemId};
-use tokio::time::Instant;
+use premisa_proof::{Status, status_line};
+use premisa_scheduler::{Agenda, Session, Stop, Terms};
+use premisa_tptp::ProblemId;
 
+use crate::budget::{default_cpu, parse_time, show_default_budget};
+use crate::drive::{announce, block_on, cut_short, enter, finish, print, work_through};
 use crate::input::{Input, InputArgs};
 use crate::progress::Progress;
-use crate::run::{Interrupts, RunArgs, block_on, finish, parse_time, show_default_budget};
+use crate::run::{DEFAULT_OUT, RunArgs};
 
-pub const DEFAULT_OUT: &str = "premisa-out";
-/// With no limit, a run gets this much CPU time for each problem, and at least the second figure.
-const DEFAULT_CPU: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(60)];
-/// The results are written again after this time, or after a hundred times as long as that took.
-const PUBLISHING_PAUSE: Duration = Duration::from_secs(60);
 /// The exit status of `--fail-on-lost`.
 const LOST: u8 = 3;
 
@@ -65,16 +60,31 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     block_on(prove(args))
 }
 
-/// The budget of a run that is given no limit.
-pub fn default_cpu(problems: usize) -> Duration {
-    DEFAULT_CPU[1].max(DEFAULT_CPU[0] * problems as u32)
+/// What is asked, and so what is printed.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// One problem file, which gets a prover's answer.
+    Single,
+    /// Conjectures from standard input, each of which does.
+    Queries,
+    /// Anything else, which gets a summary.
+    Many,
+}
+
+impl Args {
+    fn mode(&self) -> Mode {
+        match &self.input.inputs[..] {
+            _ if self.stdin => Mode::Queries,
+            [path] if self.input.problems.is_none() && !path.is_dir() => Mode::Single,
+            _ => Mode::Many,
+        }
+    }
 }
 
 async fn prove(args: Args) -> anyhow::Result<ExitCode> {
-    let is_single =
-        args.input.problems.is_none() && matches!(&args.input.inputs[..], [path] if !path.is_dir());
-    let out = args.out.clone().or((!is_single && !args.stdin).then(|| DEFAULT_OUT.into()));
-    let mut preparation = match args.recheck && !is_single {
+    let mode = args.mode();
+    let out = args.out.clone().or((mode == Mode::Many).then(|| DEFAULT_OUT.into()));
+    let mut preparation = match args.recheck && mode == Mode::Many {
         true => args.run.prepare_without_provers(out.clone())?,
         false => args.run.prepare(out.clone())?,
     };
@@ -96,45 +106,30 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
             show_default_budget(cpu);
         }
     }
-    let mut interrupts = Interrupts::listen()?;
-    let mut session = args.run.start(preparation, corpus).await?;
-    session.set_input(serde_json::to_value(&args.input).unwrap_or_default());
+    let mut session = args.run.start(preparation, corpus, args.input.record()).await?;
     for (name, error) in &failures {
         session.ledger_mut().enter_error(name, Status::InputError, &error.to_string());
     }
     let work = async {
         enter(&mut session, &problems, &proofs)?;
-        if args.input.library.is_some() && !args.stdin {
-            session.plan_refutations();
-        }
-        if args.recheck {
-            // A single problem is announced when the session ends it.
-            for &problem in problems.iter().filter(|_| is_single) {
-                session.activate(problem, Terms::default())?;
+        match mode {
+            Mode::Queries => {
+                answers::answer_queries(&mut session, args.problem_wall, &mut exit).await
             }
-            return Ok(Stop::Rechecked);
+            _ => work_on(&mut session, &problems, &args).await,
         }
-        if args.stdin {
-            return answers::answer_queries(&mut session, args.problem_wall, &mut exit).await;
-        }
-        let agenda = Agenda::new(&session, args.problem_wall);
-        let progress = Progress::new(&session, problems.len(), args.quiet);
-        work_through(&mut session, agenda, &problems, progress, is_single).await
     };
-    let stop = interrupts.cut_short(work).await;
+    let stop = cut_short(work).await;
     let (stop, closing) = finish(&mut session, stop).await?;
     if closing.usage.attempts == 0 && matches!(stop, Stop::Cpu | Stop::Wall) {
         tracing::warn!("the budget was used up before the first attempt");
     }
     out.map(|out| crate::report::write(&out, args.run.store.as_deref())).transpose()?;
-    let mut stdout = std::io::stdout().lock();
-    if is_single || args.stdin {
-        session.take_events().try_for_each(|event| answers::announce(&session, &event))?;
-        for (name, _) in &failures {
-            writeln!(stdout, "% SZS status {} for {name}", Status::InputError)?;
-        }
+    if mode == Mode::Many {
+        writeln!(std::io::stdout(), "{}", closing.summary)?;
     } else {
-        writeln!(stdout, "{}", closing.summary)?;
+        session.take_events().try_for_each(|event| announce(&session, &event))?;
+        failures.iter().try_for_each(|(name, _)| print(&status_line(Status::InputError, name)))?;
     }
     Ok(match () {
         () if closing.had_errors => ExitCode::FAILURE,
@@ -145,51 +140,23 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
     })
 }
 
-/// Gives the session all that is known: the stored results, also of a library's other goals, and known proofs.
-pub fn enter(
+async fn work_on(
     session: &mut Session,
     problems: &[ProblemId],
-    proofs: &[KnownProof],
-) -> anyhow::Result<()> {
-    let wanted: HashSet<_> = problems.iter().collect();
-    for problem in session.corpus().problems() {
-        if session.corpus().is_in_library(problem) && wanted.contains(&problem) {
-            session.enter(problem)?;
-        } else if !wanted.contains(&problem) {
-            session.recall(problem)?;
-        }
-    }
-    problems.iter().try_for_each(|&problem| session.enter(problem))?;
-    proofs.iter().for_each(|proof| session.teach(proof));
-    Ok(())
-}
-
-pub async fn work_through(
-    session: &mut Session,
-    mut agenda: Agenda,
-    problems: &[ProblemId],
-    mut progress: Progress,
-    announces: bool,
+    args: &Args,
 ) -> anyhow::Result<Stop> {
-    agenda.extend(problems.iter().copied());
-    let mut next_publishing = Instant::now();
-    loop {
-        match agenda.next_event(session).await? {
-            Event::Idle => return Ok(Stop::Done),
-            Event::Stopped(stop) => return Ok(stop),
-            Event::Tick => progress.show(session),
-            // Minimisation may still bring a shorter proof, but whoever asked for one is waiting.
-            event @ Event::Ended { .. } if announces => {
-                answers::announce(session, &event)?;
-                return Ok(Stop::Done);
-            }
-            Event::Ended { .. } => progress.note_ended(),
-            Event::Started(_) => {}
-        }
-        let now = Instant::now();
-        if now >= next_publishing {
-            session.publish(None)?;
-            next_publishing = now + PUBLISHING_PAUSE.max(now.elapsed() * 100);
-        }
+    let is_single = args.mode() == Mode::Single;
+    if args.input.library.is_some() {
+        session.plan_refutations();
     }
+    if args.recheck {
+        // A single problem is announced when the session ends it.
+        for &problem in problems.iter().filter(|_| is_single) {
+            session.activate(problem, Terms::default())?;
+        }
+        return Ok(Stop::Rechecked);
+    }
+    let agenda = Agenda::new(session, args.problem_wall);
+    let progress = Progress::new(session, problems.len(), args.quiet);
+    work_through(session, agenda, problems, progress, is_single).await
 }

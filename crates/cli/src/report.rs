@@ -11,10 +11,10 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 use askama::Template;
-use premisa_scheduler::ledger::{STORE, Snapshot, replace_file_with};
+use premisa_scheduler::ledger::{STORE, SUMMARY, Snapshot, Summary, replace_file_with};
 
 use self::page::Page;
-use crate::prove::DEFAULT_OUT;
+use crate::run::DEFAULT_OUT;
 
 pub const REPORT: &str = "report.html";
 
@@ -45,7 +45,17 @@ impl Source {
             "there is no store at {}: name the output folder of a run, and its --store if it had one",
             store.display()
         );
-        Ok(Snapshot::read(&store)?)
+        let snapshot = Snapshot::read(&store)?;
+        let Summary { run, folder, .. } = &snapshot.summary;
+        // Several folders may share a store.
+        let own = std::fs::read(self.out.join(SUMMARY)).ok();
+        let own: Option<Summary> = own.and_then(|text| serde_json::from_slice(&text).ok());
+        ensure!(
+            own.is_none_or(|own| own.run >= *run || own.folder == *folder || folder == ""),
+            "the store's latest run is that of {}: run `premisa prove` with --recheck on this folder's input first",
+            folder.display()
+        );
+        Ok(snapshot)
     }
 
     fn write_report(&self, draft: &str) -> anyhow::Result<PathBuf> {

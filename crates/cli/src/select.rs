@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use premisa_learner::{Learner, RankerName};
+use premisa_proof::{Status, status_line};
 use premisa_scheduler::ledger::stored_proofs;
 use premisa_scheduler::{Config, Question};
-use premisa_tptp::{Corpus, ProblemId, Role, UnitId, write_proof_line};
+use premisa_tptp::{Corpus, ProblemId, write_proof_line};
 use rayon::prelude::*;
 
 use crate::input::{Input, InputArgs};
+use crate::listing::listing;
 use crate::queries::{ORIGIN, Queries};
 
 /// Goals are ranked in parallel this many at a time, and printed in order.
@@ -101,9 +103,9 @@ impl Selector {
                     self.answer(corpus, problem)
                 }
                 Err(error) => {
-                    eprintln!("error: {error}");
+                    tracing::error!("{error}");
                     status = ExitCode::FAILURE;
-                    format!("% SZS status InputError for {ORIGIN}\n")
+                    status_line(Status::InputError, ORIGIN)
                 }
             };
             std::io::stdout().write_all(answer.as_bytes())?;
@@ -124,29 +126,23 @@ impl Selector {
                     .goals(problem)
                     .first()
                     .map_or(corpus.problem_name(problem), |&goal| corpus.name(goal));
-                write_proof_line(&mut answer, name, premises.iter().map(|&unit| corpus.name(unit)));
+                write_proof_line(
+                    &mut answer,
+                    name,
+                    premises.iter().map(|&unit| corpus.name(unit)),
+                    None,
+                );
             }
-            Format::Tptp => write_problem(&mut answer, corpus, problem, &premises),
+            Format::Tptp => {
+                answer = listing(
+                    corpus,
+                    problem,
+                    &premises,
+                    "ListOfFormulae",
+                    corpus.problem_name(problem),
+                )
+            }
         }
         answer
     }
-}
-
-fn write_problem(out: &mut String, corpus: &Corpus, problem: ProblemId, premises: &[UnitId]) {
-    let name = corpus.problem_name(problem).replace(char::is_control, " ");
-    let goals = corpus.goals(problem);
-    out.extend(["% SZS output start ListOfFormulae for ", &name, "\n"]);
-    let formulas = premises.iter().chain(goals).map(|&unit| corpus.unit(unit).formula);
-    for declaration in corpus.declarations(problem, formulas) {
-        corpus.write_unit(out, declaration, Role::Type);
-    }
-    for &premise in premises {
-        let role = corpus.unit(premise).role;
-        corpus.write_unit(out, premise, if role.is_claim() { Role::Axiom } else { role });
-    }
-    for &goal in goals {
-        let role = corpus.unit(goal).role;
-        corpus.write_unit(out, goal, if role.is_premise() { Role::Conjecture } else { role });
-    }
-    out.extend(["% SZS output end ListOfFormulae for ", &name, "\n"]);
 }

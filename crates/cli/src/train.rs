@@ -9,9 +9,10 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use premisa_learner::reranker::{Check, Model, check, train};
 use premisa_learner::{Config, Learner};
-use premisa_tptp::{ContentHash, FormulaId, read_names};
+use premisa_tptp::{ContentHash, FormulaId};
 
-use crate::input::{Input, InputArgs, warn_of_unknown_names};
+use crate::goals::GoalList;
+use crate::input::{Input, InputArgs};
 
 /// Train a model for the default ranker on libraries with known proofs
 #[derive(clap::Args)]
@@ -46,18 +47,12 @@ pub struct Args {
 /// The contents of the formulas that a file names in any of the inputs, if it was given.
 fn named_in(path: Option<&Path>, inputs: &[Input]) -> anyhow::Result<Option<HashSet<ContentHash>>> {
     let Some(path) = path else { return Ok(None) };
-    let names = read_names(path)?;
-    let listed: HashSet<&str> = names.iter().map(String::as_str).collect();
-    let (mut unmatched, mut contents) = (listed.clone(), HashSet::new());
+    let (mut goals, mut contents) = (GoalList::read(path)?, HashSet::new());
     for Input { corpus, .. } in inputs {
-        for unit in corpus.units().filter(|&unit| listed.contains(corpus.name(unit))) {
-            unmatched.remove(corpus.name(unit));
-            contents.insert(corpus.content_hash(corpus.unit(unit).formula));
-        }
+        let units = corpus.units().filter(|&unit| goals.has_any([corpus.name(unit)]));
+        contents.extend(units.map(|unit| corpus.content_hash(corpus.unit(unit).formula)));
     }
-    let unknown: Vec<_> = names.iter().filter(|name| unmatched.remove(name.as_str())).collect();
-    warn_of_unknown_names(path, &unknown);
-    ensure!(!contents.is_empty(), "{}: it names no goal of the input", path.display());
+    goals.finish("goal of the input")?;
     Ok(Some(contents))
 }
 
@@ -97,14 +92,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             }
         }
         let count = library.learner.knowledge().proofs().goals().len();
-        eprintln!("{}: training on {count} proofs", path.display());
+        tracing::info!("{}: training on {count} proofs", path.display());
         libraries.push(library);
     }
     let can_check = libraries.iter().any(|library| !library.held_out.is_empty());
     ensure!(can_check || args.check.is_none(), "--check names no goal with a known proof");
 
     let knowledge: Vec<_> = libraries.iter().map(|library| library.learner.knowledge()).collect();
-    eprintln!(
+    tracing::info!(
         "Rehearsing {} goals for each stage. The default number takes minutes.",
         args.rehearsals
     );

@@ -11,10 +11,11 @@ use premisa_scheduler::ledger::replace_file;
 use premisa_scheduler::tune::{FEWEST_TASKS, Settings, proved_among, tune};
 use premisa_scheduler::{Agenda, Budget, Stop};
 
+use crate::budget::{parse_time, show_default_budget};
+use crate::drive::{block_on, cut_short, enter, finish, work_through};
 use crate::input::{Input, InputArgs};
 use crate::progress::Progress;
-use crate::prove::{DEFAULT_OUT, enter, work_through};
-use crate::run::{Interrupts, RunArgs, block_on, finish, parse_time, show_default_budget};
+use crate::run::{DEFAULT_OUT, RunArgs};
 
 const DEFAULT_CPU: Duration = Duration::from_secs(1800);
 /// If too few problems have a proof, one part in this many of the budget goes to finding some.
@@ -64,9 +65,7 @@ async fn tune_and_write(args: Args) -> anyhow::Result<ExitCode> {
     let input = args.input.load()?;
     let exit = input.report_failures();
     let Input { corpus, problems, proofs, .. } = input;
-    let mut interrupts = Interrupts::listen()?;
-    let mut session = args.run.start(preparation, corpus).await?;
-    session.set_input(serde_json::to_value(&args.input).unwrap_or_default());
+    let mut session = args.run.start(preparation, corpus, args.input.record()).await?;
     let settings = Settings {
         limit: args.limit,
         tasks: args.tasks,
@@ -93,7 +92,7 @@ async fn tune_and_write(args: Args) -> anyhow::Result<ExitCode> {
         tuning = Some(tune(&mut session, &problems, &settings).await?);
         Ok(Stop::Done)
     };
-    let stop = interrupts.cut_short(work).await;
+    let stop = cut_short(work).await;
     finish(&mut session, stop).await?;
     let Some(tuning) = tuning else { bail!("interrupted. The same command goes on from here") };
     let path = args.out.join("tuned.toml");

@@ -3,19 +3,18 @@
 mod files;
 mod reprove;
 
-use std::collections::BTreeMap;
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use premisa_scheduler::{Config, Toolkit};
+use premisa_scheduler::Config;
 
 use self::files::{Audit, Claim};
-use self::reprove::{Finding, Reprover, Tally};
-use crate::prove::DEFAULT_OUT;
-use crate::run::{block_on, parse_time, slots};
+use self::reprove::{Finding, Reprover, Tallies, Tally};
+use crate::budget::parse_time;
+use crate::drive::block_on;
+use crate::run::{DEFAULT_OUT, ProverArgs};
 
 /// The exit status when no proof is wrong, but some are not confirmed. 2 is that of a usage error.
 const UNCONFIRMED: u8 = 3;
@@ -42,12 +41,8 @@ pub struct Args {
     /// The CPU time for each try at proving a goal again
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_time)]
     limit: Duration,
-    /// The provers to use [default: all that are found]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    provers: Vec<String>,
-    /// How many provers run at once [default: one for each core]
-    #[arg(long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    provers: ProverArgs,
     /// A configuration that defines provers or strategies
     #[arg(long, value_name = "FILE_OR_PRESET")]
     config: Option<String>,
@@ -62,12 +57,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let size = args.sample.map_or(sound.len(), |size| size.min(sound.len()));
     let sample: Vec<&Claim> = (0..size).map(|number| &sound[number * sound.len() / size]).collect();
-    let (mut findings, mut tallies) = (Vec::new(), BTreeMap::new());
+    let (mut findings, mut tallies) = (Vec::new(), Tallies::new());
     if !sample.is_empty() {
-        let toolkit = Toolkit::find(&config, &args.provers)?;
-        let jobs = slots(args.jobs)?;
-        let reprover = Reprover::new(&corpus, &toolkit, args.limit);
-        (findings, tallies) = block_on(reprover.run(&sample, jobs))?;
+        (findings, tallies) = block_on(async {
+            let dispatcher = args.provers.start(args.provers.toolkit(&config)?, 0).await?;
+            Reprover { corpus: &corpus, dispatcher, limit: args.limit }.run(&sample).await
+        })?;
     }
     let (mut confirmed, mut unconfirmed, mut wrong) = (0, 0, wrong.len());
     for (claim, finding) in sample.iter().zip(findings) {

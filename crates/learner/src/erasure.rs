@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::encoding::Wrappers;
 use crate::knowledge::Knowledge;
+use crate::outline::Outline;
 
 impl Knowledge {
     /// Whether the corpus pairs its terms with their types.
@@ -26,10 +27,9 @@ fn erase(wrappers: &Wrappers, term: Term<'_>, out: &mut Vec<Node>) {
         if let Some((inner, Some(_))) = wrappers.unwrap(term) {
             return erase(wrappers, inner, out);
         }
-        let start = out.len();
-        out.push(term.nodes()[0]);
-        term.children().for_each(|child| erase(wrappers, child, out));
-        out[start] = Node::new(term.head(), out.len() - start);
+        Node::write(out, term.head(), |out| {
+            term.children().for_each(|it| erase(wrappers, it, out))
+        });
     });
 }
 
@@ -37,7 +37,9 @@ fn erase(wrappers: &Wrappers, term: Term<'_>, out: &mut Vec<Node>) {
 /// formula speaks of every type at once, and makes nearly anything provable.
 pub fn enumerates(formula: Term<'_>) -> bool {
     let (mut sides, mut arguments) = (FxHashSet::default(), FxHashSet::default());
-    for term in formula.subterms() {
+    // In an outline, no two binders share a variable.
+    let outline = Outline::new(formula, &Wrappers::default());
+    for term in outline.literals().flat_map(|literal| literal.atom.subterms()) {
         let places = match term.head() {
             Head::Operator(Operator::Equal) => &mut sides,
             Head::Symbol(_) => &mut arguments,
@@ -48,4 +50,21 @@ pub fn enumerates(formula: Term<'_>) -> bool {
         );
     }
     !sides.is_subset(&arguments)
+}
+
+#[cfg(test)]
+mod tests {
+    use premisa_tptp::Corpus;
+
+    fn enumerates(formula: &str) -> bool {
+        let (mut corpus, text) = (Corpus::new(), format!("fof(a, axiom, {formula})."));
+        corpus.load_query("test".as_ref(), text.as_bytes()).unwrap();
+        super::enumerates(corpus.term(corpus.formulas().next().unwrap()))
+    }
+
+    #[test]
+    fn a_variable_is_not_confused_with_its_sibling() {
+        assert!(enumerates("(![X]: (X = t | X = f)) & (![Y]: p(Y))"));
+        assert!(!enumerates("![X]: (X = t | p(X))"));
+    }
 }

@@ -22,8 +22,8 @@ pub struct Query<'a> {
     pub hide_own_proof: bool,
 }
 
-/// A query as a [`Ranker`](crate::Ranker) sees it.
-pub struct Goal<'a> {
+/// A query as a ranker sees it.
+pub(crate) struct Goal<'a> {
     /// What is known.
     pub knowledge: &'a Knowledge,
     /// The goal's formulas.
@@ -66,6 +66,21 @@ impl<'a> Goal<'a> {
         self.knowledge.proofs().goals().iter().copied().filter(|it| !self.hidden.contains(it))
     }
 
+    /// Those of them whose proofs use `premise`.
+    pub fn users_of(&self, premise: FormulaId) -> impl DoubleEndedIterator<Item = FormulaId> {
+        self.knowledge
+            .proofs()
+            .users(premise)
+            .iter()
+            .copied()
+            .filter(|it| !self.hidden.contains(it))
+    }
+
+    /// The `count` nearest of them. `nearness` has an entry for every formula.
+    pub fn nearest_proved(&self, nearness: &[f32], count: usize) -> Ranking {
+        best_of(self.proved().map(|proved| (proved, nearness[proved.index()])), count)
+    }
+
     /// The goal's features with `weight` of each, raised by a factor of 1 + ln(count) in a bag.
     pub fn weighted_features(
         &self,
@@ -102,7 +117,7 @@ impl<'a> Goal<'a> {
 }
 
 /// The `top` of some scored formulas, in linear time. Of equals, the later id comes first.
-pub fn best_of(scored: impl IntoIterator<Item = (FormulaId, f32)>, top: usize) -> Ranking {
+pub(crate) fn best_of(scored: impl IntoIterator<Item = (FormulaId, f32)>, top: usize) -> Ranking {
     // Score and id in one integer that sorts as they do. The flip of a negative float's bits is its own inverse.
     let flip = |bits: i32| bits ^ ((bits >> 31) as u32 >> 1) as i32;
     let mut keys: Vec<i64> = Vec::new();

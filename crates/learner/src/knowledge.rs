@@ -20,6 +20,8 @@ use crate::synonyms::Synonyms;
 
 /// Encodings and weights are worked out anew once the corpus has grown by this factor, at constant amortised cost.
 const REBUILD_GROWTH: f64 = 1.25;
+/// The library's order is inferred anew once the problems have grown by this factor. Until then formulas are appended.
+const REORDER_GROWTH: f64 = 1.001;
 
 /// Everything known about a corpus. Formulas are those of the corpus, under the same ids.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +47,7 @@ pub struct Knowledge {
     order: Vec<FormulaId>,
     positions: Vec<u32>,
     size_at_rebuild: usize,
+    problems_at_reorder: usize,
     pub(crate) proofs: Proofs,
     pub(crate) countermodels: Countermodels,
     pub(crate) adaptation: Adaptation,
@@ -93,16 +96,15 @@ impl Knowledge {
         if detect {
             self.guards = detect_guards(&outlines);
         }
-        let order = corpus.library_order();
         let first_new = self.formula_count();
-        let new_in_order = order.iter().filter(|formula| formula.index() >= first_new);
+        let new_in_order = self.place_new(corpus);
         if self.config.content_names {
             Arc::make_mut(&mut self.names)
-                .read(new_in_order.clone().map(|&formula| corpus.term(formula)));
+                .read(new_in_order.iter().map(|&formula| corpus.term(formula)));
         }
         self.renamings.grow(count);
         let synonyms = Arc::make_mut(&mut self.synonyms);
-        for at in new_in_order.map(|formula| formula.index() - first_new) {
+        for at in new_in_order.iter().map(|formula| formula.index() - first_new) {
             outlines[at].keep_guards(|predicate| self.guards.contains(&predicate));
             self.renamings
                 .set(first_new + at, self.config.detect_encodings && synonyms.read(&outlines[at]));
@@ -126,22 +128,39 @@ impl Knowledge {
             }
             self.push(std::mem::take(outline), plain, features);
         }
-        self.finish(order);
+        self.finish();
         if let Some(known) = self.definitions.take() {
-            self.definitions = self.read_definitions(corpus, known, first_new).into();
+            self.definitions = self.read_definitions(corpus, known, &new_in_order).into();
         }
         rebuild
     }
 
-    /// Adds the definitions among the formulas from the number `first` on.
+    /// Gives the corpus's new formulas their places in the library, and returns them in that order.
+    fn place_new(&mut self, corpus: &Corpus) -> Vec<FormulaId> {
+        let (first_new, problems) = (self.order.len(), corpus.problems().len());
+        if problems as f64 >= REORDER_GROWTH * self.problems_at_reorder as f64 {
+            self.problems_at_reorder = problems;
+            self.place_all(corpus.library_order());
+            return self.order.iter().copied().filter(|it| it.index() >= first_new).collect();
+        }
+        self.append_places(corpus.formula_count());
+        self.order[first_new..].to_vec()
+    }
+
+    fn append_places(&mut self, count: usize) {
+        self.order.extend((self.order.len()..count).map(FormulaId::from_index));
+        self.positions.extend(self.positions.len() as u32..count as u32);
+    }
+
+    /// Adds the definitions among some formulas.
     fn read_definitions(
         &self,
         corpus: &Corpus,
         mut known: Arc<Definitions>,
-        first: usize,
+        formulas: &[FormulaId],
     ) -> Arc<Definitions> {
         let definitions = Arc::make_mut(&mut known);
-        for &formula in self.order.iter().filter(|it| it.index() >= first) {
+        for &formula in formulas {
             definitions
                 .read(formula, corpus.term(formula), &self.wrappers, |it| self.frequency(it));
         }
@@ -149,7 +168,7 @@ impl Knowledge {
     }
 
     pub(crate) fn definitions(&self, corpus: &Corpus) -> &Definitions {
-        self.definitions.get_or_init(|| self.read_definitions(corpus, Arc::default(), 0))
+        self.definitions.get_or_init(|| self.read_definitions(corpus, Arc::default(), &self.order))
     }
 
     /// In how many formulas a symbol is.
@@ -191,11 +210,10 @@ impl Knowledge {
         Arc::make_mut(&mut self.plain_outlines).push(plain);
     }
 
-    fn finish(&mut self, order: Vec<FormulaId>) {
+    fn finish(&mut self) {
         Arc::make_mut(&mut self.features).weigh_new();
         Arc::make_mut(&mut self.symbols).weigh_new();
         self.proofs.grow(self.formula_count());
-        self.set_order(order);
     }
 
     /// A cheap copy that knows the formulas, and nothing that was learned.
@@ -241,15 +259,12 @@ impl Knowledge {
                 self.features.features(formula).iter().map(hash),
             );
         }
-        part.finish(Vec::new());
+        part.append_places(formulas.len());
+        part.finish();
         part
     }
 
-    /// Formulas that `order` leaves out come last.
-    pub(crate) fn set_order(&mut self, mut order: Vec<FormulaId>) {
-        let mut placed = FixedBitSet::with_capacity(self.formula_count());
-        order.retain(|formula| !placed.put(formula.index()));
-        order.extend(placed.zeroes().map(FormulaId::from_index));
+    fn place_all(&mut self, order: Vec<FormulaId>) {
         self.positions.resize(order.len(), 0);
         for (position, formula) in order.iter().enumerate() {
             self.positions[formula.index()] = position as u32;
@@ -273,12 +288,12 @@ impl Knowledge {
     }
 
     /// A formula's literals.
-    pub fn outline(&self, formula: FormulaId) -> &Outline {
+    pub(crate) fn outline(&self, formula: FormulaId) -> &Outline {
         &self.outlines[formula.index()]
     }
 
     /// A formula's literals, with each symbol that only renames an older one replaced by that.
-    pub fn plain_outline(&self, formula: FormulaId) -> &Outline {
+    pub(crate) fn plain_outline(&self, formula: FormulaId) -> &Outline {
         self.plain_outlines[formula.index()].as_ref().unwrap_or_else(|| self.outline(formula))
     }
 
@@ -293,7 +308,7 @@ impl Knowledge {
     }
 
     /// A symbol's number in [`Self::symbols`], if an outline has it.
-    pub fn symbol_number(&self, symbol: Symbol) -> Option<u32> {
+    pub(crate) fn symbol_number(&self, symbol: Symbol) -> Option<u32> {
         self.symbols.number(hash(symbol))
     }
 
@@ -308,7 +323,7 @@ impl Knowledge {
     }
 
     /// Whether the formula defines a symbol as a mere new name of an older one.
-    pub fn is_renaming(&self, formula: FormulaId) -> bool {
+    pub(crate) fn is_renaming(&self, formula: FormulaId) -> bool {
         self.renamings.contains(formula.index())
     }
 

@@ -8,7 +8,7 @@ use crate::combination::LEAST_DEPTH;
 use crate::config::Config;
 use crate::goal::{Goal, Query, Ranking};
 use crate::knowledge::Knowledge;
-use crate::model::Model;
+use crate::model::Countermodel;
 use crate::name::{Meaning, RankerName};
 use crate::rankers::{RANKERS, Ranker};
 use crate::reranker::retraining::{Job, Update};
@@ -59,7 +59,7 @@ impl Learner {
     }
 
     /// Learns in which of the corpus's formulas a model fails. Returns whether that is news.
-    pub fn learn_model(&mut self, corpus: &Corpus, model: &Model) -> bool {
+    pub fn learn_countermodel(&mut self, corpus: &Corpus, model: &Countermodel) -> bool {
         self.sync(corpus);
         self.knowledge.countermodels.add(corpus, model)
     }
@@ -95,12 +95,6 @@ impl Learner {
     /// The default ranker's score is the probability that a proof uses the premise. Other scores only give an order.
     pub fn rank(&self, ranker: &RankerName, query: Query, top: usize) -> Ranking {
         self.rank_goal(ranker, &Goal::new(&self.knowledge, query), top)
-    }
-
-    /// As [`Self::rank`] for each of several rankers, which share their neighbour searches.
-    pub fn rank_all(&self, rankers: &[RankerName], query: Query, top: usize) -> Vec<Ranking> {
-        let goal = Goal::new(&self.knowledge, query);
-        rankers.iter().map(|ranker| self.rank_goal(ranker, &goal, top)).collect()
     }
 
     fn rank_goal(&self, ranker: &RankerName, goal: &Goal, top: usize) -> Ranking {

@@ -3,27 +3,35 @@
 //! A [`Learner`] takes in the formulas of a corpus and any known proofs, and ranks premises for a goal.
 //!
 //! ```
-//! use premisa_learner::{Config, Learner, Query, RankerName};
+//! use premisa_learner::{Config, Learner, Query};
 //! use premisa_tptp::Corpus;
 //!
 //! let mut corpus = Corpus::new();
-//! let text = "fof(birds, axiom, ![X]: (bird(X) => flies(X))).
-//!             fof(men, axiom, ![X]: (man(X) => mortal(X))).
-//!             fof(fish, axiom, ![X]: (fish(X) => swims(X))).
-//!             fof(goal, conjecture, man(socrates) => mortal(socrates)).";
-//! let problem = corpus.load_query("example.p".as_ref(), text.as_bytes())?;
+//! let axioms = "fof(men, axiom, ![X]: (man(X) => mortal(X))).
+//!               fof(law, axiom, ![X]: (born(X) => dies(X))).
+//!               fof(fish, axiom, ![X]: (fish(X) => swims(X))).";
+//! let mut ask = |name: &str| {
+//!     let text = format!("{axioms} fof(goal, conjecture, man({name}) => mortal({name})).");
+//!     corpus.load_query("example.p".as_ref(), text.as_bytes())
+//! };
+//! let (plato, zeno) = (ask("plato")?, ask("zeno")?);
 //! let mut learner = Learner::new(Config::default(), 0);
 //! learner.sync(&corpus);
 //!
-//! let goal = corpus.unit(corpus.goals(problem)[0]).formula;
-//! let query = Query { goal: &[goal], allowed: &corpus.allowed(problem), hide_own_proof: false };
-//! let (best, probability) = learner.rank(&RankerName::default(), query, 1)[0];
-//! let unit = corpus.premises(problem).find(|&unit| corpus.unit(unit).formula == best).unwrap();
-//! assert_eq!(corpus.name(unit), "men");
-//! assert!(probability > 0.3);
+//! let best_two = |learner: &Learner, ranker: &str| -> Vec<&str> {
+//!     let goal: Vec<_> = corpus.goal_formulas(zeno).collect();
+//!     let query = Query { goal: &goal, allowed: &corpus.allowed(zeno), hide_own_proof: false };
+//!     let ranking = learner.rank(&ranker.parse().unwrap(), query, 2);
+//!     let formulas: Vec<_> = ranking.into_iter().map(|(formula, _score)| formula).collect();
+//!     corpus.premise_units(zeno, &formulas).into_iter().flatten().map(|unit| corpus.name(unit)).collect()
+//! };
+//! assert_eq!(best_two(&learner, "default")[0], "men");
+//! assert_eq!(best_two(&learner, "knn"), ["men", "fish"]);
 //!
-//! // A proof improves the rankings for other goals.
-//! assert!(learner.learn(goal, &[best]));
+//! // The premises of a proof come forward for similar goals, even those that share no symbol with them.
+//! let used: Vec<_> = corpus.premises(plato).take(2).map(|unit| corpus.unit(unit).formula).collect();
+//! learner.learn(corpus.goal_formulas(plato).next().unwrap(), &used);
+//! assert_eq!(best_two(&learner, "knn"), ["men", "law"]);
 //! # Ok::<(), premisa_tptp::Error>(())
 //! ```
 
@@ -51,14 +59,12 @@ mod trees;
 pub use config::Config;
 pub use erasure::enumerates;
 pub use features::FeatureKind;
-pub use goal::{Goal, Query, Ranking, best_of};
+pub use goal::{Query, Ranking};
 pub use index::FeatureIndex;
 pub use knowledge::Knowledge;
 pub use learner::Learner;
-pub use model::{Countermodels, Model, ModelError};
+pub use model::{Countermodel, CountermodelError, Countermodels};
 pub use name::{NameError, RankerName};
-pub use outline::{Literal, Outline, Polarity, is_existential};
 pub use proofs::{ProofChoice, Proofs};
-pub use rankers::Ranker;
 pub use rankers::mor::{Measure, MorConfig, Positive};
 pub use reranker::retraining::{Job, Update};

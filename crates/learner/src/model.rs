@@ -12,7 +12,7 @@ use premisa_tptp::{Binder, Corpus, FormulaId, Head, Operator, Symbol, Term, with
 use rustc_hash::FxHashMap;
 
 pub use self::countermodels::Countermodels;
-pub use self::read::ModelError;
+pub use self::read::CountermodelError;
 
 /// The nodes that one evaluation may visit.
 const EVALUATION_STEPS: u32 = 20_000;
@@ -22,7 +22,7 @@ type Value = u8;
 
 /// An interpretation of some untyped symbols over a finite domain.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Model {
+pub struct Countermodel {
     size: Value,
     tables: FxHashMap<Symbol, Table>,
 }
@@ -35,7 +35,7 @@ struct Table {
     values: Vec<Value>,
 }
 
-impl Model {
+impl Countermodel {
     /// Whether a formula is true. That is unknown if it is typed, has a symbol that the model does
     /// not interpret, or takes too long.
     pub fn evaluate(&self, corpus: &Corpus, formula: FormulaId) -> Option<bool> {
@@ -53,7 +53,7 @@ impl Model {
 }
 
 struct Evaluation<'a> {
-    model: &'a Model,
+    model: &'a Countermodel,
     /// The value of each variable in scope, outermost first.
     bindings: Vec<Value>,
     steps: u32,

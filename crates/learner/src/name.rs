@@ -54,15 +54,6 @@ fn nearest(typed: &str) -> &'static str {
     premisa_tptp::nearest_name(typed, names).unwrap_or_default()
 }
 
-impl RankerName {
-    /// The 32 members of the k-NN family. [`Learner::rank_all`](crate::Learner::rank_all) shares their searches.
-    pub fn knn_family() -> Vec<Self> {
-        Knn::family()
-            .map(|member| Self { text: member.name(), meaning: Meaning::Knn(member) })
-            .collect()
-    }
-}
-
 impl Default for RankerName {
     fn default() -> Self {
         "default".parse().expect("a registered name")

@@ -15,7 +15,7 @@ use crate::reranker::Reranker;
 /// A way to rank premises, with whatever model it keeps.
 ///
 /// The learner makes a ranker on first use, and makes it anew when features are renumbered.
-pub trait Ranker: Send + Sync {
+pub(crate) trait Ranker: Send + Sync {
     /// Brings the model up to date. It is called before the first ranking, and before the next ranking whenever
     /// formulas or proofs have been added. Other threads wait for it, so it must not use rayon's shared pool.
     fn update(&mut self, _knowledge: &Knowledge) {}

@@ -12,6 +12,7 @@ mod pairs;
 mod profile;
 pub(crate) mod retraining;
 mod sites;
+mod sparse;
 #[cfg(test)]
 mod tests;
 mod training;

@@ -1,7 +1,8 @@
 //! Finds symbols that merely rename older ones, and rewrites outlines without them.
 //!
 //! A library often gives an old function a new name for a narrower type: `plus_nat(X, Y) = plus(X, Y)`. A goal about
-//! the one needs the theorems about the other, with which it shares no symbol.
+//! the one needs the theorems about the other, with which it shares no symbol. So does a goal about a predicate
+//! that is defined as the opposite of another, and outlines do not tell the two cases apart.
 
 use premisa_tptp::{Head, Node, Operator, Symbol, Term, with_stack};
 use rustc_hash::FxHashMap;
@@ -107,20 +108,17 @@ impl Synonyms {
             }
             _ => None,
         };
-        let (start, head) = (out.len(), meaning.map_or(term.head(), |meaning| meaning.head));
-        out.push(Node::new(head, 1));
-        if term.nodes().len() > 1 {
-            with_stack(|| match meaning {
-                Some(meaning) => {
-                    let arguments = meaning
-                        .positions
-                        .iter()
-                        .filter_map(|&position| term.children().nth(position));
-                    arguments.for_each(|argument| self.rewrite(argument, out));
-                }
-                None => term.children().for_each(|argument| self.rewrite(argument, out)),
-            });
-        }
-        out[start] = Node::new(head, out.len() - start);
+        Node::write(out, meaning.map_or(term.head(), |meaning| meaning.head), |out| {
+            if term.nodes().len() > 1 {
+                with_stack(|| match meaning {
+                    Some(meaning) => {
+                        let arguments =
+                            meaning.positions.iter().filter_map(|&at| term.children().nth(at));
+                        arguments.for_each(|argument| self.rewrite(argument, out));
+                    }
+                    None => term.children().for_each(|argument| self.rewrite(argument, out)),
+                });
+            }
+        });
     }
 }

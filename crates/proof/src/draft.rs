@@ -1,8 +1,10 @@
 //! Drafts: searches on altered formulas. Their proofs name premises to try, and are never checked or reported.
 
+use std::collections::BTreeSet;
+
 use premisa_tptp::{Corpus, FormulaId, Language, Naming, Node, Term, write_term};
 
-use crate::check::used_premises;
+use crate::check::cited_labels;
 use crate::translation::Label;
 
 /// The text for a prover, from an altered first-order goal and premises.
@@ -20,5 +22,7 @@ pub fn draft_text(corpus: &Corpus, premises: &[(FormulaId, Vec<Node>)], goal: &[
 
 /// The premises that a draft's proof cites, unless it does without the goal.
 pub fn draft_premises(proof_text: &str) -> Option<Vec<FormulaId>> {
-    proof_text.contains(&Label::Conjecture.to_string()).then(|| used_premises(proof_text))
+    let labels: BTreeSet<_> = cited_labels(proof_text).collect();
+    let premise = |&label| if let Label::Premise(formula) = label { Some(formula) } else { None };
+    labels.contains(&Label::Conjecture).then(|| labels.iter().filter_map(premise).collect())
 }

@@ -181,8 +181,7 @@ fn instantiate(term: Term<'_>, values: &[Term<'_>], level: u32, out: &mut Vec<No
         },
         head => head,
     };
-    let start = out.len();
-    out.push(Node::new(head, 1));
-    term.children().for_each(|child| instantiate(child, values, level, out));
-    out[start] = Node::new(head, out.len() - start);
+    Node::write(out, head, |out| {
+        term.children().for_each(|it| instantiate(it, values, level, out))
+    });
 }

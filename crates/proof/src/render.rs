@@ -1,7 +1,8 @@
 //! Prints a verdict as a prover would, from the user's own formulas under today's names.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
+use percent_encoding::{CONTROLS, percent_encode};
 use premisa_tptp::{Corpus, Language, Naming, ProblemId, Role, UnitId, quote, quote_name};
 use rustc_hash::FxHashSet;
 
@@ -15,8 +16,12 @@ pub(crate) const FOREIGN_FORM: &str = "ListOfFormulae";
 impl Verdict {
     /// The status line, any answers, and for a proof the derivation between `SZS output` lines.
     pub fn render(&self, corpus: &Corpus, problem: ProblemId) -> String {
-        let name = one_line(corpus.problem_name(problem));
-        let mut out = format!("% SZS status {} for {name}\n", self.status());
+        self.render_as(corpus, problem, corpus.problem_name(problem))
+    }
+
+    /// The same, with another name for the problem.
+    pub fn render_as(&self, corpus: &Corpus, problem: ProblemId, name: &str) -> String {
+        let (mut out, name) = (status_line(self.status(), name), one_line(name));
         for answer in self.answers() {
             let _ = writeln!(out, "% SZS answers {answer} for {name}");
         }
@@ -35,7 +40,7 @@ impl Verdict {
             Body::Steps(template) => fill(&mut out, template, &prefix, &leaf_names),
             Body::Foreign(text) => {
                 out.push_str("% The prover gave no TSTP derivation from these. Its own proof follows, unchecked.\n");
-                for line in text.lines().filter(|line| !line.contains("SZS ")) {
+                for line in text.lines().filter(|line| !line.contains("SZS")) {
                     let _ = writeln!(out, "% {}", one_line(line));
                 }
             }
@@ -89,7 +94,9 @@ impl Page<'_> {
         let _ =
             write!(self.out, "{}({name}, {}, ", corpus.language(formula).keyword(), role.name());
         corpus.write_formula(&mut self.out, formula, Naming::User);
-        let path = quote(&one_line(&corpus.path(unit).to_string_lossy()));
+        // TPTP's quoted words hold only printable ASCII.
+        let path = corpus.path(unit).as_os_str().as_encoded_bytes();
+        let path = quote(&percent_encode(path, CONTROLS).to_string());
         let _ = writeln!(self.out, ", file({path},{})).", quote_name(corpus.name(unit)));
         name
     }
@@ -124,7 +131,12 @@ impl Page<'_> {
     }
 }
 
-/// A path may hold line ends, which would end a comment or a quoted word.
-fn one_line(text: &str) -> String {
+/// The line that tells a problem's status.
+pub fn status_line(status: impl Display, name: &str) -> String {
+    format!("% SZS status {status} for {}\n", one_line(name))
+}
+
+/// Text for a comment. A path may hold line ends, which would end it.
+pub fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

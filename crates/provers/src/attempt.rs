@@ -45,6 +45,8 @@ pub struct Command {
     pub environment: BTreeMap<String, String>,
     /// What its proofs look like.
     pub proofs: ProofFormat,
+    /// Whether its output is wanted as it is, as when it is asked for its version.
+    pub wants_output: bool,
 }
 
 impl fmt::Display for Command {
@@ -85,7 +87,7 @@ pub struct Limits {
 impl Limits {
     /// Limits for this much CPU time: 2 GiB of memory, 64 MiB of output, and enough wall-clock
     /// time for a heavily loaded machine.
-    pub fn for_cpu(cpu: Duration) -> Self {
+    pub const fn for_cpu(cpu: Duration) -> Self {
         let wall = cpu.saturating_mul(10).saturating_add(Duration::from_secs(2));
         Self { cpu, wall, memory: 2 << 30, output: 64 << 20 }
     }
@@ -133,6 +135,8 @@ pub enum Ending {
         /// The lines of a whole model block, if one was printed.
         model: Option<String>,
     },
+    /// The standard output, if the command [wants it](Command::wants_output).
+    Printed(String),
     /// The prover stopped by itself with no answer.
     GaveUp,
     /// The CPU or wall-clock limit was reached.
@@ -159,6 +163,8 @@ pub struct Failure {
     pub status: String,
     /// The end of its standard error, or of its standard output if it wrote only there.
     pub stderr: String,
+    /// Whether a signal ended it.
+    pub is_crash: bool,
 }
 
 impl Failure {
@@ -169,6 +175,7 @@ impl Failure {
             command: command.to_string(),
             status: error.to_string(),
             stderr: String::new(),
+            is_crash: false,
         }
     }
 }

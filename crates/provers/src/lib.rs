@@ -9,6 +9,7 @@ mod definition;
 mod linux;
 mod output;
 mod pool;
+mod probe;
 mod prover;
 mod run;
 mod slurm;

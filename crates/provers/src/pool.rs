@@ -4,7 +4,9 @@ mod link;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use tokio::sync::mpsc::{self, UnboundedReceiver};
@@ -44,6 +46,18 @@ impl WorkerCommand {
             slots,
         };
         (1..).zip(share_out(slots, SLOTS_PER_LOCAL_WORKER)).map(worker).collect()
+    }
+
+    /// In a group of its own, the worker gets no Ctrl-C from the terminal, and it survives to end its provers when
+    /// our whole group is killed.
+    pub(crate) fn spawn(&self) -> std::io::Result<Child> {
+        let mut command = std::process::Command::new(&self.program);
+        command
+            .args(&self.arguments)
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
     }
 }
 

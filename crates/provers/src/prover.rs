@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use crate::run::Run;
+use crate::probe::probe;
 use crate::{
     Command, Definition, Ending, Failure, Language, Limits, Outcome, ProofFormat, Strategy,
 };
 
-/// Ample for any toy problem, even for a prover that starts a virtual machine.
-const PROBE_CPU: Duration = Duration::from_secs(3);
-/// A run waits for the version, and can do without it.
-const VERSION_WALL: Duration = Duration::from_secs(4);
+/// Ample for any toy problem, even for a prover that starts a virtual machine. A run waits for it.
+const PROBE_LIMITS: Limits =
+    Limits { wall: Duration::from_secs(6), ..Limits::for_cpu(Duration::from_secs(3)) };
+/// A run can do without the version.
+const VERSION_WALL: Duration = Duration::from_secs(1);
 /// Makes glibc's `malloc` take memory in huge pages and keep it. A short attempt otherwise spends a
 /// tenth of its time in page faults. Other C libraries ignore this.
 const MALLOC_TUNING: (&str, &str) = (
@@ -43,7 +44,7 @@ pub enum ProverError {
         /// The prover's name.
         name: String,
         /// What happened.
-        failure: Failure,
+        failure: Box<Failure>,
     },
 }
 
@@ -53,22 +54,18 @@ pub struct Prover {
     name: String,
     program: String,
     definition: Definition,
+    /// The executable whose worker runs the probes.
+    premisa: PathBuf,
     version: OnceLock<String>,
     optional_arguments: OnceLock<Vec<String>>,
     languages: [OnceLock<bool>; Language::ALL.len()],
 }
 
 impl Prover {
-    /// Looks for a prover's executable.
-    pub fn find(name: &str, definition: &Definition) -> Result<Self, ProverError> {
+    /// Looks for a prover's executable. `premisa` is the program whose worker will run the probes.
+    pub fn find(name: &str, definition: &Definition, premisa: &Path) -> Result<Self, ProverError> {
         let program = definition.program.as_deref().unwrap_or(name);
-        let candidates: Vec<PathBuf> = if program.contains('/') {
-            vec![program.into()]
-        } else {
-            let folders = std::env::var_os("PATH").unwrap_or_default();
-            std::env::split_paths(&folders).map(|folder| folder.join(program)).collect()
-        };
-        let found = candidates.into_iter().find(|path| is_executable(path));
+        let found = which::which(program).ok();
         let found =
             found.and_then(|path| std::path::absolute(path).ok()?.to_str().map(String::from));
         Ok(Self {
@@ -79,6 +76,7 @@ impl Prover {
                 install: definition.install.clone().unwrap_or_default(),
             })?,
             definition: definition.clone(),
+            premisa: premisa.into(),
             version: OnceLock::new(),
             optional_arguments: OnceLock::new(),
             languages: Default::default(),
@@ -100,13 +98,13 @@ impl Prover {
         self.version.get_or_init(|| {
             let asked = self.definition.version_arguments.clone();
             let arguments = asked.unwrap_or_else(|| vec!["--version".into()]);
-            let command =
-                Command { program: self.program.clone(), arguments, ..Command::default() };
-            let (_, output) = Run::alone(
-                command,
-                "",
-                Limits { wall: VERSION_WALL, ..Limits::for_cpu(PROBE_CPU) },
-            );
+            let program = self.program.clone();
+            let command = Command { program, arguments, wants_output: true, ..Command::default() };
+            let limits = Limits { wall: VERSION_WALL, ..PROBE_LIMITS };
+            let Ending::Printed(output) = probe(&self.premisa, &command, "", limits).ending else {
+                tracing::warn!("the prover {} does not tell its version: {command}", self.name);
+                return "unknown".into();
+            };
             let line =
                 output.lines().find(|line| line.contains(|symbol: char| symbol.is_ascii_digit()));
             line.map_or("unknown", str::trim).into()
@@ -145,9 +143,8 @@ impl Prover {
     /// Whether this version takes a strategy's arguments: it runs a toy problem with them, and ends
     /// in order. An incomplete strategy need not find the proof.
     pub fn accepts(&self, strategy: &Strategy) -> bool {
-        let limits = Limits::for_cpu(PROBE_CPU);
-        let command = self.command(strategy, &limits, 0);
-        let outcome = run_toy(&command, Language::Fof, limits);
+        let command = self.command(strategy, &PROBE_LIMITS, 0);
+        let outcome = self.run_toy(&command, Language::Fof);
         !matches!(outcome.ending, Ending::Failed(_))
     }
 
@@ -202,18 +199,18 @@ impl Prover {
             arguments: arguments.map(|argument| fill_in(argument, limits, seed)).collect(),
             environment,
             proofs: self.proof_format(),
+            wants_output: false,
         }
     }
 
-    /// Proves the [toy problem](Language::toy_problem) of a language, with no worker.
+    /// Proves the [toy problem](Language::toy_problem) of a language.
     pub fn prove_toy(&self, language: Language) -> Result<Outcome, ProverError> {
         self.try_toy(language, &[])
     }
 
     fn try_toy(&self, language: Language, optional: &[String]) -> Result<Outcome, ProverError> {
-        let limits = Limits::for_cpu(PROBE_CPU);
-        let command = self.command_with(optional, &self.automatic_strategy(), &limits, 0);
-        let outcome = run_toy(&command, language, limits);
+        let command = self.command_with(optional, &self.automatic_strategy(), &PROBE_LIMITS, 0);
+        let outcome = self.run_toy(&command, language);
         let failure = match outcome.ending {
             Ending::Proof { .. } | Ending::ForeignProof { .. } => return Ok(outcome),
             Ending::Failed(failure) => failure,
@@ -222,18 +219,20 @@ impl Prover {
                 command: command.to_string(),
                 status: format!("{other:?}"),
                 stderr: String::new(),
+                is_crash: false,
             },
         };
-        Err(ProverError::Broken { name: self.name.clone(), failure })
+        Err(ProverError::Broken { name: self.name.clone(), failure: failure.into() })
     }
-}
 
-/// Runs a toy problem, and again after a crash: on a busy machine Vampire 4.9 now and then crashes as it starts.
-fn run_toy(command: &Command, language: Language, limits: Limits) -> Outcome {
-    const TRIES: usize = 4;
-    let run = || Run::alone(command.clone(), language.toy_problem(), limits).0;
-    let is_crash = |outcome: &Outcome| matches!(&outcome.ending, Ending::Failed(it) if it.status.starts_with("signal"));
-    std::iter::repeat_with(run).take(TRIES - 1).find(|it| !is_crash(it)).unwrap_or_else(run)
+    /// Runs a toy problem, and again after a crash: on a busy machine Vampire 4.9 now and then crashes as it starts.
+    fn run_toy(&self, command: &Command, language: Language) -> Outcome {
+        const TRIES: usize = 4;
+        let run = || probe(&self.premisa, command, language.toy_problem(), PROBE_LIMITS);
+        let is_crash =
+            |outcome: &Outcome| matches!(&outcome.ending, Ending::Failed(it) if it.is_crash);
+        std::iter::repeat_with(run).take(TRIES - 1).find(|it| !is_crash(it)).unwrap_or_else(run)
+    }
 }
 
 /// Replaces the placeholders of [`Definition`] in an argument.
@@ -253,8 +252,4 @@ fn fill_in(argument: &str, limits: &Limits, seed: u32) -> String {
     values
         .iter()
         .fold(argument.into(), |text, (name, value)| text.replace(name, &value.to_string()))
-}
-
-pub(crate) fn is_executable(path: &Path) -> bool {
-    path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
 }

@@ -115,31 +115,20 @@ impl Run {
         Outcome { id: self.id, cpu, wall, ending }
     }
 
-    /// Runs a command with no worker, blocking, and returns its ending and standard output.
-    pub fn alone(command: Command, problem: &str, limits: Limits) -> (Outcome, String) {
-        linux::without_strays(&limits, || Self::run_to_end(command, problem, limits))
-    }
-
-    fn run_to_end(command: Command, problem: &str, limits: Limits) -> (Outcome, String) {
-        let mut run = match Self::start(0, command, problem, limits) {
-            Ok(run) => run,
-            Err(failure) => return (Outcome::unstarted(0, Ending::Failed(failure)), String::new()),
-        };
-        while !linux::has_exited(run.leader) {
-            std::thread::sleep(SHORTEST_PAUSE / 4);
-            run.check_limits(Instant::now());
-        }
-        let stdout = read_end(&run.stdout, limits.output).unwrap_or_default();
-        (run.finish(|_| {}), stdout)
-    }
-
-    /// A whole answer counts however the prover ended. Otherwise our own reason comes first.
+    /// A whole proof counts however the prover ended, since it is checked. Otherwise our own reason comes first.
     fn ending(&self, status: ExitStatus, cpu: Duration) -> io::Result<Ending> {
         let stdout = read_end(&self.stdout, self.limits.output)?;
-        let reading = output::read(&stdout, self.command.proofs);
-        if let Reading::Answer(answer) = reading {
-            return Ok(answer);
+        if self.command.wants_output && self.stopped.is_none() {
+            return Ok(Ending::Printed(stdout));
         }
+        let is_crash = status.code().is_none() && self.stopped.is_none();
+        let reading = match output::read(&stdout, self.command.proofs) {
+            Reading::Answer(Ending::Saturated { .. }) if is_crash => {
+                Reading::Error("the prover claimed a saturation and crashed".into())
+            }
+            Reading::Answer(answer) => return Ok(answer),
+            reading => reading,
+        };
         let longest = self.stdout.metadata()?.len().max(self.stderr.metadata()?.len());
         if longest >= self.limits.output {
             return Ok(Ending::OutputLimit);
@@ -168,6 +157,7 @@ impl Run {
             command: self.command.to_string(),
             status: status.to_string(),
             stderr: message.trim().into(),
+            is_crash,
         }))
     }
 }

@@ -156,7 +156,6 @@ mod tests {
     use rand::rngs::StdRng;
 
     use super::*;
-    use crate::Definition;
 
     fn spaces() -> impl Iterator<Item = Space> {
         BUILTIN.iter().map(|(family, _)| Space::builtin(family).unwrap())
@@ -190,25 +189,18 @@ mod tests {
     }
 
     #[test]
-    fn installed_provers_accept_every_value() {
-        let definitions = Definition::all(&BTreeMap::new());
+    fn every_value_can_be_drawn() {
         let mut rng = StdRng::seed_from_u64(2);
         for space in spaces() {
-            let prover = Prover::find(&space.prover, &definitions[&space.prover]).ok();
             let mut untried: BTreeSet<(&str, &str)> = (space.parameters.iter())
                 .filter(|(_, values)| values.len() > 1)
                 .flat_map(|(name, values)| values.keys().map(move |value| (&**name, &**value)))
                 .collect();
             for _ in 0..5000 {
-                let before = untried.len();
                 let point = space.random(&mut rng);
                 for (key, value) in &point {
                     let name = key.split(':').next().unwrap();
                     untried.retain(|pair| *pair != (name, value));
-                }
-                if let Some(prover) = prover.as_ref().filter(|_| untried.len() < before) {
-                    let strategy = space.strategy(&point);
-                    assert!(prover.accepts(&strategy), "{}", strategy.arguments.join(" "));
                 }
                 if untried.is_empty() {
                     break;

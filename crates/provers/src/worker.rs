@@ -6,14 +6,12 @@ use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags};
 
 use crate::linux::{self, Signals};
-use crate::prover::is_executable;
 use crate::run::Run;
 use crate::wire::{self, Decoder, Job, Part, Report, Request};
 use crate::{Ending, Outcome};
@@ -112,7 +110,7 @@ impl Worker {
             Request::Setup { slots, niceness, mut programs } => {
                 self.slots = slots;
                 rustix::process::nice(niceness)?;
-                programs.retain(|program| !is_executable(Path::new(program)));
+                programs.retain(|program| which::which(program).is_err());
                 self.post(&Report::Ready {
                     process: std::process::id(),
                     missing_programs: programs,

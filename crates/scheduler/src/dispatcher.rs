@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use premisa_proof::{Translation, first_order_text};
+use premisa_proof::{Translation, Verdict, first_order_text};
 use premisa_provers::{
     Attempt, Ending, Language, Limits, Outcome, Piece, Pool, PoolError, children_cpu, own_cpu,
 };
 use premisa_tptp::{ContentHash, Corpus};
 
 use crate::job::Job;
-use crate::ledger::{self, AttemptRecord};
+use crate::ledger::{self, AttemptRecord, Hash};
 use crate::toolkit::Toolkit;
 
 /// The CPU time of a run so far.
@@ -86,7 +86,7 @@ impl Dispatcher {
     }
 
     /// The job's identity in the cache. It holds neither the limit nor the order of the premises.
-    pub(crate) fn key(&self, corpus: &Corpus, job: &Job) -> [u8; 16] {
+    pub(crate) fn key(&self, corpus: &Corpus, job: &Job) -> Hash {
         let formulas = job.formulas(corpus);
         let hashes = formulas.map(|formula| u128::from_le_bytes(corpus.content_hash(formula).0));
         let mut bytes = hashes.fold(0, u128::wrapping_add).to_le_bytes().to_vec();
@@ -101,17 +101,25 @@ impl Dispatcher {
         ContentHash::of(&bytes).0
     }
 
-    /// What the ledger keeps of a job, unless it was interrupted or the prover failed.
-    pub(crate) fn record(
+    /// What an outcome shows or why it cannot be believed, and its record if it can be.
+    pub(crate) fn assess(
         &self,
+        corpus: &Corpus,
         job: &Job,
-        key: [u8; 16],
+        key: Hash,
         outcome: &Outcome,
-    ) -> Option<AttemptRecord> {
+    ) -> (Result<Option<Verdict>, String>, Option<AttemptRecord>) {
+        let judgement = job.judge(corpus, &outcome.ending);
+        let record = self.record(job, key, outcome).filter(|_| judgement.is_ok());
+        (judgement, record)
+    }
+
+    /// What the ledger keeps of a job, unless it was interrupted or the prover failed.
+    pub(crate) fn record(&self, job: &Job, key: Hash, outcome: &Outcome) -> Option<AttemptRecord> {
         let ending = match outcome.ending {
             Ending::Proof { .. } | Ending::ForeignProof { .. } => ledger::Ending::Proof,
             Ending::Saturated { .. } => ledger::Ending::Saturated,
-            Ending::GaveUp => ledger::Ending::GaveUp,
+            Ending::GaveUp | Ending::Printed(_) => ledger::Ending::GaveUp,
             Ending::Timeout => ledger::Ending::Timeout,
             Ending::Cancelled | Ending::MemoryOut | Ending::OutputLimit | Ending::Failed(_) => {
                 return None;
@@ -129,7 +137,7 @@ impl Dispatcher {
     }
 
     /// Queues a job, and returns the id that its outcome will have.
-    pub(crate) fn submit(&mut self, corpus: &Corpus, job: &Job) -> u64 {
+    pub fn submit(&mut self, corpus: &Corpus, job: &Job) -> u64 {
         let pieces = self.pieces(corpus, job);
         self.submit_pieces(job, pieces)
     }
@@ -168,7 +176,7 @@ impl Dispatcher {
     }
 
     /// Waits for an outcome. It is cancel-safe.
-    pub(crate) async fn next_outcome(&mut self) -> Result<Outcome, PoolError> {
+    pub async fn next_outcome(&mut self) -> Result<Outcome, PoolError> {
         let outcome = self.pool.next_outcome().await?;
         Ok(self.count(outcome))
     }

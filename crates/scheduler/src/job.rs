@@ -42,44 +42,31 @@ impl Job {
     }
 
     /// The declarations that it needs, and its premises.
-    pub(crate) fn formulas(&self, corpus: &Corpus) -> impl Iterator<Item = FormulaId> {
+    pub fn formulas(&self, corpus: &Corpus) -> impl Iterator<Item = FormulaId> {
         let goals = self.goals(corpus).iter().map(|&goal| corpus.unit(goal).formula);
         let units = corpus.declarations(self.problem, goals.chain(self.premises.iter().copied()));
         let declarations = units.into_iter().map(|unit| corpus.unit(unit).formula);
         declarations.chain(self.premises.iter().copied())
     }
 
-    pub(crate) fn judge(
-        &self,
-        corpus: &Corpus,
-        ending: &Ending,
-    ) -> Result<Option<Verdict>, String> {
-        judge(corpus, self.problem, &self.premises, self.reduction.as_deref(), ending)
+    /// The verdict, if the prover has a proof, or else why it cannot be believed.
+    pub fn judge(&self, corpus: &Corpus, ending: &Ending) -> Result<Option<Verdict>, String> {
+        let (problem, given) = (self.problem, &self.premises);
+        let checked = match (ending, &self.reduction) {
+            (Ending::Proof { text, .. }, Some(reduction)) => {
+                check_reduced(corpus, problem, given, reduction, text)
+            }
+            (Ending::Proof { text, answers }, None) => check(corpus, problem, given, text, answers),
+            (Ending::ForeignProof { used, text }, _) => {
+                check_foreign(corpus, problem, given, used.as_deref(), text)
+            }
+            (Ending::Failed(failure), _) => return Err(failure.to_string()),
+            (Ending::MemoryOut, _) => {
+                return Err("it ran out of memory. --memory sets the limit".into());
+            }
+            (Ending::OutputLimit, _) => return Err("its output passed the limit of 64 MiB".into()),
+            _ => return Ok(None),
+        };
+        checked.map(Some).map_err(|rejection| format!("its proof was rejected: {rejection}"))
     }
-}
-
-/// The verdict of a prover that was `given` some premises, if it has a proof, or else why it cannot be believed.
-pub fn judge(
-    corpus: &Corpus,
-    problem: ProblemId,
-    given: &[FormulaId],
-    reduction: Option<&Reduction>,
-    ending: &Ending,
-) -> Result<Option<Verdict>, String> {
-    let checked = match (ending, reduction) {
-        (Ending::Proof { text, .. }, Some(reduction)) => {
-            check_reduced(corpus, problem, given, reduction, text)
-        }
-        (Ending::Proof { text, answers }, None) => check(corpus, problem, given, text, answers),
-        (Ending::ForeignProof { used, text }, _) => {
-            check_foreign(corpus, problem, given, used.as_deref(), text)
-        }
-        (Ending::Failed(failure), _) => return Err(failure.to_string()),
-        (Ending::MemoryOut, _) => {
-            return Err("it ran out of memory. --memory sets the limit".into());
-        }
-        (Ending::OutputLimit, _) => return Err("its output passed the limit of 64 MiB".into()),
-        _ => return Ok(None),
-    };
-    checked.map(Some).map_err(|rejection| format!("its proof was rejected: {rejection}"))
 }

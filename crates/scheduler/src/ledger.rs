@@ -5,6 +5,7 @@
 //! [`Ledger::flush`].
 
 mod absent;
+mod ages;
 mod attempts;
 mod clashes;
 mod entry;
@@ -22,13 +23,15 @@ mod snapshot;
 use std::path::PathBuf;
 
 use premisa_store::Store;
-pub use premisa_store::{AttemptRecord, Ending};
-use premisa_tptp::ProblemId;
+pub use premisa_store::{AttemptRecord, Ending, Hash};
+use premisa_tptp::{ContentHash, ProblemId};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::de::DeserializeOwned;
 
+use self::ages::Ages;
+pub use self::ages::Unchecked;
 use self::attempts::Attempts;
-use self::clashes::Clashes;
-pub use self::clashes::Unchecked;
+pub use self::attempts::Cached;
 use self::entry::Entry;
 pub use self::error::LedgerError;
 use self::folder::Folder;
@@ -39,7 +42,7 @@ use self::past::Past;
 use self::recheck::Directory;
 pub use self::recheck::Standing;
 pub use self::records::{
-    Change, Clash, Credit, Mark, Origin, ProblemRecord, ProblemResult, RunFacts, Summary,
+    Change, Clash, Credit, Mark, Origin, ProblemRecord, ProblemResult, RunFacts, Stop, Summary,
 };
 pub use self::snapshot::Snapshot;
 
@@ -70,7 +73,9 @@ pub struct Ledger {
     /// How often each repeated name has entered.
     copies: FxHashMap<String, u32>,
     attempts: Attempts,
-    clashes: Clashes,
+    /// Sets of premises that contradict each other, oldest first. None contains another.
+    clashes: Vec<Vec<ContentHash>>,
+    ages: Ages,
     blobs: FxHashMap<String, Vec<u8>>,
     unsaved: Unsaved,
     has_pruned: bool,
@@ -111,7 +116,8 @@ impl Ledger {
             ledger.past = Past::read(&store)?;
             ledger.attempts = Attempts::read(&store, &ledger.past)?;
             ledger.blobs = store.blobs()?.into_iter().collect();
-            ledger.clashes = Clashes::read(&ledger.blobs).map_err(|it| store.damaged(it))?;
+            ledger.clashes = ledger.list(clashes::CLASHES).map_err(|it| store.damaged(it))?;
+            ledger.ages = Ages::read(&ledger).map_err(|it| store.damaged(it))?;
             ledger.store = Some(store);
         }
         ledger.run = ledger.past.last_run + 1;
@@ -136,6 +142,10 @@ impl Ledger {
     /// What was last kept under `name`.
     pub fn blob(&self, name: &str) -> Option<Vec<u8>> {
         self.blobs.get(name).cloned()
+    }
+
+    fn list<T: DeserializeOwned>(&self, name: &str) -> postcard::Result<Vec<T>> {
+        self.blobs.get(name).map_or(Ok(Vec::new()), |bytes| postcard::from_bytes(bytes))
     }
 
     /// Keeps `bytes` for later runs.

@@ -7,6 +7,7 @@ mod hazard;
 mod passes;
 #[cfg(test)]
 mod simulation;
+mod turns;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

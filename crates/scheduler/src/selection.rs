@@ -1,13 +1,14 @@
 //! Keeps each open problem's ranking fresh enough, and cuts slices from it.
 
+mod ranked;
+
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use fixedbitset::FixedBitSet;
-use premisa_learner::{Learner, Model, Query, RankerName, Ranking, Update};
+use premisa_learner::{Countermodel, Learner, RankerName, Update};
 use premisa_provers::thread_cpu;
-use premisa_tptp::{Corpus, FormulaId, ProblemId, Role};
+use premisa_tptp::{Corpus, FormulaId, ProblemId};
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
@@ -15,89 +16,19 @@ use rand_distr::StandardNormal;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use self::ranked::Ranked;
 use crate::config::{Config, Search};
 use crate::ledger::Mark;
-use crate::policy::{Arm, Outlook, WHOLE};
+use crate::policy::{Arm, Outlook};
+use crate::question::Question;
 
 /// How much of a main ranking is kept. Larger slices are rare, and rank afresh.
 const KEPT: usize = 256;
-/// With more hypotheses than this, a problem does not mean them to be special.
-const MOST_HYPOTHESES: usize = 32;
-/// The chance that a proof uses a hinted premise.
-const HINT_CHANCE: f32 = 0.7;
-/// A later run remembers the premises that were tried among the best so many, and looks for others in half as many.
-const REMEMBERED: usize = 64;
 /// Fewer rankings than this are not worth waking other threads for.
 const PARALLEL_FROM: usize = 8;
 /// Roughly what one retraining costs, and the part of the learning share that retraining may take.
 const RETRAINING_CPU: Duration = Duration::from_secs(3);
 const RETRAINING_PART: f64 = 0.25;
-
-/// A problem's goal and the premises to rank for it.
-pub struct Question {
-    goal: Vec<FormulaId>,
-    hypotheses: Vec<FormulaId>,
-    allowed: FixedBitSet,
-}
-
-impl Question {
-    /// The question that a problem asks of the learner. A problem file's hypotheses count as part of the goal.
-    pub fn of(corpus: &Corpus, problem: ProblemId) -> Self {
-        let mut hypotheses = Vec::new();
-        if !corpus.is_in_library(problem) {
-            let units = corpus.premises(problem).map(|unit| corpus.unit(unit));
-            hypotheses.extend(units.filter(|it| it.role == Role::Hypothesis).map(|it| it.formula));
-        }
-        if hypotheses.len() > MOST_HYPOTHESES {
-            hypotheses.clear();
-        }
-        let goals = corpus.goal_formulas(problem);
-        let goal = goals.chain(hypotheses.iter().copied()).collect();
-        Self { goal, hypotheses, allowed: corpus.allowed(problem) }
-    }
-
-    /// The query for it.
-    pub fn query(&self, hide_own_proof: bool) -> Query<'_> {
-        Query { goal: &self.goal, allowed: &self.allowed, hide_own_proof }
-    }
-
-    /// A ranking that starts with the hypotheses and the allowed hints.
-    fn rank(
-        &self,
-        learner: &Learner,
-        ranker: &RankerName,
-        hints: &[FormulaId],
-        top: usize,
-    ) -> Ranking {
-        let ranking = learner.rank(ranker, self.query(false), top);
-        if hints.is_empty() && self.hypotheses.is_empty() {
-            return ranking;
-        }
-        let front = self.hypotheses.iter().chain(hints).map(|&formula| (formula, HINT_CHANCE));
-        let mut unseen = self.allowed.clone();
-        let mut is_new = |&(formula, _): &(FormulaId, f32)| {
-            let is_new = unseen.contains(formula.index());
-            if is_new {
-                unseen.remove(formula.index());
-            }
-            is_new
-        };
-        front.chain(ranking).filter(&mut is_new).take(top).collect()
-    }
-}
-
-#[derive(Default)]
-struct Ranked {
-    hints: Vec<FormulaId>,
-    ranking: Ranking,
-    /// For each ranked premise, its best place in any ranking that an attempt was cut from.
-    tried_at: Vec<u16>,
-    /// The best premises that earlier runs tried.
-    tried_before: Vec<Mark>,
-    outlook: Option<Arc<Outlook>>,
-    /// The number of lessons when it was ranked.
-    lessons: usize,
-}
 
 /// The learner, with the rankings of the open problems.
 pub(crate) struct Selection {
@@ -135,9 +66,9 @@ impl Selection {
         self.lessons += usize::from(self.learner.learn(goal, premises));
     }
 
-    pub fn learn_model(&mut self, corpus: &Corpus, model: &Model) {
+    pub fn learn_countermodel(&mut self, corpus: &Corpus, model: &Countermodel) {
         let start = thread_cpu();
-        self.lessons += usize::from(self.learner.learn_model(corpus, model));
+        self.lessons += usize::from(self.learner.learn_countermodel(corpus, model));
         self.spent += thread_cpu() - start;
     }
 
@@ -161,7 +92,7 @@ impl Selection {
     }
 
     pub fn open(&mut self, problem: ProblemId, hints: Vec<FormulaId>, tried_before: Vec<Mark>) {
-        self.ranked.insert(problem, Ranked { hints, tried_before, ..Ranked::default() });
+        self.ranked.insert(problem, Ranked::new(hints, tried_before));
     }
 
     pub fn close(&mut self, problem: ProblemId) {
@@ -176,9 +107,7 @@ impl Selection {
 
     /// The best premises that this run has tried on an open problem.
     pub fn tried(&self, corpus: &Corpus, problem: ProblemId) -> Vec<Mark> {
-        let places = self.best(problem).zip(&self.ranked[&problem].tried_at);
-        let tried = places.filter(|&(_, &place)| usize::from(place) < REMEMBERED);
-        tried.map(|(formula, _)| Mark::of(corpus, formula)).collect()
+        self.ranked[&problem].tried(corpus)
     }
 
     /// Whether learning has taken less than `part` of its share of the run's CPU time.
@@ -186,14 +115,11 @@ impl Selection {
         self.spent <= run.mul_f64(self.search.learning_share * part)
     }
 
-    pub fn is_ranked(&self, problem: ProblemId) -> bool {
-        self.ranked[&problem].outlook.is_some()
-    }
-
-    /// Whether enough has been learned since the problem was ranked.
-    pub fn is_stale(&self, problem: ProblemId) -> bool {
-        let then = self.ranked[&problem].lessons;
-        self.lessons as f64 > then as f64 * (1.0 + self.search.relearn_growth)
+    /// Whether a problem has no ranking, or `may_relearn` and enough has been learned since.
+    pub fn is_due(&self, problem: ProblemId, may_relearn: bool) -> bool {
+        let Ranked { outlook, lessons, .. } = &self.ranked[&problem];
+        let is_stale = self.lessons as f64 > *lessons as f64 * (1.0 + self.search.relearn_growth);
+        outlook.is_none() || may_relearn && is_stale
     }
 
     /// The outlook of a problem that has been ranked.
@@ -208,7 +134,7 @@ impl Selection {
         let rank = |problem: &ProblemId| {
             let (start, question) = (thread_cpu(), Question::of(corpus, *problem));
             let ranking = question.rank(learner, ranker, &ranked[problem].hints, KEPT);
-            (ranking, question.allowed.count_ones(..), thread_cpu() - start)
+            (ranking, question.size(), thread_cpu() - start)
         };
         let rankings: Vec<_> = if problems.len() < PARALLEL_FROM {
             problems.iter().map(rank).collect()
@@ -217,16 +143,8 @@ impl Selection {
         };
         for (problem, (ranking, size, cpu)) in problems.iter().zip(rankings) {
             let ranked = self.ranked.get_mut(problem).expect("the problem is open");
-            let earlier = ranked.ranking.iter().map(|&(formula, _)| formula);
-            let places: FxHashMap<_, _> = earlier.zip(ranked.tried_at.iter().copied()).collect();
-            let place =
-                |(formula, _): &(FormulaId, f32)| places.get(formula).map_or(u16::MAX, |&it| it);
-            ranked.tried_at =
-                if places.is_empty() { Vec::new() } else { ranking.iter().map(place).collect() };
-            (ranked.ranking, ranked.lessons) = (ranking, self.lessons);
-            let novelty = ranked.take_novelty(corpus, &self.search);
-            ranked.outlook =
-                Some(Arc::new(Outlook { novelty, ..ranked.survey(size, &self.search) }));
+            ranked.replace(corpus, ranking, size, &self.search);
+            ranked.lessons = self.lessons;
             self.spent += cpu;
         }
     }
@@ -284,45 +202,6 @@ impl Selection {
     }
 }
 
-impl Ranked {
-    fn note_attempt(&mut self, size: usize, search: &Search) {
-        self.tried_at.resize(self.ranking.len(), u16::MAX);
-        (0..).zip(&mut self.tried_at).for_each(|(place, best)| *best = place.min(*best));
-        if self.outlook.as_ref().is_some_and(|outlook| outlook.fresh.iter().any(|&it| it > 0.0)) {
-            self.outlook = Some(Arc::new(self.survey(size, search)));
-        }
-    }
-
-    /// The chance of each ranked premise, or 0 if the ranker gives none.
-    fn chances(&self, search: &Search) -> impl Iterator<Item = f32> + Clone {
-        let has_chances = search.selectors[0].ranker == RankerName::default();
-        self.ranking.iter().map(move |it| if has_chances { it.1.clamp(0.0, 1.0) } else { 0.0 })
-    }
-
-    fn take_novelty(&mut self, corpus: &Corpus, search: &Search) -> f32 {
-        let tried = std::mem::take(&mut self.tried_before);
-        let is_new = |formula| !tried.is_empty() && !tried.contains(&Mark::of(corpus, formula));
-        let best = self.ranking.iter().zip(self.chances(search)).take(REMEMBERED / 2);
-        best.filter(|&(&(formula, _), _)| is_new(formula)).map(|(_, chance)| chance).sum()
-    }
-
-    fn survey(&self, size: usize, search: &Search) -> Outlook {
-        let chances = self.chances(search);
-        let counts = search.premise_counts.iter().copied().chain([WHOLE]);
-        let fresh = |count: usize| {
-            let tried = chances.clone().zip(&self.tried_at).take(count);
-            tried.filter(|&(_, &best)| usize::from(best) >= count).map(|(chance, _)| chance).sum()
-        };
-        Outlook {
-            size,
-            expected: chances.clone().sum(),
-            missing: counts.clone().map(|count| chances.clone().skip(count).sum()).collect(),
-            fresh: counts.map(fresh).collect(),
-            novelty: 0.0,
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -350,7 +229,7 @@ mod tests {
     #[test]
     fn only_a_new_premise_that_bears_on_a_goal_is_news_to_the_next_run() {
         let (novelty, tried) = night("", Vec::new());
-        assert_eq!((novelty, tried.len()), (0.0, REMEMBERED));
+        assert_eq!((novelty, tried.len()), (0.0, ranked::REMEMBERED));
         assert_eq!(night("", tried.clone()).0, 0.0);
         assert!(night("fof(fish, axiom, ![X]: (fish(X) => swims(X))).", tried.clone()).0 < 0.1);
         assert!(night("fof(men, axiom, ![X]: (man(X) => mortal(X))).", tried).0 > 0.3);

@@ -4,6 +4,9 @@
 //! keeps every core busy: it asks the policy for attempts, and learns from their outcomes.
 
 mod absorb;
+mod active;
+mod budget;
+mod closing;
 mod draft;
 mod errand;
 mod faults;
@@ -23,6 +26,9 @@ use premisa_tptp::{Corpus, FormulaId, KnownProof, ProblemId};
 use rustc_hash::FxHashMap;
 use tokio::time::{Instant, timeout_at};
 
+use self::active::Active;
+pub use self::budget::Budget;
+pub use self::closing::Closing;
 use self::errand::Errand;
 use self::faults::Faults;
 use self::pressure::Pressure;
@@ -31,7 +37,7 @@ use crate::config::Config;
 use crate::dispatcher::{Dispatcher, Usage};
 use crate::job::Job;
 use crate::languages::Languages;
-use crate::ledger::{Ending, Ledger, LedgerError, RunFacts, Standing, Summary};
+use crate::ledger::{Hash, Ledger, LedgerError, Standing, Stop};
 use crate::policy::{self, Arm, Policy};
 use crate::selection::Selection;
 use crate::trials::Trials;
@@ -42,21 +48,6 @@ const TICK: Duration = Duration::from_millis(250);
 const TICKS_PER_FLUSH: u64 = 4;
 /// The name under which the store keeps what the policy has learned.
 const BELIEFS: &str = "prior";
-/// What is kept back from a budget to write the results: a fixed part, one for each problem and one for each proof.
-const CLOSING_TIME: [Duration; 3] =
-    [Duration::from_millis(30), Duration::from_micros(15), Duration::from_micros(60)];
-
-/// What a run may use.
-#[derive(Clone, Copy, Debug)]
-pub struct Budget {
-    /// When the run began, loading included.
-    pub start: Instant,
-    /// The CPU time of this process and all its descendants.
-    pub cpu: Option<Duration>,
-    /// The time from the start.
-    pub wall: Option<Duration>,
-}
-
 /// What one problem may use.
 #[derive(Clone, Debug, Default)]
 pub struct Terms {
@@ -88,23 +79,6 @@ pub enum Event {
     Stopped(Stop),
 }
 
-/// Why a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
-    /// Nothing was left to try.
-    Done,
-    /// Nothing was to be tried.
-    Rechecked,
-    /// The CPU budget was used up.
-    Cpu,
-    /// The wall-clock budget was used up.
-    Wall,
-    /// A signal asked for it.
-    Interrupted,
-    /// An error ended it.
-    Failed,
-}
-
 /// Why a run cannot go on.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -116,49 +90,10 @@ pub enum Error {
     Pool(#[from] PoolError),
 }
 
-/// What a finished run leaves.
-pub struct Closing {
-    /// The counts that were published.
-    pub summary: Summary,
-    /// The CPU time that was used.
-    pub usage: Usage,
-    /// Whether a prover was broken, or failed on every attempt at some problem.
-    pub had_errors: bool,
-}
-
-/// A problem that is being worked on.
-struct Active {
-    tools: Arc<[usize]>,
-    /// Those of them that read only its first-order part.
-    partial: Vec<usize>,
-    terms: Terms,
-    is_started: bool,
-    /// Whether the ledger has had its ranking.
-    is_noted: bool,
-    /// Why it gets no more attempts: `GaveUp` if none is left, or `Timeout` if its time is used up.
-    end: Option<Ending>,
-    /// Its attempts that are running or waiting to.
-    pending: usize,
-    /// The time that its attempts took, and the limits of those that are pending.
-    spent: Duration,
-    promised: Duration,
-    /// Whether it waits to see what its pending attempts leave of its time.
-    is_parked: bool,
-    /// The sorted premises that each tool saturated.
-    saturated: Vec<(usize, Vec<FormulaId>)>,
-}
-
-impl Active {
-    /// Its time that has not been spent, if it has a limit.
-    fn time_left(&self) -> Option<Duration> {
-        self.terms.prover_time.map(|time| time.saturating_sub(self.spent))
-    }
-}
-
 /// An attempt in the pool.
 struct Running {
     job: Job,
-    key: [u8; 16],
+    key: Hash,
     purpose: Purpose,
 }
 
@@ -216,7 +151,7 @@ impl Session {
     pub fn new(
         corpus: Corpus,
         mut config: Config,
-        mut dispatcher: Dispatcher,
+        dispatcher: Dispatcher,
         ledger: Ledger,
         budget: Budget,
         seed: u64,
@@ -224,7 +159,6 @@ impl Session {
         // Beliefs only speed a run up, so ones that cannot be read are done without.
         let stored = ledger.blob(BELIEFS).and_then(|blob| serde_json::from_slice(&blob).ok());
         config.prior.append(&mut stored.unwrap_or_default());
-        dispatcher.toolkit.has_passing_keys = !ledger.is_kept();
         Self {
             clashes: ledger.clashes(&corpus),
             selection: Selection::new(&config, seed),
@@ -285,7 +219,6 @@ impl Session {
     fn keep_time(&mut self) -> Result<(), Error> {
         let now = Instant::now();
         while let Some(&(_, problem)) = self.deadlines.first().filter(|&&(end, _)| end <= now) {
-            self.keep_foreign_proofs(Some(problem))?;
             self.retire(problem);
         }
         if now >= self.next_tick {
@@ -300,48 +233,20 @@ impl Session {
         Ok(())
     }
 
+    /// The problem whose time an attempt takes, if it is active.
+    fn account(&mut self, job: &Job, is_afterthought: bool) -> Option<&mut Active> {
+        self.active.get_mut(&job.problem).filter(|_| !is_afterthought)
+    }
+
     fn next_alarm(&self) -> Instant {
         let deadline = self.deadlines.first().map(|&(end, _)| end);
         let end = self.wall_left().and_then(|left| Instant::now().checked_add(left));
         deadline.into_iter().chain(end).fold(self.next_tick, Instant::min)
     }
 
-    fn closing_time(&self) -> Duration {
-        CLOSING_TIME[0]
-            + CLOSING_TIME[1] * self.entered.len() as u32
-            + CLOSING_TIME[2] * self.solved as u32
-    }
-
-    /// The CPU time that is left for work, if there is such a limit.
-    pub fn cpu_left(&self) -> Option<Duration> {
-        Some(self.budget.cpu?.saturating_sub(self.usage().total() + self.closing_time()))
-    }
-
-    /// The wall-clock time that is left for work, if there is such a limit.
-    pub fn wall_left(&self) -> Option<Duration> {
-        Some(self.budget.wall?.saturating_sub(self.budget.start.elapsed() + self.closing_time()))
-    }
-
-    fn spent_budget(&self) -> Option<Stop> {
-        if self.wall_left() == Some(Duration::ZERO) {
-            return Some(Stop::Wall);
-        }
-        (self.running.is_empty() && self.affordable().is_none()).then_some(Stop::Cpu)
-    }
-
-    /// Replaces the budget, as for the next batch of a competition.
-    pub fn set_budget(&mut self, budget: Budget) {
-        self.budget = budget;
-    }
-
     /// Says how to read the input again, for `summary.json`.
     pub fn set_input(&mut self, input: serde_json::Value) {
         self.input = input;
-    }
-
-    /// The budget.
-    pub fn budget(&self) -> Budget {
-        self.budget
     }
 
     /// Everything that has been read.
@@ -396,7 +301,7 @@ impl Session {
     }
 
     /// The learner, and a runner of fixed jobs on this session's provers and cache. Running attempts are dropped.
-    pub fn trials(&mut self) -> (&premisa_learner::Learner, Trials<'_>) {
+    pub(crate) fn trials(&mut self) -> (&premisa_learner::Learner, Trials<'_>) {
         self.running.drain().for_each(|(id, _)| self.dispatcher.cancel(id));
         self.reserved = Duration::ZERO;
         self.selection.learner.sync(&self.corpus);
@@ -404,34 +309,8 @@ impl Session {
     }
 
     /// What the policy has learned about arms, as a configuration's `[prior]`.
-    pub fn beliefs(&self) -> BTreeMap<String, f32> {
+    pub(crate) fn beliefs(&self) -> BTreeMap<String, f32> {
         self.policy.beliefs()
-    }
-
-    /// Writes the results so far.
-    pub fn publish(&mut self, stop: Option<Stop>) -> Result<Summary, Error> {
-        let beliefs = self.policy.beliefs();
-        if !beliefs.is_empty() {
-            let text = serde_json::to_vec(&beliefs).expect("names and numbers are JSON");
-            self.ledger.set_blob(BELIEFS, &text);
-        }
-        self.note_first_rankings();
-        let facts = self.facts(stop);
-        Ok(self.ledger.publish(&self.corpus, &facts)?)
-    }
-
-    /// Ends all attempts, keeps the proofs that came in time, and writes the results. Events that arise from this
-    /// are left for [`Session::take_events`].
-    pub async fn finish(&mut self, stop: Stop) -> Result<Closing, Error> {
-        for outcome in self.dispatcher.shutdown().await {
-            self.absorb(outcome)?;
-        }
-        self.keep_foreign_proofs(None)?;
-        let mut open: Vec<_> = self.active.keys().copied().collect();
-        open.sort_unstable();
-        open.into_iter().for_each(|problem| self.retire(problem));
-        let summary = self.publish(Some(stop))?;
-        Ok(Closing { summary, usage: self.usage(), had_errors: self.faults.had_errors })
     }
 
     /// Whether the next event is there already.
@@ -442,23 +321,5 @@ impl Session {
     /// The events that have not been taken, without doing any more work.
     pub fn take_events(&mut self) -> impl Iterator<Item = Event> + use<> {
         std::mem::take(&mut self.events).into_iter()
-    }
-
-    fn facts(&self, stop: Option<Stop>) -> RunFacts {
-        let (usage, provers) = (self.usage(), self.dispatcher.toolkit().provers().iter());
-        RunFacts {
-            seed: self.seed,
-            // Asking for a version costs a run of the prover.
-            provers: provers
-                .filter(|_| self.ledger.is_kept())
-                .map(|prover| (prover.name().into(), prover.version().into()))
-                .collect(),
-            cpu_seconds: usage.total().as_secs_f64(),
-            own_cpu_seconds: usage.own.as_secs_f64(),
-            wall_seconds: self.budget.start.elapsed().as_secs_f64(),
-            attempts: usage.attempts,
-            stop_reason: stop.map(|stop| format!("{stop:?}").to_lowercase()),
-            input: self.input.clone(),
-        }
     }
 }

@@ -7,6 +7,7 @@ use premisa_provers::{
     Command, Definition, Language, Limits, ProofFormat, Prover, ProverError, Strategy,
 };
 use premisa_tptp::ContentHash;
+use rustc_hash::FxHashMap;
 
 use crate::config::{Config, suggestion};
 
@@ -37,9 +38,15 @@ pub enum ToolkitError {
         /// The nearest known name, as a sentence.
         suggestion: String,
     },
+    /// A configured strategy would pass for another.
+    #[error("the name `{0}` is taken by another strategy")]
+    NameTaken(String),
     /// A prover that was asked for is missing.
     #[error(transparent)]
     Prover(#[from] ProverError),
+    /// There is no executable to start workers from.
+    #[error("premisa cannot find its own executable: {0}")]
+    NoExecutable(#[from] std::io::Error),
     /// No prover is installed.
     #[error("no prover was found on PATH. `premisa doctor` says how to install one")]
     NoProver,
@@ -55,7 +62,7 @@ pub struct Toolkit {
     tools: Vec<Tool>,
     model_finder: Option<usize>,
     /// Whether cache keys end with the run, and so need no versions. Asking for one costs a run of the prover.
-    pub(crate) has_passing_keys: bool,
+    has_passing_keys: bool,
 }
 
 impl Toolkit {
@@ -64,11 +71,11 @@ impl Toolkit {
         let definitions = Definition::all(&config.provers);
         let named = wanted.iter().chain(config.strategies.iter().map(|strategy| &strategy.prover));
         require_known("prover", named, definitions.keys())?;
-        let mut toolkit = Self::default();
+        let (mut toolkit, premisa) = (Self::default(), std::env::current_exe()?);
         for (name, definition) in &definitions {
             if wanted.is_empty() || wanted.contains(name) {
                 let is_asked_for = !wanted.is_empty() || config.provers.contains_key(name);
-                match Prover::find(name, definition) {
+                match Prover::find(name, definition, &premisa) {
                     Ok(prover) => toolkit.provers.push(prover),
                     Err(missing) if is_asked_for => return Err(missing.into()),
                     Err(_) => {}
@@ -79,6 +86,7 @@ impl Toolkit {
             return Err(ToolkitError::NoProver);
         }
         let strategies: Vec<_> = config.all_strategies().collect();
+        require_own_names(&strategies, &toolkit.provers)?;
         for number in 0..toolkit.provers.len() {
             let prover = toolkit.provers[number].clone();
             for &strategy in strategies.iter().filter(|strategy| prover.runs(strategy)) {
@@ -100,6 +108,11 @@ impl Toolkit {
         let tools = toolkit.tools.iter().map(|tool| &tool.name);
         require_known("strategy", members, tools.chain(strategies.iter().map(|it| &it.name)))?;
         Ok(toolkit)
+    }
+
+    /// The same tools, for a run whose cache is not kept.
+    pub fn with_passing_keys(self) -> Self {
+        Self { has_passing_keys: true, ..self }
     }
 
     /// Adds a strategy for a prover, unless it has one of that name, and returns the tool's number.
@@ -130,6 +143,10 @@ impl Toolkit {
     /// The prover that runs a tool.
     pub fn prover_of(&self, tool: usize) -> &Prover {
         &self.provers[self.tools[tool].prover]
+    }
+
+    pub(crate) fn tools_of(&self, prover: usize) -> impl Iterator<Item = usize> {
+        (0..self.tools.len()).filter(move |&tool| self.tools[tool].prover == prover)
     }
 
     pub(crate) fn writes_tstp(&self, tool: usize) -> bool {
@@ -173,6 +190,19 @@ impl Toolkit {
     }
 }
 
+/// A strategy may replace one of its own prover, but not those whose saturations and models are believed.
+fn require_own_names(strategies: &[&Strategy], provers: &[Prover]) -> Result<(), ToolkitError> {
+    let trusted = provers.iter().flat_map(|it| [it.complete_strategy(), it.model_strategy()]);
+    let trusted: Vec<_> = trusted.flatten().map(|strategy| strategy.name).collect();
+    let mut owners = FxHashMap::default();
+    for Strategy { name, prover, .. } in strategies {
+        if trusted.contains(name) || *owners.entry(name).or_insert(prover) != prover {
+            return Err(ToolkitError::NameTaken(name.clone()));
+        }
+    }
+    Ok(())
+}
+
 fn require_known<'a>(
     kind: &'static str,
     mut names: impl Iterator<Item = &'a String>,
@@ -189,6 +219,19 @@ fn require_known<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_strategy_cannot_take_the_name_of_a_trusted_one_or_of_another_provers() {
+        let strategy = |name, prover| {
+            format!("[[strategy]]\nname = '{name}'\nprover = '{prover}'\narguments = []\n")
+        };
+        for text in
+            [strategy("e-complete", "e"), strategy("mine", "e") + &strategy("mine", "spass")]
+        {
+            let found = Toolkit::find(&Config::parse(&text).unwrap(), &["e".into()]);
+            assert!(matches!(found, Err(ToolkitError::NameTaken(_))), "{text}");
+        }
+    }
 
     #[test]
     fn a_higher_order_strategy_gets_no_first_order_problem() {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dispatcher::{Dispatcher, Usage, milliseconds};
 use crate::job::Job;
-use crate::ledger::{Ending, Ledger};
+use crate::ledger::{Cached, Ending, Hash, Ledger};
 use crate::session::Error;
 use crate::toolkit::Toolkit;
 
@@ -75,28 +75,22 @@ impl<'a> Trials<'a> {
             }
             let outcome = self.dispatcher.next_outcome().await?;
             let Some((place, key)) = running.remove(&outcome.id) else { continue };
-            let judgement = jobs[place].judge(self.corpus, &outcome.ending);
+            let (judgement, record) =
+                self.dispatcher.assess(self.corpus, &jobs[place], key, &outcome);
             let is_fault = judgement.is_err();
             // As the cache would give it, so that a tuning which is started again takes the same course.
             let cpu = Duration::from_millis(milliseconds(outcome.cpu).into());
             trials[place] = Trial { is_proof: matches!(judgement, Ok(Some(_))), is_fault, cpu };
-            if let Some(record) =
-                self.dispatcher.record(&jobs[place], key, &outcome).filter(|_| !is_fault)
-            {
-                self.ledger.cache(record);
-            }
+            record.into_iter().for_each(|record| self.ledger.cache(record));
             if self.usage().attempts.is_multiple_of(OUTCOMES_PER_FLUSH) {
                 self.ledger.flush()?;
             }
         }
     }
 
-    fn cached(&self, job: &Job, key: &[u8; 16]) -> Option<Trial> {
-        let (ending, limit_ms, cpu_ms) = self.ledger.cached(key)?;
+    fn cached(&self, job: &Job, key: &Hash) -> Option<Trial> {
+        let Cached { ending, limit_ms, cpu_ms } = self.ledger.cached(key, job.limit)?;
         let (wanted_ms, cpu) = (milliseconds(job.limit), Duration::from_millis(cpu_ms.into()));
-        if ending == Ending::Timeout && limit_ms < wanted_ms {
-            return None;
-        }
         let is_in_time = limit_ms <= wanted_ms || cpu_ms <= wanted_ms;
         let cpu = if is_in_time { cpu } else { job.limit };
         Some(Trial { is_proof: ending == Ending::Proof && is_in_time, is_fault: false, cpu })

@@ -2,11 +2,8 @@
 //!
 //! Years differ in which keys exist and where they stand, so any key is taken anywhere before its batch's problems.
 
-use std::collections::hash_map::Entry;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
-
-use rustc_hash::FxHashMap;
 
 use crate::error::Error;
 use crate::names::{nearest_name, numbered_lines, split_name, utf8_line};
@@ -262,58 +259,4 @@ impl Parser<'_> {
         }
         Ok(self.file)
     }
-}
-
-/// Finds the files behind problem lines. Each folder is listed once, however many lines point into it.
-#[derive(Default)]
-pub struct VariantFinder {
-    listings: FxHashMap<PathBuf, Vec<String>>,
-}
-
-/// One encoding of a problem.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Variant {
-    /// The problem as the batch writes it, with the suffix in place of `*`.
-    pub name: String,
-    /// Such as `+1` or `^3`, and empty if the line has no `*`.
-    pub suffix: String,
-    /// The file.
-    pub path: PathBuf,
-}
-
-impl VariantFinder {
-    /// The variants of `input` that exist, relative to `folder`.
-    pub fn find(&mut self, folder: &Path, input: &str) -> Vec<Variant> {
-        let variant = |suffix: &str| {
-            let name = input.replace('*', suffix);
-            Variant { path: folder.join(&name), suffix: suffix.into(), name }
-        };
-        let Some((before, after)) = input.split_once('*') else {
-            return Vec::from_iter(Some(variant("")).filter(|it| it.path.exists()));
-        };
-        let (parent, stem) = before.split_at(before.rfind('/').map_or(0, |slash| slash + 1));
-        let names = match self.listings.entry(Path::new(".").join(folder).join(parent)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let entries = std::fs::read_dir(new.key()).into_iter().flatten().flatten();
-                let mut names: Vec<_> =
-                    entries.filter_map(|it| it.file_name().into_string().ok()).collect();
-                names.sort_unstable();
-                new.insert(names)
-            }
-        };
-        names[names.partition_point(|name| name.as_str() < stem)..]
-            .iter()
-            .map_while(|name| name.strip_prefix(stem))
-            .filter_map(|rest| rest.strip_suffix(after).filter(|suffix| is_variant_suffix(suffix)))
-            .map(variant)
-            .collect()
-    }
-}
-
-pub(crate) const VARIANT_SIGNS: [char; 4] = ['+', '_', '^', '-'];
-
-pub(crate) fn is_variant_suffix(text: &str) -> bool {
-    text.strip_prefix(VARIANT_SIGNS)
-        .is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit()))
 }

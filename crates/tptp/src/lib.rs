@@ -13,9 +13,9 @@
 //! assert_eq!(corpus.premises(problem).count(), 2);
 //! assert_eq!(corpus.allowed(problem).count_ones(..), 1);
 //!
-//! let mut goal = String::new();
-//! corpus.write_formula(&mut goal, corpus.unit(corpus.goals(problem)[0]).formula, Naming::User);
-//! assert_eq!(goal, "man(socrates) => mortal(socrates)");
+//! let (goal, mut printed) = (corpus.goal_formulas(problem).next().unwrap(), String::new());
+//! corpus.write_formula(&mut printed, goal, Naming::User);
+//! assert_eq!(printed, "man(socrates) => mortal(socrates)");
 //! # Ok::<(), premisa_tptp::Error>(())
 //! ```
 
@@ -40,18 +40,21 @@ mod sources;
 mod symbol;
 mod term;
 mod unit;
+mod variant;
 
-pub use batch::{Batch, BatchFile, BatchProblem, Variant, VariantFinder};
+pub use batch::{Batch, BatchFile, BatchProblem};
 pub use corpus::Corpus;
 pub use error::Error;
 pub use fixedbitset::FixedBitSet;
 pub use formula::{ContentHash, FormulaId, Language, Traits};
 pub use fragment::{Fragment, INTEGER_DECLARATIONS, convert};
-pub use names::{nearest_name, read_names, write_proof_line};
+pub use names::{nearest_name, read_names};
 pub use print::{Naming, write_term};
 pub use problem::ProblemId;
-pub use proofs::{KnownProof, NamedProof, NamedProofs, PROBLEM_MARK, read_proofs, read_training};
-pub use sources::read_file;
+pub use proofs::{
+    KnownProof, NamedProof, NamedProofs, read_proofs, read_training, write_proof_line,
+};
 pub use symbol::{Symbol, SymbolKind, Symbols, quote, quote_name, unquote};
 pub use term::{Binder, Head, Node, Operator, Term, with_stack};
 pub use unit::{Role, Unit, UnitId};
+pub use variant::{Variant, VariantFinder};

@@ -1,10 +1,10 @@
-//! Lists of names as people and scripts write them: one a line, or `goal:premise premise`.
+//! Lists of names as people and scripts write them.
 
 use std::path::Path;
 
 use crate::error::Error;
 use crate::sources::read_file;
-use crate::symbol::{quote, unquote};
+use crate::symbol::unquote;
 
 /// Reads one name a line, and removes TPTP's quotes. Blank lines and comment lines are skipped.
 pub fn read_names(path: &Path) -> Result<Vec<String>, Error> {
@@ -16,31 +16,6 @@ pub fn read_names(path: &Path) -> Result<Vec<String>, Error> {
         false => Ok(line.to_owned()),
     };
     parse_lines(path, &read_file(path)?, name)
-}
-
-/// Appends `goal:premise premise` and a line break. Names are quoted only where they would not read back.
-pub fn write_proof_line(
-    out: &mut String,
-    goal: &str,
-    premises: impl IntoIterator<Item = impl AsRef<str>>,
-) {
-    let push = |out: &mut String, name: &str| {
-        let is_special = |it: char| it.is_whitespace() || matches!(it, ':' | '(' | '\u{feff}');
-        if name.starts_with(['\'', '%', '#']) || name.contains(is_special) {
-            out.push_str(&quote(name));
-        } else {
-            out.push_str(name);
-        }
-    };
-    push(out, goal);
-    out.push(':');
-    for (index, premise) in premises.into_iter().enumerate() {
-        if index > 0 {
-            out.push(' ');
-        }
-        push(out, premise.as_ref());
-    }
-    out.push('\n');
 }
 
 /// The choice that a mistyped name most likely stands for.

@@ -2,6 +2,7 @@
 
 mod bind;
 mod files;
+mod line;
 mod solution;
 
 use std::path::Path;
@@ -12,13 +13,13 @@ use rustc_hash::FxHashMap;
 
 pub use self::bind::{KnownProof, NamedProofs};
 use self::files::{Entry, visit_files};
+use self::line::parse_line;
+pub use self::line::write_proof_line;
 use self::solution::{Goal, Listing};
 use crate::corpus::Corpus;
 use crate::error::Error;
-use crate::names::{parse_lines, split_name};
+use crate::names::parse_lines;
 
-/// In a `goal:premise` line, what stands before the problem file of a goal whose name others share.
-pub const PROBLEM_MARK: &str = "% in ";
 /// How many files of training data may be read ahead.
 const FILES_AHEAD: usize = 256;
 /// How often the clock is looked at while one file takes long.
@@ -172,35 +173,4 @@ fn problem_of(path: &Path) -> String {
     let folder = path.parent().filter(|it| it.extension().is_some_and(|it| it == "p"));
     let stem = folder.unwrap_or(path).file_stem().unwrap_or_default().to_string_lossy();
     stem.strip_suffix(".p").unwrap_or(&stem).to_owned()
-}
-
-fn parse_line(line: &str) -> Result<NamedProof, &'static str> {
-    const EXPECTED: &str = "expected `goal:premise premise` or `proved_by(goal,[premise,...]).`";
-    let after = |text, sign| str::strip_prefix(text, sign).map(str::trim_start).ok_or(EXPECTED);
-    let mut premises = Vec::new();
-    let Ok(arguments) = after(line, "proved_by(") else {
-        let (goal, rest) = split_name(line, &[':'])?;
-        let mut rest = after(rest, ":")?;
-        while !rest.is_empty() && !rest.starts_with('%') {
-            let premise;
-            (premise, rest) = split_name(rest, &[])?;
-            premises.push(premise);
-        }
-        let problem = rest.strip_prefix(PROBLEM_MARK).map(|path| problem_of(path.as_ref()));
-        return Ok(NamedProof { problem, ..NamedProof::new(goal, premises) });
-    };
-    let (goal, rest) = split_name(arguments, &[','])?;
-    let mut rest = after(after(rest, ",")?, "[")?;
-    while !rest.starts_with(']') {
-        let premise;
-        let next = if premises.is_empty() { rest } else { after(rest, ",")? };
-        (premise, rest) = split_name(next, &[',', ']'])?;
-        premises.push(premise);
-    }
-    let rest = after(after(after(rest, "]")?, ")")?, ".")?;
-    if rest.is_empty() || rest.starts_with('%') {
-        Ok(NamedProof::new(goal, premises))
-    } else {
-        Err(EXPECTED)
-    }
 }

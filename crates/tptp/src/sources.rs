@@ -31,7 +31,7 @@ pub(crate) struct Sources {
 }
 
 /// The bytes of a file that is within [`MAX_FILE_BYTES`].
-pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
     File::open(path)
         .and_then(|file| read_within_limit(&file, file.metadata()?.len()))
         .map_err(|error| Error::in_file(path, error))

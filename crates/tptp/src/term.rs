@@ -143,6 +143,20 @@ impl Node {
         }
     }
 
+    /// Appends a node, and after it what `children` appends.
+    #[inline]
+    pub fn write<T>(
+        out: &mut Vec<Self>,
+        head: Head,
+        children: impl FnOnce(&mut Vec<Self>) -> T,
+    ) -> T {
+        let start = out.len();
+        out.push(Self::new(head, 1));
+        let result = children(out);
+        out[start].size = (out.len() - start) as u32;
+        result
+    }
+
     /// The number of nodes in this node's subtree, itself included.
     #[inline]
     pub fn size(self) -> usize {

@@ -81,15 +81,15 @@ impl Experiment<'_> {
         );
         let measurement = Measurement { ranker, splits, selections, proved: None };
         let scored = measurement.goal_count();
-        eprintln!(
+        tracing::info!(
             "{}: {:.3} ms of CPU a query, and {:.2} s for learning",
             measurement.ranker,
             ranking.as_secs_f64() * 1000.0 / scored as f64,
             learning.as_secs_f64()
         );
         if scored < asked {
-            eprintln!(
-                "warning: {} of {asked} goals are not scored: their proofs have no premise, or one that they may not use",
+            tracing::warn!(
+                "{} of {asked} goals are not scored: their proofs have no premise, or one that they may not use",
                 asked - scored
             );
         }

@@ -1,19 +1,19 @@
 //! `eval --prove`: hands each ranking's best premises to a prover, and counts the checked proofs.
 
-use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use premisa_provers::Pool;
 use premisa_scheduler::ledger::Ledger;
-use premisa_scheduler::{Config, Dispatcher, Job, Languages, Toolkit, Trials};
+use premisa_scheduler::{Config, Job, Languages, Toolkit, Trials};
 use premisa_tptp::{Corpus, ProblemId};
 
 use super::measurement::{Measurement, Proved};
-use crate::run::{block_on, parse_time, slots};
+use crate::budget::parse_time;
+use crate::drive::block_on;
+use crate::run::ProverArgs;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Proving")]
+#[command(next_help_heading = "Proving", mut_group("ProverArgs", |group| group.requires("prove")))]
 pub struct ProvingArgs {
     /// Also count the goals that a prover proves from each ranker's best premises, at each count of --at
     #[arg(long)]
@@ -21,15 +21,11 @@ pub struct ProvingArgs {
     /// The CPU limit of each attempt
     #[arg(long, value_name = "TIME", default_value = "200ms", value_parser = parse_time, requires = "prove")]
     limit: Duration,
-    /// The provers to choose the strategy from, such as e,vampire [default: all that are found]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "prove")]
-    provers: Vec<String>,
+    #[command(flatten)]
+    provers: ProverArgs,
     /// The strategy of every attempt, such as e-automatic [default: the first one configured]
     #[arg(long, value_name = "NAME", requires = "prove")]
     strategy: Option<String>,
-    /// How many provers run at once [default: the number of cores]
-    #[arg(long, value_name = "N", requires = "prove")]
-    jobs: Option<NonZeroUsize>,
 }
 
 /// A strategy on a prover that has been found.
@@ -46,7 +42,7 @@ impl ProvingArgs {
         corpus: &Corpus,
         problems: &[ProblemId],
     ) -> anyhow::Result<Judge<'_>> {
-        let toolkit = Toolkit::find(config, &self.provers)?;
+        let toolkit = self.provers.toolkit(config)?;
         let tools = toolkit.searching(&Languages::of_all(corpus, problems.iter().copied()));
         ensure!(
             !tools.is_empty(),
@@ -80,9 +76,8 @@ impl Judge<'_> {
             toolkit.tools()[tool].name,
             humantime::format_duration(args.limit)
         );
-        let slots = slots(args.jobs)?;
         block_on(async {
-            let mut dispatcher = Dispatcher::new(toolkit, Pool::local(slots, 0).await?, None);
+            let mut dispatcher = args.provers.start(toolkit.with_passing_keys(), 0).await?;
             let mut cache = Ledger::default();
             let mut trials = Trials::new(corpus, &mut dispatcher, &mut cache);
             let outcome = async {
@@ -122,11 +117,11 @@ async fn try_counts(
             "every attempt of {method} failed: `premisa doctor` may say why"
         );
         if faults > 0 {
-            eprintln!("warning: in {faults} attempts the prover failed, or its proof was rejected");
+            tracing::warn!("in {faults} attempts the prover failed, or its proof was rejected");
         }
         ever.iter_mut().zip(&outcomes).for_each(|(ever, trial)| *ever |= trial.is_proof);
         by_count.push(outcomes.iter().filter(|trial| trial.is_proof).count());
-        eprintln!(
+        tracing::info!(
             "{}: {} proved from the top {count}",
             measurement.ranker,
             by_count[by_count.len() - 1]

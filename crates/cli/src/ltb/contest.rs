@@ -3,18 +3,18 @@
 mod orders;
 
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::time::Duration;
 
 use premisa_proof::Status;
 use premisa_scheduler::{Event, Session, Stop, Terms};
-use premisa_tptp::{Batch, ProblemId, Role, Variant};
+use premisa_tptp::{Batch, ProblemId, Variant};
 use tokio::time::Instant;
 
 use super::limits::Allowance;
 use super::protocol::{Delivery, Protocol, Solution};
 use super::tasks::Tasks;
 use super::training::{Training, carried_over};
+use crate::listing::listing;
 use crate::progress::Progress;
 
 /// The share of a batch's time that reading its training data may take.
@@ -264,22 +264,9 @@ fn render(
     lists_formulas: bool,
 ) -> (Status, String) {
     let (corpus, verdict) = (session.corpus(), session.verdict(problem).expect("it is solved"));
-    let ending = |name| format!(" for {name}\n");
-    let rendered = verdict.render(corpus, problem);
-    let mut text = rendered.replace(&ending(corpus.problem_name(problem)), &ending(name));
+    let mut text = verdict.render_as(corpus, problem, name);
     if lists_formulas && verdict.status().is_proof() {
-        let _ = writeln!(text, "% SZS output start ListOfFOF for {name}");
-        let used = verdict.premises().iter().copied().chain(corpus.goal_formulas(problem));
-        for declaration in corpus.declarations(problem, used) {
-            corpus.write_unit(&mut text, declaration, Role::Type);
-        }
-        for &premise in verdict.premise_units() {
-            corpus.write_unit(&mut text, premise, Role::Axiom);
-        }
-        for &goal in corpus.goals(problem) {
-            corpus.write_unit(&mut text, goal, corpus.unit(goal).role);
-        }
-        let _ = writeln!(text, "% SZS output end ListOfFOF for {name}");
+        text += &listing(corpus, problem, verdict.premise_units(), "ListOfFOF", name);
     }
     (verdict.status(), text)
 }

@@ -1,7 +1,7 @@
 //! Where solutions go. A batch is refused if one of them would destroy another, or anything that the run needs.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use premisa_tptp::{BatchFile, BatchProblem, Error, VariantFinder};
 
@@ -21,6 +21,20 @@ impl Places {
         }
         self.0[folder].join(name)
     }
+}
+
+/// The folder that all absolute outputs are in, if their file names alone do not tell them apart.
+fn root_of<'a>(outputs: impl Iterator<Item = &'a Path>) -> Option<&'a Path> {
+    let absolute: HashSet<_> = outputs.filter(|path| path.is_absolute()).collect();
+    let names: HashSet<_> = absolute.iter().map(|path| path.file_name()).collect();
+    let any = absolute.iter().next().filter(|_| names.len() < absolute.len())?;
+    any.ancestors().find(|folder| absolute.iter().all(|path| path.starts_with(folder)))
+}
+
+/// What is kept of an absolute output. It has no `..`, and so stays in the folder that it is joined to.
+fn ending_of(output: &Path, root: Option<&Path>) -> PathBuf {
+    let folders = root.or(output.parent()).map_or(0, |root| root.components().count());
+    output.components().skip(folders).filter(|it| matches!(it, Component::Normal(_))).collect()
 }
 
 /// The output file of each problem line, in order. `reserved` are further files and folders that must stay.
@@ -44,11 +58,12 @@ pub fn outputs(
     let inputs: HashSet<_> = inputs.iter().map(|input| places.of(input)).chain(links).collect();
     let training = file.batches.iter().flat_map(|batch| &batch.training).filter(|it| it.is_file());
     let reserved: Vec<_> = reserved.iter().chain(training).map(|it| places.of(it)).collect();
+    let root = root_of(problems().map(|problem| problem.output.as_path()));
     let mut writers = HashMap::new();
     let mut outputs = Vec::new();
     for problem @ BatchProblem { input, output, line } in problems() {
-        let output = match (outdir, output.file_name()) {
-            (Some(outdir), Some(name)) if output.is_absolute() => outdir.join(name),
+        let output = match outdir {
+            Some(outdir) if output.is_absolute() => outdir.join(ending_of(output, root)),
             _ => outdir.unwrap_or("".as_ref()).join(output),
         };
         let place = places.of(&output);

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
-use premisa_proof::Status;
+use premisa_proof::{Status, status_line};
 use premisa_provers::own_cpu;
 use premisa_scheduler::ledger::{LedgerError, replace_file};
 use tokio::time::Instant;
@@ -197,10 +197,6 @@ fn watch(state: &Weak<Mutex<State>>) {
             None => thread::park(),
         }
     }
-}
-
-fn status_line(status: impl std::fmt::Display, name: &str) -> String {
-    format!("% SZS status {status} for {name}\n")
 }
 
 /// Standard output is flushed at each line end, and whole lines go out in one write.

@@ -8,6 +8,7 @@ use anyhow::Context;
 use premisa_tptp::{BatchFile, BatchProblem, Error, ProblemId, Variant, VariantFinder};
 
 use super::outputs::outputs;
+use crate::goals::{GoalList, names_of_file};
 
 /// A suffix is given up once this many of its files, and all so far, were in a language that no prover reads.
 const PATIENCE: usize = 4;
@@ -119,13 +120,8 @@ impl Tasks {
     }
 }
 
-/// Whether one of `names` is the problem's input or output, as written or without folder, `*` and extension.
-pub fn is_named(problem: &BatchProblem, names: &[String]) -> bool {
-    let input = problem.input.replace('*', "");
-    [problem.input.as_ref(), input.as_ref(), problem.output.as_path()].into_iter().any(
-        |path: &Path| {
-            let forms = [Some(path.as_os_str()), path.file_name(), path.file_stem()];
-            names.iter().any(|name| forms.contains(&Some(name.as_ref())))
-        },
-    )
+/// Whether the list has the problem's input or output, as written or without folder, `*` and extension.
+pub fn is_named(problem: &BatchProblem, goals: &mut GoalList) -> bool {
+    let (input, output) = (problem.input.replace('*', ""), problem.output.to_string_lossy());
+    goals.has_any([&*problem.input, &input, &output].into_iter().flat_map(names_of_file))
 }

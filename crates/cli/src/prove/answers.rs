@@ -1,34 +1,18 @@
-//! Answers as a prover gives them, and the loop that takes conjectures from standard input.
+//! The loop that takes conjectures from standard input, and answers them as a prover would.
 
-use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use premisa_proof::Status;
+use premisa_proof::{Status, status_line};
 use premisa_scheduler::{Event, Session, Stop, Terms};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
+use crate::drive::{announce, print};
 use crate::queries::{ORIGIN, Queries};
 
 /// The time for each conjecture, unless `--problem-wall` gives another.
 const QUERY_WALL: Duration = Duration::from_secs(10);
-
-/// Prints the status and the proof of a problem that has ended.
-pub fn announce(session: &Session, event: &Event) -> std::io::Result<()> {
-    let &Event::Ended { problem, status } = event else { return Ok(()) };
-    let corpus = session.corpus();
-    print(&match session.verdict(problem) {
-        Some(verdict) => verdict.render(corpus, problem),
-        None => format!("% SZS status {status} for {}\n", corpus.problem_name(problem)),
-    })
-}
-
-fn print(answer: &str) -> std::io::Result<()> {
-    let mut stdout = std::io::stdout().lock();
-    stdout.write_all(answer.as_bytes())?;
-    stdout.flush()
-}
 
 /// Answers each query before it takes the next. One that cannot be read makes `exit` a failure.
 pub async fn answer_queries(
@@ -53,7 +37,7 @@ pub async fn answer_queries(
                     }
                     Err(error) => {
                         tracing::error!("{error}");
-                        print(&format!("% SZS status {} for {ORIGIN}\n", Status::InputError))?;
+                        print(&status_line(Status::InputError, ORIGIN))?;
                         *exit = ExitCode::FAILURE;
                     }
                 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Context;
 use premisa_proof::{Reduction, audit, problem_named_in};
@@ -26,7 +27,7 @@ pub struct Claim {
     pub problem: ProblemId,
     pub premises: Vec<FormulaId>,
     /// What stands for the goal, if the proof reduces it. Provers would rarely find those steps.
-    pub reduction: Option<Reduction>,
+    pub reduction: Option<Arc<Reduction>>,
     /// Who found the proof, and how, if the results say so.
     pub prover: Option<String>,
     pub strategy: Option<String>,
@@ -162,7 +163,7 @@ impl Audit {
                 file: file.file.clone(),
                 problem,
                 premises: units.iter().map(|&unit| corpus.unit(unit).formula).collect(),
-                reduction,
+                reduction: reduction.map(Arc::new),
                 prover: result.and_then(|it| it.prover.clone()),
                 strategy: result.and_then(|it| it.strategy.clone()),
             })

@@ -202,7 +202,7 @@ fn training_data_is_learned_from_and_may_be_missing() {
 fn a_bad_batch_is_refused_before_any_work() {
     for (problems, message) in [
         ("easy.p a\neasy.p", "batch:7: expected a problem file and an output file"),
-        ("easy.p /x/a\nother.p /y/a", "batch:7: line 6 has the same output file"),
+        ("easy.p /x/a\nother.p /x/a", "batch:7: line 6 has the same output file"),
         ("easy.p ../a", "batch:6: an output must name a file"),
         ("easy.p easy.p", "batch:6: the output would replace ./easy.p"),
         ("easy.p later.p\nlater.p b", "batch:6: the output would replace ./later.p"),
@@ -297,4 +297,14 @@ fn the_starexec_package_runs_a_batch_with_its_own_prover() {
         Command::new("sh").current_dir(sandbox.path("")).args(["-c", &script]).output().unwrap();
     assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
     assert!(read(&sandbox, "out/grandparent").starts_with("% SZS status Theorem"));
+}
+
+#[test]
+fn absolute_outputs_of_one_name_stay_apart_and_inside_the_folder() {
+    let problems = "a/x.p /far/away/a/x\nb/x.p /far/away/b/x";
+    let sandbox =
+        Sandbox::with(&[("batch", &batch(UNORDERED, problems)), ("a/x.p", EASY), ("b/x.p", FALSE)]);
+    sandbox.run("ltb batch out --provers e", 0);
+    assert!(read(&sandbox, "out/a/x").contains("Theorem"));
+    assert!(read(&sandbox, "out/b/x").contains("CounterSatisfiable"));
 }

@@ -322,3 +322,53 @@ fn tuning_writes_a_configuration_that_proves() {
     let (out, _) = sandbox.run("prove problems/examples --provers e --config run/tuned.toml", 0);
     assert!(out.starts_with("Proved 4 of 5"), "{out}");
 }
+
+#[test]
+fn a_refusal_goes_to_its_own_goal_when_a_name_is_repeated() {
+    let library = "fof(a, axiom, p). fof(t, conjecture, p | q). thf(t, conjecture, ![T: $tType, X: T]: (X = X)).";
+    let sandbox = Sandbox::with(&[("library.p", library)]);
+    sandbox.run("prove --library library.p --provers e --cpu 20 --out run", 0);
+    assert_eq!(
+        summary(&sandbox)["statuses"],
+        serde_json::json!({"Theorem": 1, "Inappropriate": 1})
+    );
+}
+
+#[test]
+fn a_conjecture_that_follows_only_from_a_clash_is_no_premise() {
+    let library =
+        "fof(a, axiom, p). fof(b, axiom, ~p). fof(t, conjecture, q). fof(u, conjecture, q | r).";
+    let sandbox = Sandbox::with(&[("library.p", library)]);
+    for _ in 0..2 {
+        sandbox.run("prove --library library.p --provers e --cpu 1 --out run", 0);
+        assert_ne!(results(&sandbox)["u"]["status"], "Theorem");
+    }
+}
+
+#[test]
+fn linked_folders_are_searched_and_any_path_is_cited_in_ascii() {
+    let problem = "fof(a, axiom, p). fof(goal, conjecture, p).";
+    let sandbox = Sandbox::with(&[("in/a.p", problem), ("real/é|.p", problem)]);
+    for (target, link) in [("../real", "in/linked"), (".", "in/loop"), ("nowhere", "in/broken")] {
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+    }
+    sandbox.run("prove in --provers e --out run", 0);
+    assert_eq!(statuses(&sandbox), "in/a.p Theorem, in/linked/é|.p Theorem");
+    let file = format!("run/{}", results(&sandbox)["in/linked/é|.p"]["proof"].as_str().unwrap());
+    let proof = std::fs::read_to_string(sandbox.path(&file)).unwrap();
+    assert!(proof.contains("file('in/linked/%C3%A9|.p',a)"), "{proof}");
+    sandbox.run("verify run --provers e", 0);
+}
+
+#[test]
+fn a_folder_does_not_report_the_run_of_another_that_shares_its_store() {
+    let sandbox = Sandbox::with(&[]);
+    for (problem, out) in [("grandparent", "first"), ("selection", "second")] {
+        sandbox.run(
+            &format!("prove problems/examples/{problem}.p --provers e --out {out} --store s.db"),
+            0,
+        );
+    }
+    assert!(sandbox.run("export first --store s.db", 1).1.contains("latest run is that of"));
+    assert_eq!(sandbox.run("export second --store s.db", 0).0.lines().count(), 1);
+}

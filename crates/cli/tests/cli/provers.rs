@@ -75,18 +75,42 @@ fn no_misbehaviour_gives_a_result_stalls_the_run_or_outlives_it() {
 
 #[test]
 fn no_prover_outlives_a_killed_premisa() {
-    let sandbox =
-        with_mock(&format!("{FORK}; exec sleep 600"), "[search]\ntime-limits-ms = [60000]");
-    let mut premisa = Command::new(PREMISA)
-        .args(PROVE.split(' ').chain(["--provers", "mock", "--cpu", "1h"]))
-        .current_dir(sandbox.path(""))
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    eventually(|| survivors(&sandbox) >= 2);
-    premisa.kill().unwrap();
-    premisa.wait().unwrap();
-    eventually(|| survivors(&sandbox) == 0);
+    // It hangs in an attempt, and then when it is asked for its version.
+    for config in ["[search]\ntime-limits-ms = [60000]", "version-arguments = ['-v']"] {
+        let sandbox = with_mock(&format!("{FORK}; exec sleep 600"), config);
+        let mut premisa = Command::new(PREMISA)
+            .args(PROVE.split(' ').chain(["--provers", "mock", "--cpu", "1h"]))
+            .current_dir(sandbox.path(""))
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        eventually(|| !read(&sandbox, "ids").is_empty());
+        premisa.kill().unwrap();
+        premisa.wait().unwrap();
+        eventually(|| survivors(&sandbox) == 0);
+    }
+}
+
+#[test]
+fn a_prover_that_keeps_hanging_leaves_its_cores_to_the_others() {
+    let member =
+        |prover| format!("{{ ranker = 'knn', count = 32, strategy = '{prover}-automatic' }}");
+    let search =
+        format!("[search]\npolicy = 'ensemble'\nensemble = [{}, {}]", member("mock"), member("e"));
+    let sandbox = with_mock("exec sleep 600", &search);
+    let prove = "prove --library problems/library.p --config mock.toml --out run --cpu 2 --jobs 3";
+    let (_, warnings) = sandbox.run(&format!("{prove} --provers e,mock"), 1);
+    assert!(warnings.contains("the prover mock hangs, and is left out"), "{warnings}");
+    assert!(results(&sandbox).values().any(|line| line["status"] == "Theorem"));
+}
+
+#[test]
+fn a_complete_strategy_that_fails_is_reported() {
+    let sandbox = Sandbox::with(&[("e.toml", "[provers.e]\ncomplete = ['--no-such-option']")]);
+    let (answer, warnings) = sandbox
+        .run("prove problems/examples/not_a_theorem.p --config e.toml --provers e --cpu 1", 0);
+    assert!(!answer.contains("CounterSatisfiable"), "{answer}");
+    assert!(warnings.contains("e-complete failed"), "{warnings}");
 }
 
 #[test]

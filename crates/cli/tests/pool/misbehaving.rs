@@ -117,3 +117,10 @@ async fn a_whole_proof_counts_whatever_follows() {
         assert_eq!(run(attempt).await.ending, proof);
     }
 }
+
+#[tokio::test]
+async fn a_saturation_does_not_count_if_a_crash_follows() {
+    let ending =
+        run(script(0, "echo '% SZS status CounterSatisfiable'; kill -SEGV $$")).await.ending;
+    assert!(failure(ending).is_crash);
+}

@@ -1,9 +1,11 @@
 //! Real provers. E is required, and the others are tested when they are on `PATH`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use premisa_provers::{Attempt, Definition, Ending, Limits, Piece, Prover, Strategy};
+use premisa_provers::{Attempt, Definition, Ending, Limits, Piece, Prover, Space, Strategy};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
 
 use crate::{AMPLE, PREMISA, run};
 
@@ -18,10 +20,10 @@ const ENDLESS: &str = "fof(one, axiom, ![X,Y]: t(i(X,i(Y,X)))).
 
 fn installed() -> Vec<Prover> {
     let definitions = Definition::all(&BTreeMap::new());
-    Prover::find("e", &definitions["e"]).expect("the tests need E");
+    Prover::find("e", &definitions["e"], PREMISA.as_ref()).expect("the tests need E");
     definitions
         .iter()
-        .filter_map(|(name, definition)| Prover::find(name, definition).ok())
+        .filter_map(|(name, definition)| Prover::find(name, definition, PREMISA.as_ref()).ok())
         .collect()
 }
 
@@ -108,4 +110,25 @@ fn doctor_proves_with_what_it_finds_and_says_how_to_get_the_rest() {
     std::os::unix::fs::symlink("/bin/false", folder.path().join("eprover")).unwrap();
     let broken = printed(doctor().env("PATH", folder.path()).assert().failure()).unwrap();
     assert!(broken.contains("e: BROKEN") && broken.contains("exit status: 1"), "{broken}");
+}
+
+#[test]
+fn installed_provers_accept_every_value_of_their_spaces() {
+    let mut rng = StdRng::seed_from_u64(2);
+    for prover in installed() {
+        let Some(space) = Space::for_prover(&prover) else { continue };
+        let mut tried = BTreeSet::new();
+        for point in (0..5000).map(|_| space.random(&mut rng)) {
+            let before = tried.len();
+            tried.extend(
+                point
+                    .iter()
+                    .map(|(key, value)| (key.split(':').next().unwrap().to_owned(), value.clone())),
+            );
+            if tried.len() > before {
+                let strategy = space.strategy(&point);
+                assert!(prover.accepts(&strategy), "{}", strategy.arguments.join(" "));
+            }
+        }
+    }
 }

@@ -6,7 +6,7 @@
 use premisa_tptp::{Corpus, FormulaId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Model;
+use super::Countermodel;
 use crate::features::hash;
 
 /// How many of a goal's countermodels count. The newest come from its strongest slices.
@@ -27,7 +27,7 @@ pub struct Countermodels {
 
 impl Countermodels {
     /// Evaluates a model on every formula. Returns whether it tells them apart in a new way.
-    pub(crate) fn add(&mut self, corpus: &Corpus, model: &Model) -> bool {
+    pub(crate) fn add(&mut self, corpus: &Corpus, model: &Countermodel) -> bool {
         if self.pairs > MOST_PAIRS {
             *self = Self::default();
         }

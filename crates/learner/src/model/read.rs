@@ -3,7 +3,7 @@
 use premisa_tptp::{Binder, Corpus, FormulaId, Head, Operator, Symbol, Term};
 use rustc_hash::FxHashMap;
 
-use super::{Model, Table, Value};
+use super::{Countermodel, Table, Value};
 
 /// The nodes that the check of one formula may visit.
 const CHECKING_STEPS: u32 = 2_000_000;
@@ -12,7 +12,7 @@ const LARGEST_TABLE: usize = 1 << 16;
 
 /// Why a prover's model is of no use.
 #[derive(Debug, thiserror::Error)]
-pub enum ModelError {
+pub enum CountermodelError {
     /// It is not TPTP.
     #[error("the model cannot be read: {0}")]
     Syntax(#[from] premisa_tptp::Error),
@@ -24,7 +24,7 @@ pub enum ModelError {
     Unconfirmed,
 }
 
-impl Model {
+impl Countermodel {
     /// Reads a countermodel to an attempt that was printed with [`premisa_tptp::Naming::Generated`],
     /// and checks it. Whatever it leaves open is the first element, or false.
     pub fn read(
@@ -32,30 +32,35 @@ impl Model {
         corpus: &Corpus,
         premises: &[FormulaId],
         goal: FormulaId,
-    ) -> Result<Self, ModelError> {
+    ) -> Result<Self, CountermodelError> {
         let mut printed = Corpus::new();
         let problem = printed.load_query("model".as_ref(), text.as_bytes())?;
         let axioms = printed.premises(problem).map(|unit| printed.unit(unit));
         let (domains, facts): (Vec<_>, Vec<_>) = axioms
             .map(|unit| printed.term(unit.formula))
             .partition(|axiom| axiom.head() == Head::Binder(Binder::Forall));
-        let [domain] = domains[..] else { return Err(ModelError::Form) };
+        let [domain] = domains[..] else { return Err(CountermodelError::Form) };
         let elements: Vec<Symbol> = domain.last_child().symbols().collect();
         let size = Value::try_from(elements.len()).ok().filter(|&size| size > 0);
 
-        let model = Self { size: size.ok_or(ModelError::Form)?, tables: FxHashMap::default() };
+        let model =
+            Self { size: size.ok_or(CountermodelError::Form)?, tables: FxHashMap::default() };
         let mut reader = Reader { corpus, printed: &printed, elements, model };
         let attempt = premises.iter().chain([&goal]);
         attempt
             .map(|&formula| corpus.term(formula))
             .try_for_each(|formula| reader.declare(formula))
             .and_then(|()| reader.fill(&facts))
-            .ok_or(ModelError::Form)?;
+            .ok_or(CountermodelError::Form)?;
 
         let model = reader.model;
         let truth = |formula| model.evaluate_within(corpus, formula, CHECKING_STEPS);
         let holds = premises.iter().all(|&premise| truth(premise) == Some(true));
-        if holds && truth(goal) == Some(false) { Ok(model) } else { Err(ModelError::Unconfirmed) }
+        if holds && truth(goal) == Some(false) {
+            Ok(model)
+        } else {
+            Err(CountermodelError::Unconfirmed)
+        }
     }
 }
 
@@ -64,7 +69,7 @@ struct Reader<'a> {
     /// The model's text, whose symbols have numbers of their own.
     printed: &'a Corpus,
     elements: Vec<Symbol>,
-    model: Model,
+    model: Countermodel,
 }
 
 impl Reader<'_> {

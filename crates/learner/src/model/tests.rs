@@ -139,7 +139,7 @@ fn evaluation_agrees_with_a_naive_evaluator() {
         let mut corpus = Corpus::new();
         let goal = load(&mut corpus, &["$false & p(c) & r(c, f(c,c))"])[0];
         let text = printed(&corpus, world.size, &world.literals());
-        let model = Model::read(&text, &corpus, &[], goal).unwrap();
+        let model = Countermodel::read(&text, &corpus, &[], goal).unwrap();
         for _ in 0..30 {
             let (text, truth) = world.formula(4, 0, &mut rng);
             let formula = load(&mut corpus, &[&text])[0];
@@ -153,8 +153,8 @@ fn read(
     literals: &str,
     premises: &[FormulaId],
     goal: FormulaId,
-) -> Result<Model, ModelError> {
-    Model::read(&printed(corpus, 2, &[literals.into()]), corpus, premises, goal)
+) -> Result<Countermodel, CountermodelError> {
+    Countermodel::read(&printed(corpus, 2, &[literals.into()]), corpus, premises, goal)
 }
 
 #[test]
@@ -163,12 +163,12 @@ fn a_model_must_refute_its_own_attempt() {
     let [premise, goal] = load(&mut corpus, &["p(a)", "p(b)"])[..] else { panic!() };
     let read = |literals| read(&corpus, literals, &[premise], goal);
     assert!(read("a = e1 & p(e1)").is_ok());
-    assert!(matches!(read("a = e1 & p(e0)"), Err(ModelError::Unconfirmed)));
-    assert!(matches!(read("a = e1 & b = e1 & p(e1)"), Err(ModelError::Unconfirmed)));
+    assert!(matches!(read("a = e1 & p(e0)"), Err(CountermodelError::Unconfirmed)));
+    assert!(matches!(read("a = e1 & b = e1 & p(e1)"), Err(CountermodelError::Unconfirmed)));
     for odd in ["a = e2", "p(e0, e1)", "p(e0) | p(e1)"] {
-        assert!(matches!(read(odd), Err(ModelError::Form)), "{odd}");
+        assert!(matches!(read(odd), Err(CountermodelError::Form)), "{odd}");
     }
-    assert!(matches!(read("p("), Err(ModelError::Syntax(_))));
+    assert!(matches!(read("p("), Err(CountermodelError::Syntax(_))));
 }
 
 #[test]
@@ -215,7 +215,7 @@ fn a_premise_that_fails_where_the_goal_does_is_ranked_higher() {
     for ranker in ["similarity", "knn", "knn-idf-40"] {
         for (literals, wanted) in [("p(e0)", formulas[2]), ("q(e0)", formulas[3])] {
             let mut learner = crate::Learner::new(crate::Config::default(), 0);
-            learner.learn_model(&corpus, &read(&corpus, literals, chosen, goal).unwrap());
+            learner.learn_countermodel(&corpus, &read(&corpus, literals, chosen, goal).unwrap());
             let query = crate::Query { goal: &[goal], allowed: &allowed, hide_own_proof: false };
             assert_eq!(learner.rank(&ranker.parse().unwrap(), query, 1)[0].0, wanted, "{ranker}");
         }
@@ -227,6 +227,7 @@ fn a_model_that_vampire_printed_is_read() {
     let mut corpus = Corpus::new();
     let texts = ["![X]: (p(X) <=> ~p(f(X)))", "p(a) & q", "p(f(a))", "![X]: f(f(X)) = X"];
     let formulas = load(&mut corpus, &texts);
-    let model = Model::read(include_str!("vampire-5.1.txt"), &corpus, &formulas[..2], formulas[2]);
+    let model =
+        Countermodel::read(include_str!("vampire-5.1.txt"), &corpus, &formulas[..2], formulas[2]);
     assert_eq!(model.unwrap().evaluate(&corpus, formulas[3]), Some(true));
 }

@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 
 use premisa_tptp::FormulaId;
 
-use crate::goal::{Goal, Ranking, best_of};
+use crate::goal::{Goal, Ranking};
 use crate::rankers::Ranker;
 
 pub(crate) const NEIGHBOUR_COUNTS: [usize; 8] = [5, 10, 20, 40, 80, 120, 160, 240];
@@ -71,8 +71,7 @@ impl Nearness {
     fn search(self, goal: &Goal) -> Neighbourhood {
         let nearness = self.of_all_formulas(goal);
         let largest_count = NEIGHBOUR_COUNTS[NEIGHBOUR_COUNTS.len() - 1];
-        let nearest_proved =
-            best_of(goal.proved().map(|proved| (proved, nearness[proved.index()])), largest_count);
+        let nearest_proved = goal.nearest_proved(&nearness, largest_count);
         Neighbourhood { nearness, nearest_proved }
     }
 }

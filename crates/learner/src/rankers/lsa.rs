@@ -10,7 +10,7 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use rustc_hash::FxHashMap;
 
-use crate::goal::{Goal, Ranking, best_of};
+use crate::goal::{Goal, Ranking};
 use crate::knowledge::Knowledge;
 use crate::rankers::Ranker;
 
@@ -132,7 +132,7 @@ impl Ranker for Lsa {
             let cosine = dot(&vector, &self.projections[formula * vector.len()..][..vector.len()]);
             scores[formula] = cosine.max(0.0).powi(NEARNESS_POWER);
         }
-        let nearest = best_of(goal.proved().map(|it| (it, scores[it.index()])), NEIGHBOURS);
+        let nearest = goal.nearest_proved(&scores, NEIGHBOURS);
         super::knn::vote(goal, nearest, &mut scores);
         goal.best(&scores, top)
     }

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::config::{Measure, MorConfig, Positive};
 use self::kernel::{Embedding, Vector};
-use crate::goal::{Goal, Ranking, best_of};
+use crate::goal::{Goal, Ranking};
 use crate::knowledge::Knowledge;
 use crate::rankers::Ranker;
 
@@ -125,7 +125,7 @@ impl Mor {
     fn local_weights(&self, model: &Model, goal: &Goal) -> Vec<(usize, f64)> {
         let (knowledge, config) = (goal.knowledge, &goal.knowledge.config().mor);
         let count = if self.places.len() > config.exact_proofs { config.neighbours } else { 0 };
-        let nearest = best_of(goal.proved().map(|it| (it, goal.similarities()[it.index()])), count);
+        let nearest = goal.nearest_proved(goal.similarities(), count);
         let nearest: Vec<FormulaId> = nearest.into_iter().map(|(formula, _)| formula).collect();
         if nearest.is_empty() {
             return Vec::new();

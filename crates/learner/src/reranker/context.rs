@@ -6,10 +6,11 @@
 use premisa_tptp::FormulaId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::evidence::{Sparse, outwards};
+use super::evidence::outwards;
 use super::matching::{LINK_SLOTS, Match};
 use super::pairs::Pairs;
 use super::sites::{NEGATIVE, POSITIVE};
+use super::sparse::Sparse;
 use super::usage::MOST_TRIGGERED;
 use crate::goal::best_of;
 
@@ -152,14 +153,8 @@ impl<'a> Context<'a> {
             for &premise in goal.proofs_of(leader).iter().flatten() {
                 self.company.entry(premise).beneath += mass;
             }
-            let users = goal
-                .knowledge
-                .proofs()
-                .users(leader)
-                .iter()
-                .filter(|user| !goal.hidden.contains(user));
-            let users =
-                best_of(users.map(|&user| (user, goal.similarities()[user.index()])), USERS);
+            let users = goal.users_of(leader);
+            let users = best_of(users.map(|user| (user, goal.similarities()[user.index()])), USERS);
             let mut companions: Vec<FormulaId> = Vec::new();
             for &(user, _) in &users {
                 let is_new = heard.insert(user);

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::analogy::analogous_premises;
 use super::profile::Profiles;
+use super::sparse::Sparse;
 use crate::goal::{Goal, Ranking, best_of};
 
 const NEIGHBOURS: usize = 96;
@@ -38,38 +39,6 @@ pub(super) struct Votes {
     pub analogy: f32,
     /// Of the proofs that use the goal as a premise.
     pub with_goal: f32,
-}
-
-/// A value for some of the formulas, and the default for all others.
-pub(super) struct Sparse<Value> {
-    slots: Vec<u32>,
-    /// The first entry is the default.
-    entries: Vec<(FormulaId, Value)>,
-}
-
-impl<Value: Default> Sparse<Value> {
-    pub fn new(formula_count: usize) -> Self {
-        let mut entries = Vec::with_capacity(1024.min(formula_count + 1));
-        entries.push((FormulaId::from_index(0), Value::default()));
-        Self { slots: vec![0; formula_count], entries }
-    }
-
-    pub fn get(&self, formula: FormulaId) -> &Value {
-        &self.entries[self.slots[formula.index()] as usize].1
-    }
-
-    pub fn entry(&mut self, formula: FormulaId) -> &mut Value {
-        let slot = &mut self.slots[formula.index()];
-        if *slot == 0 {
-            *slot = self.entries.len() as u32;
-            self.entries.push((formula, Value::default()));
-        }
-        &mut self.entries[*slot as usize].1
-    }
-
-    pub fn entries(&self) -> &[(FormulaId, Value)] {
-        &self.entries[1..]
-    }
 }
 
 pub(super) struct Evidence {
@@ -124,7 +93,7 @@ impl Evidence {
         let similarities = goal.similarities();
         let mut evidence = Self {
             votes: Sparse::new(knowledge.formula_count()),
-            neighbours: best_of(goal.proved().map(|it| (it, similarities[it.index()])), NEIGHBOURS),
+            neighbours: goal.nearest_proved(similarities, NEIGHBOURS),
             shape_votes: FxHashMap::default(),
             offset_votes: [0.0; LONGEST_OFFSET],
             later_shares: Vec::new(),
@@ -154,9 +123,8 @@ impl Evidence {
         evidence.local_weight = around.iter().map(|&(_, weight)| weight).sum();
         evidence.cast(goal, shares(&around, 1), |votes, share| votes.local += share);
 
-        let users = goal.formulas.iter().flat_map(|&formula| knowledge.proofs().users(formula));
-        let users = users.filter(|user| !goal.hidden.contains(user));
-        let users: Ranking = users.take(WITNESSES).map(|&user| (user, 1.0)).collect();
+        let users = goal.formulas.iter().flat_map(|&formula| goal.users_of(formula));
+        let users: Ranking = users.take(WITNESSES).map(|user| (user, 1.0)).collect();
         evidence.cast(goal, shares(&users, 1), |votes, share| votes.with_goal += share);
 
         evidence.hear_features(goal);

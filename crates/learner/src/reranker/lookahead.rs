@@ -6,7 +6,9 @@ use premisa_tptp::{FormulaId, Node, Term};
 
 use super::matching::Match;
 use super::pairs::Pairs;
-use super::sites::{Bindings, EQUAL, Site, Sites, is_variable, literals, signs, signs_in_goal};
+use super::sites::{
+    Bindings, EQUAL, Site, Sites, core_literals, is_variable, signs, signs_in_goal,
+};
 use crate::outline::Outline;
 
 pub(super) const LOOKAHEAD_INPUTS: usize = 6;
@@ -27,10 +29,7 @@ fn replace(term: Term, from: Term, to: Term, out: &mut Vec<Node>) {
     if term == from {
         return out.extend(to.nodes());
     }
-    let start = out.len();
-    out.push(term.nodes()[0]);
-    term.children().for_each(|child| replace(child, from, to, out));
-    out[start] = Node::new(term.head(), out.len() - start);
+    Node::write(out, term.head(), |out| term.children().for_each(|it| replace(it, from, to, out)));
 }
 
 impl<'a> Lookahead<'a> {
@@ -52,7 +51,7 @@ impl<'a> Lookahead<'a> {
 
     fn apply(&mut self, premise: &Outline, bindings: &Bindings) {
         let mut instance = Vec::new();
-        for literal in literals(premise).filter(|literal| !literal.is_guard).take(MOST_LITERALS) {
+        for literal in core_literals(premise).take(MOST_LITERALS) {
             instance.clear();
             self.pairs.sites.instantiate(literal.atom, bindings, &mut instance);
             self.add(&instance, signs(literal.polarity.flipped()));
@@ -72,8 +71,7 @@ impl<'a> Lookahead<'a> {
             return;
         }
         let core = goal.formulas.iter().flat_map(|&formula| {
-            let core =
-                literals(goal.knowledge.plain_outline(formula)).filter(|literal| !literal.is_guard);
+            let core = core_literals(goal.knowledge.plain_outline(formula));
             core.map(move |literal| (literal.atom, signs_in_goal(goal, formula, literal)))
         });
         for (atom, signs) in core.take(MOST_LITERALS) {
@@ -102,8 +100,7 @@ impl<'a> Lookahead<'a> {
             mut support,
         ] = [0.0f32; _];
         let mut bindings = Bindings::default();
-        let core = literals(self.pairs.goal.knowledge.plain_outline(premise))
-            .filter(|literal| !literal.is_guard);
+        let core = core_literals(self.pairs.goal.knowledge.plain_outline(premise));
         for literal in core.take(2 * MOST_LITERALS) {
             for (offset, pattern) in
                 literal.atom.subterms().enumerate().filter(|(_, it)| !is_variable(*it))

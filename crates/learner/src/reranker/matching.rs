@@ -2,7 +2,7 @@
 
 use premisa_tptp::Head;
 
-use super::sites::{Bindings, EQUAL, POSITIVE, Sites, is_variable, literals, signs};
+use super::sites::{Bindings, EQUAL, POSITIVE, Sites, core_literals, is_variable, literals, signs};
 use crate::features::hash;
 use crate::outline::{Literal, Outline};
 
@@ -62,7 +62,7 @@ impl Sites {
             (0u64, 0.0f32, 0.0, 0.0f32);
         let (mut anchor_weight, mut anchor) = (0.0, Bindings::default());
         let mut bindings = Bindings::default();
-        for literal in literals(premise).filter(|literal| !literal.is_guard) {
+        for literal in core_literals(premise) {
             let (signs, nodes) = (signs(literal.polarity), literal.atom.nodes());
             let is_equation = literal.atom.head() == EQUAL;
             let mut equation = Score::default();
@@ -149,9 +149,7 @@ impl Sites {
     /// Extends one substitution greedily over all literals.
     fn apply(&self, premise: &Outline, bindings: &mut Bindings) -> Application {
         let mut result = Application::default();
-        let ordered = literals(premise)
-            .filter(|it| !it.is_guard)
-            .chain(literals(premise).filter(|it| it.is_guard));
+        let ordered = core_literals(premise).chain(literals(premise).filter(|it| it.is_guard));
         for Literal { atom, polarity, is_guard } in ordered {
             let signs = signs(polarity);
             let closed = self.close(atom, signs, bindings);

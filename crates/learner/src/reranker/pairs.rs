@@ -8,10 +8,11 @@ use fixedbitset::FixedBitSet;
 use premisa_tptp::FormulaId;
 
 use super::Reranker;
-use super::evidence::{Evidence, Sparse, outwards};
+use super::evidence::{Evidence, outwards};
 use super::matching::{MATCH_INPUTS, Match};
 use super::profile::{PROFILE_INPUTS, Profiles};
 use super::sites::Sites;
+use super::sparse::Sparse;
 use super::typing::Typing;
 use super::usage::Counts;
 use crate::goal::{Goal, best_of};
@@ -318,15 +319,9 @@ impl<'a> Pairs<'a> {
         let (shape, position) = (self.profiles.of(premise).shape, knowledge.position(premise));
         let (own, alike) =
             (&self.counts.premises[premise.index()], &self.counts.shapes[shape as usize]);
-        let users = knowledge
-            .proofs()
-            .users(premise)
-            .iter()
-            .rev()
-            .filter(|user| !goal.hidden.contains(user));
         let (mut count, mut similarity, mut closest, mut distance) =
             (0.0f32, 0.0, 0.0f32, usize::MAX);
-        for &user in users.take(USERS) {
+        for user in goal.users_of(premise).rev().take(USERS) {
             count += 1.0;
             similarity += goal.similarities()[user.index()];
             closest = closest.max(goal.similarities()[user.index()]);

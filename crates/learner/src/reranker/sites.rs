@@ -31,6 +31,11 @@ pub(super) fn signs(polarity: Polarity) -> u8 {
     }
 }
 
+/// Those of the [`literals`] that are no guards.
+pub(super) fn core_literals(outline: &Outline) -> impl Iterator<Item = Literal<'_>> {
+    literals(outline).filter(|literal| !literal.is_guard)
+}
+
 /// The signs of a literal of one of the goal's formulas.
 pub(super) fn signs_in_goal(goal: &Goal, formula: FormulaId, literal: Literal) -> u8 {
     signs(if goal.knowledge.is_assumed(formula) {
@@ -284,11 +289,8 @@ impl Sites {
             );
             return value.is_some();
         }
-        let start = out.len();
-        out.push(pattern.nodes()[0]);
-        let unbound =
-            pattern.children().filter(|&child| !self.instantiate(child, bindings, out)).count();
-        out[start] = Node::new(pattern.head(), out.len() - start);
-        unbound == 0
+        Node::write(out, pattern.head(), |out| {
+            pattern.children().filter(|&child| !self.instantiate(child, bindings, out)).count() == 0
+        })
     }
 }

@@ -6,8 +6,9 @@ use super::Reranker;
 use super::analogy::analogous_premises;
 use super::lookahead::Lookahead;
 use super::pairs::Pairs;
+use crate::goal::Goal;
 use crate::rankers::Ranker;
-use crate::{Config, Goal, Learner, Query};
+use crate::{Config, Learner, Query};
 
 fn id(index: usize) -> FormulaId {
     FormulaId::from_index(index)

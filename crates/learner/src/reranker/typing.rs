@@ -58,10 +58,7 @@ impl Rules {
         let guards = plain.literals().filter(|literal| literal.is_guard);
         let mut needs: Vec<Symbol> =
             term.symbols().chain(guards.flat_map(|it| it.atom.symbols())).collect();
-        let spread = |symbol| {
-            knowledge.symbol_number(symbol).map_or(0, |it| knowledge.symbols().formulas(it).len())
-        };
-        needs.sort_by_cached_key(|&symbol| (spread(symbol), symbol));
+        needs.sort_by_cached_key(|&symbol| (knowledge.frequency(symbol), symbol));
         needs.dedup();
         if let Some(&rarest) = needs.first() {
             self.0.entry(rarest).or_default().push(Rule { formula, needs: needs.into() });

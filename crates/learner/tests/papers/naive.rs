@@ -1,6 +1,6 @@
 //! The k-NN family, naive Bayes, overlap and the combinations, against their formulas written out.
 
-use premisa_learner::{Config, FeatureKind, ProofChoice, RankerName};
+use premisa_learner::{Config, FeatureKind, ProofChoice};
 
 use crate::{Bench, assert_close, formula_with, id};
 
@@ -59,11 +59,14 @@ fn for_each_formula(score: impl Fn(usize) -> f64) -> Vec<f64> {
 
 #[test]
 fn each_of_the_32_knn_rankers_follows_its_formula() {
-    let (bench, family) = (bench(), RankerName::knn_family());
-    assert_eq!(family.len(), 32);
+    let bench = bench();
+    let family =
+        ["idf", "idf-normalised", "inverse", "inverse-normalised"].iter().flat_map(|name| {
+            [5, 10, 20, 40, 80, 120, 160, 240].map(|count| format!("knn-{name}-{count}"))
+        });
     let squares = |first, second| shared(first, second, |symbol| idf(symbol).powi(2));
     let inverse = |other| shared(GOAL, other, |symbol| frequency(symbol).powf(-0.5)).powi(2);
-    for name in family.iter().map(RankerName::to_string) {
+    for name in family {
         let (subfamily, count) = name.rsplit_once('-').unwrap();
         let nearness = |other| match subfamily {
             "knn-idf" => squares(GOAL, other).powi(2),

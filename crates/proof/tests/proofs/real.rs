@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use premisa_proof::Status::{self, ContradictoryAxioms, Theorem, Unsatisfiable};
-use premisa_proof::{Verdict, check_foreign, used_premises};
+use premisa_proof::{Verdict, check_foreign, draft_premises};
 use premisa_tptp::Corpus;
 
 use crate::{E, Task, block};
@@ -93,10 +93,10 @@ fn expect(task: &Task, output: &str, status: Status) -> Verdict {
     let text = task.render(&verdict);
     assert_eq!(verdict.status(), status, "{output}");
     assert_eq!(task.audit(&text), Ok(status), "{text}");
-    assert_eq!(
-        used_premises(block(output)).iter().filter(|it| task.premises().contains(it)).count(),
-        verdict.premises().len()
-    );
+    let cited = draft_premises(block(output))
+        .map(|all| all.into_iter().filter(|it| task.premises().contains(it)).count());
+    assert!(cited.is_none_or(|count| count == verdict.premises().len()));
+    assert!(cited.is_none() || status == Theorem);
     let mut reread = Corpus::new();
     reread
         .load_query("proof".as_ref(), text.as_bytes())

@@ -5,8 +5,7 @@
 
 use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -48,14 +47,7 @@ impl Link {
         number: usize,
         events: UnboundedSender<Event>,
     ) -> io::Result<Self> {
-        // In a group of its own, the worker gets no Ctrl-C from the terminal, and it survives to
-        // end its provers when our whole group is killed.
-        let mut process = std::process::Command::new(&command.program)
-            .args(&command.arguments)
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
+        let mut process = command.spawn()?;
         let mut input = process.stdin.take().expect("it is piped");
         let output = process.stdout.take().expect("it is piped");
         let (requests, unsent) = mpsc::channel::<Vec<u8>>();

@@ -1,11 +1,14 @@
 //! Attempts: a cache by content, and each open problem's history.
 
+use std::time::Duration;
+
 use premisa_store::{AttemptRecord, Batch, Ending, Hash, LoggedAttempt, Store, StoreError};
 use premisa_tptp::ProblemId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::past::Past;
 use super::{KEPT_RUNS, Ledger};
+use crate::dispatcher::milliseconds;
 
 /// The most attempts that a run takes over, newest first. They need 35 bytes each on disk, and 130 in memory.
 const KEPT_ATTEMPTS: usize = 3_000_000;
@@ -17,9 +20,20 @@ pub(super) fn tag(identity: &Hash) -> Tag {
     *identity.first_chunk().expect("a hash is longer than a tag")
 }
 
+/// How an attempt ended, as the cache has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cached {
+    /// What came of it.
+    pub ending: Ending,
+    /// Its CPU limit.
+    pub limit_ms: u32,
+    /// The CPU time that it took.
+    pub cpu_ms: u32,
+}
+
 #[derive(Default)]
 pub(super) struct Attempts {
-    cache: FxHashMap<Hash, (Ending, u32, u32)>,
+    cache: FxHashMap<Hash, Cached>,
     /// Earlier runs' failures, newest first, until their problem enters.
     histories: FxHashMap<Tag, Vec<AttemptRecord>>,
     unsaved: Vec<LoggedAttempt>,
@@ -56,10 +70,11 @@ impl Attempts {
 
     /// An answer says more than a timeout, and a long timeout more than a short one.
     fn remember(&mut self, record: &AttemptRecord) {
-        let worth = |(ending, limit_ms, _): (Ending, u32, u32)| {
+        let worth = |Cached { ending, limit_ms, .. }| {
             (ending == Ending::Proof, ending != Ending::Timeout, limit_ms)
         };
-        let outcome = (record.ending, record.limit_ms, record.cpu_ms);
+        let outcome =
+            Cached { ending: record.ending, limit_ms: record.limit_ms, cpu_ms: record.cpu_ms };
         let known = self.cache.entry(record.key).or_insert(outcome);
         if worth(outcome) > worth(*known) {
             *known = outcome;
@@ -100,7 +115,11 @@ impl Ledger {
     }
 
     /// Notes how work on an open problem ended, if any was done, and returns the problem's status.
-    pub fn close(&mut self, problem: ProblemId, ending: Option<Ending>) -> premisa_proof::Status {
+    pub(crate) fn close(
+        &mut self,
+        problem: ProblemId,
+        ending: Option<Ending>,
+    ) -> premisa_proof::Status {
         let index = self.place(problem);
         if ending.is_some_and(|ending| self.entries[index].note_ending(ending)) {
             self.unsaved.entries.push(index);
@@ -113,8 +132,15 @@ impl Ledger {
         self.attempts.add(None, record);
     }
 
-    /// The ending, the limit and the CPU time in milliseconds of the most telling attempt with this key.
-    pub fn cached(&self, key: &[u8; 16]) -> Option<(Ending, u32, u32)> {
-        self.attempts.cache.get(key).copied()
+    /// The most telling attempt with this key, unless it only timed out under less than `limit`.
+    pub fn cached(&self, key: &Hash, limit: Duration) -> Option<Cached> {
+        let tells =
+            |it: &Cached| it.ending != Ending::Timeout || it.limit_ms >= milliseconds(limit);
+        self.attempts.cache.get(key).copied().filter(tells)
+    }
+
+    /// Whether an attempt with this key is known to saturate.
+    pub(crate) fn is_saturated(&self, key: &Hash) -> bool {
+        self.attempts.cache.get(key).is_some_and(|it| it.ending == Ending::Saturated)
     }
 }

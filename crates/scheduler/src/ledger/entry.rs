@@ -125,7 +125,7 @@ impl Ledger {
 
     /// Keeps an open problem's best premises for the report, and those that were tried for the next run. If this run
     /// has none, the earlier ones stay.
-    pub fn note_ranking(
+    pub(crate) fn note_ranking(
         &mut self,
         corpus: &Corpus,
         problem: ProblemId,

@@ -181,7 +181,7 @@ impl Ledger {
         Ok(self.entries[index].verdict.clone())
     }
 
-    /// Reports a problem that cannot be read or tried, whether or not it has entered. A verdict stays.
+    /// Reports a problem that cannot be read.
     pub fn enter_error(&mut self, name: &str, status: Status, message: &str) {
         let index = self.by_key.get(name).copied().unwrap_or_else(|| {
             let index = self.add_entry(name, None, ContentHash::of(name.as_bytes()).0);
@@ -191,6 +191,16 @@ impl Ledger {
             }
             index
         });
+        self.note_error(index, status, message);
+    }
+
+    /// Reports that a problem which has entered cannot be tried.
+    pub fn refuse(&mut self, problem: ProblemId, status: Status, message: &str) {
+        self.note_error(self.place(problem), status, message);
+    }
+
+    /// A verdict stays.
+    fn note_error(&mut self, index: usize, status: Status, message: &str) {
         let entry = &mut self.entries[index];
         if entry.verdict.is_none() {
             entry.record.result.status = status;

@@ -151,8 +151,23 @@ impl ProblemRecord {
     }
 }
 
-/// The [`RunFacts::stop_reason`] of a run that only did the bookkeeping. It leaves its news to the next run too.
-const RECHECKED: &str = "rechecked";
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stop {
+    /// Nothing was left to try.
+    Done,
+    /// Nothing was to be tried. Such a run leaves its news to the next one too.
+    Rechecked,
+    /// The CPU budget was used up.
+    Cpu,
+    /// The wall-clock budget was used up.
+    Wall,
+    /// A signal asked for it.
+    Interrupted,
+    /// An error ended it.
+    Failed,
+}
 
 /// What only the loop knows of a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -171,7 +186,7 @@ pub struct RunFacts {
     /// Runs of provers.
     pub attempts: u64,
     /// Why the run ended. `None` while it goes on.
-    pub stop_reason: Option<String>,
+    pub stop_reason: Option<Stop>,
     /// What `premisa verify` needs to read the input again.
     pub input: serde_json::Value,
 }
@@ -179,7 +194,7 @@ pub struct RunFacts {
 impl RunFacts {
     /// Whether the run has ended, and was more than a recheck.
     pub(super) fn is_final(&self) -> bool {
-        self.stop_reason.as_ref().is_some_and(|it| it != RECHECKED)
+        self.stop_reason.is_some_and(|it| it != Stop::Rechecked)
     }
 }
 
@@ -293,4 +308,8 @@ impl fmt::Display for Summary {
 
 pub(super) fn to_json(record: &impl Serialize) -> String {
     serde_json::to_string(record).expect("records have only text for keys and paths")
+}
+
+pub(super) fn to_bytes(record: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(record).expect("plain data serialises")
 }

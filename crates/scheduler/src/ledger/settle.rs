@@ -3,7 +3,7 @@
 use premisa_proof::{Verdict, goal_hash};
 use premisa_tptp::{Corpus, ProblemId};
 
-use super::records::{Change, Credit, Origin, to_json};
+use super::records::{Change, Credit, Origin, to_bytes, to_json};
 use super::{Ledger, LedgerError};
 
 impl Ledger {
@@ -43,8 +43,7 @@ impl Ledger {
         }
         settled.accept(corpus, verdict.clone(), origin.clone());
         if let Some(store) = &mut self.store {
-            let stored = postcard::to_stdvec(&verdict.to_stored(corpus, problem))
-                .expect("plain data serialises");
+            let stored = to_bytes(&verdict.to_stored(corpus, problem));
             store.write(|batch| {
                 let (replaced, goal) =
                     (entry.proof.filter(|_| is_superseded), goal_hash(corpus, problem));

@@ -10,7 +10,7 @@ use super::errand::Errand;
 use super::{Error, Purpose, Running, Session};
 use crate::dispatcher::milliseconds;
 use crate::job::Job;
-use crate::ledger::{AttemptRecord, Credit};
+use crate::ledger::{AttemptRecord, Credit, Hash};
 use crate::policy::{Arm, Fate, Report};
 
 /// What the policy hears of an attempt that gave no verdict.
@@ -29,13 +29,10 @@ impl Session {
             return Ok(());
         };
         self.reserved -= job.limit;
-        if let Some(active) =
-            self.active.get_mut(&job.problem).filter(|_| !purpose.is_afterthought())
-        {
-            active.pending = active.pending.saturating_sub(1);
-            active.promised = active.promised.saturating_sub(job.limit);
-            active.spent += outcome.wall;
-            self.woken.extend(std::mem::take(&mut active.is_parked).then_some(job.problem));
+        self.watch_for_hangs(&job, &outcome);
+        let active = self.account(&job, purpose.is_afterthought());
+        if active.is_some_and(|it| it.note_outcome(job.limit, outcome.wall)) {
+            self.woken.push_back(job.problem);
         }
         match purpose {
             Purpose::Search { arm, ticket } => {
@@ -51,16 +48,14 @@ impl Session {
     fn absorb_search(
         &mut self,
         job: &Job,
-        key: [u8; 16],
+        key: Hash,
         arm: Arm,
         ticket: usize,
         outcome: &Outcome,
     ) -> Result<(), Error> {
-        let judgement = job.judge(&self.corpus, &outcome.ending);
+        let (judgement, record) = self.dispatcher.assess(&self.corpus, job, key, outcome);
         let ranker = self.selection.names[arm.selector].clone();
-        if let Some(record) =
-            self.dispatcher.record(job, key, outcome).filter(|_| judgement.is_ok())
-        {
+        if let Some(record) = record {
             self.faults.note_answer(job.problem);
             self.ledger.record(job.problem, AttemptRecord { ranker: ranker.clone(), ..record });
         }
@@ -75,7 +70,7 @@ impl Session {
                 self.note_saturation(job)
             }
             Ok(None) => {}
-            Err(cause) => self.note_fault(job, cause),
+            Err(cause) => self.note_fault(job, &cause),
         }
         Ok(())
     }
@@ -83,21 +78,31 @@ impl Session {
     fn absorb_errand(
         &mut self,
         job: &Job,
-        key: [u8; 16],
+        key: Hash,
         errand: Errand,
         outcome: &Outcome,
     ) -> Result<(), Error> {
         if errand.is_afterthought() && matches!(outcome.ending, Ending::Cancelled) {
             return Ok(());
         }
-        let judgement = job.judge(&self.corpus, &outcome.ending);
-        let record = self.dispatcher.record(job, key, outcome).filter(|_| judgement.is_ok());
+        let (judgement, record) = self.dispatcher.assess(&self.corpus, job, key, outcome);
         record.into_iter().for_each(|record| self.ledger.cache(record));
         if let Ending::Saturated { model: Some(text) } = &outcome.ending {
             self.note_model(job, text);
         }
         let is_saturated = matches!(outcome.ending, Ending::Saturated { .. });
-        self.conclude(errand, job, judgement.ok().flatten(), is_saturated, outcome.cpu)
+        let verdict = match judgement {
+            Ok(verdict) => verdict,
+            Err(cause) => {
+                self.examine_tool(job, &cause);
+                // A check that failed is left for the next run.
+                if errand.is_afterthought() {
+                    return Ok(());
+                }
+                None
+            }
+        };
+        self.conclude(errand, job, verdict, is_saturated, outcome.cpu)
     }
 
     fn note_saturation(&mut self, job: &Job) {
@@ -123,7 +128,7 @@ impl Session {
         }
     }
 
-    /// Takes a proof. One that is not in TSTP first goes to a prover that can write it.
+    /// Takes a proof. One that is not in TSTP is kept, while a prover that can write it tries again.
     pub(super) fn accept(
         &mut self,
         job: &Job,
@@ -131,7 +136,9 @@ impl Session {
         credit: Credit,
     ) -> Result<(), Error> {
         if verdict.is_foreign() {
-            return self.plan_reproof(job, verdict, credit, 0);
+            self.commit(job, &verdict, &credit)?;
+            self.plan_reproof(job.problem, verdict.premises(), 0);
+            return Ok(());
         }
         let is_best = self.verdict(job.problem).is_none_or(|known| verdict.is_better_than(known));
         self.settle(job, &verdict, &credit)?;
@@ -141,23 +148,33 @@ impl Session {
         Ok(())
     }
 
-    /// Commits a verdict, then learns from it and ends the search.
+    /// Commits a verdict, and ends the search.
     pub(super) fn settle(
         &mut self,
         job: &Job,
         verdict: &Verdict,
         credit: &Credit,
     ) -> Result<(), Error> {
+        self.commit(job, verdict, credit)?;
+        self.retire_if_settled(job.problem);
+        Ok(())
+    }
+
+    /// Stores a verdict, and learns from it.
+    fn commit(&mut self, job: &Job, verdict: &Verdict, credit: &Credit) -> Result<(), Error> {
         self.solved += usize::from(self.verdict(job.problem).is_none());
         if verdict.is_clash() {
             self.note_clash(job, verdict);
         }
         self.ledger.settle(&self.corpus, job.problem, verdict, credit)?;
         self.take_in(job.problem, verdict);
-        if self.is_settled(job.problem) {
-            self.retire(job.problem);
-        }
         Ok(())
+    }
+
+    pub(super) fn retire_if_settled(&mut self, problem: ProblemId) {
+        if self.is_settled(problem) {
+            self.retire(problem);
+        }
     }
 
     /// Whether a problem needs no more work. A library's theorem may well have a proof that does without a clash.

@@ -12,7 +12,7 @@ use super::absorb::fate_without_proof;
 use super::errand::Errand;
 use super::{Error, Session};
 use crate::job::Job;
-use crate::ledger::{self, AttemptRecord};
+use crate::ledger::{self, AttemptRecord, Hash};
 use crate::policy::{Arm, Fate, Report};
 
 /// The second attempt gets this many times the draft's CPU time, and at least the second figure.
@@ -28,7 +28,7 @@ pub(super) struct Draft {
 }
 
 /// The key of the draft of the job with this key.
-pub(super) fn draft_key(key: [u8; 16]) -> [u8; 16] {
+pub(super) fn draft_key(key: Hash) -> Hash {
     ContentHash::of(&[&key[..], b"erased"].concat()).0
 }
 
@@ -60,7 +60,7 @@ impl Session {
     pub(super) fn absorb_draft(
         &mut self,
         job: &Job,
-        key: [u8; 16],
+        key: Hash,
         arm: Arm,
         ticket: usize,
         outcome: &Outcome,

@@ -8,7 +8,6 @@ use premisa_tptp::{FormulaId, ProblemId};
 use super::draft::Draft;
 use super::{Error, Session};
 use crate::job::Job;
-use crate::ledger::Credit;
 
 /// The least time for the complete strategy to repeat a saturation.
 const CONFIRMATION: Duration = Duration::from_secs(2);
@@ -26,7 +25,7 @@ pub(super) enum Errand {
     /// Repeats a saturation of the whole problem with a complete strategy.
     Confirm,
     /// Gets a TSTP proof for a proof in another format.
-    Reprove { foreign: Box<(Job, Verdict, Credit)>, round: usize },
+    Reprove { round: usize },
     /// Looks for a contradiction among premises, without the goal. `subject` is the one that is being checked.
     Refute { subject: Option<FormulaId> },
     /// Gets a finite model of a saturated slice.
@@ -60,12 +59,12 @@ impl Session {
                 let verdict = disproof(&self.corpus, job.problem, &job.premises);
                 verdict.map_or(Ok(()), |verdict| self.settle(job, &verdict, &credit))
             }
-            (Errand::Reprove { foreign, .. }, Some(verdict)) if !verdict.is_foreign() => {
-                self.accept(job, verdict, Credit { prover: credit.prover, ..foreign.2 })
+            (Errand::Reprove { .. }, Some(verdict)) if !verdict.is_foreign() => {
+                self.accept(job, verdict, credit)
             }
-            (Errand::Reprove { foreign, round }, _) => {
-                let (job, verdict, credit) = *foreign;
-                self.plan_reproof(&job, verdict, credit, round + 1)
+            (Errand::Reprove { round }, _) => {
+                self.plan_reproof(job.problem, &job.premises, round + 1);
+                Ok(())
             }
             (Errand::Restore(draft), verdict) => {
                 self.conclude_restoring(draft, job, verdict, is_saturated)
@@ -102,15 +101,15 @@ impl Session {
         }
         let tools = self.dispatcher.toolkit().tools();
         let reads = |prover| active.tools.iter().any(|&tool| tools[tool].prover == prover);
-        let complete =
-            (0..tools.len()).filter(|&it| tools[it].is_complete && reads(tools[it].prover));
+        let complete = (0..tools.len()).filter(|&it| {
+            tools[it].is_complete && !self.faults.is_banned(it) && reads(tools[it].prover)
+        });
         for tool in complete.collect::<Vec<_>>() {
             let job =
                 Job::new(job.problem, job.premises.clone(), tool, CONFIRMATION.max(job.limit));
             let key = self.dispatcher.key(&self.corpus, &job);
             // The complete strategy's own saturation may be cached without its verdict, if a run was killed.
-            let is_settled =
-                matches!(self.ledger.cached(&key), Some((crate::ledger::Ending::Saturated, ..)));
+            let is_settled = self.ledger.is_saturated(&key);
             let is_planned =
                 self.errands.iter().any(|(it, _)| (it.problem, it.tool) == (job.problem, tool))
                     || self
@@ -123,36 +122,24 @@ impl Session {
         }
     }
 
+    /// After the last round, the foreign proof has to do.
     pub(super) fn plan_reproof(
         &mut self,
-        job: &Job,
-        verdict: Verdict,
-        credit: Credit,
+        problem: ProblemId,
+        premises: &[FormulaId],
         round: usize,
-    ) -> Result<(), Error> {
-        let tools = self.active.get(&job.problem).map(|active| self.tstp_tools(&active.tools));
+    ) {
+        let tools = self.active.get(&problem).map(|active| self.tstp_tools(&active.tools));
         match (tools.filter(|tools| !tools.is_empty()), REPROOFS.get(round)) {
             (Some(tools), Some(&limit)) => {
                 let tool = tools[round * tools.len() / REPROOFS.len()];
-                let reproof = Job::new(job.problem, verdict.premises().to_vec(), tool, limit);
-                let foreign = Box::new((job.clone(), verdict, credit));
-                self.plan(reproof, Errand::Reprove { foreign, round });
-                Ok(())
+                self.plan(
+                    Job::new(problem, premises.to_vec(), tool, limit),
+                    Errand::Reprove { round },
+                );
             }
-            _ => self.settle(job, &verdict, &credit),
+            _ => self.retire_if_settled(problem),
         }
-    }
-
-    /// Settles for the foreign proofs whose reproof has not begun.
-    pub(super) fn keep_foreign_proofs(&mut self, problem: Option<ProblemId>) -> Result<(), Error> {
-        while let Some(place) = self.errands.iter().position(|(job, errand)| {
-            matches!(errand, Errand::Reprove { .. }) && problem.is_none_or(|it| it == job.problem)
-        }) {
-            if let Some((_, Errand::Reprove { foreign, .. })) = self.errands.remove(place) {
-                self.settle(&foreign.0, &foreign.1, &foreign.2)?;
-            }
-        }
-        Ok(())
     }
 
     pub(super) fn tstp_tools(&self, tools: &[usize]) -> Vec<usize> {

@@ -1,6 +1,9 @@
 //! Provers that fail. A failure is never taken for "unproved": it bans a strategy or a prover that cannot work,
 //! and is the error of a problem on which nothing else happened.
 
+use std::time::Duration;
+
+use premisa_provers::{Ending, Outcome};
 use premisa_tptp::ProblemId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,6 +12,10 @@ use crate::job::Job;
 
 /// A problem is given up after this many failures without one proper answer.
 const PATIENCE: usize = 12;
+/// An attempt hangs if it takes this long, and computes in less than a hundredth of the time.
+const HANG: Duration = Duration::from_millis(500);
+/// A prover is left out after so many hangs in a row, if another can take its cores.
+const MOST_HANGS: usize = 3;
 const MOST_WARNINGS: usize = 10;
 
 #[derive(Default)]
@@ -21,6 +28,8 @@ pub(super) struct Faults {
     /// The tools that have been tried on a toy problem.
     examined: FxHashSet<usize>,
     banned: FxHashMap<usize, String>,
+    /// For each prover, how many of its latest attempts hung.
+    hangs: FxHashMap<usize, usize>,
     warnings: usize,
 }
 
@@ -52,7 +61,8 @@ impl Faults {
 }
 
 impl Session {
-    pub(super) fn note_fault(&mut self, job: &Job, cause: String) {
+    /// At a tool's first failure, finds out whether the fault is its own. Returns the cause, with the tool's name.
+    pub(super) fn examine_tool(&mut self, job: &Job, cause: &str) -> String {
         let toolkit = self.dispatcher.toolkit();
         let (tool, prover) = (&toolkit.tools()[job.tool], toolkit.prover_of(job.tool));
         let cause = format!("{} failed: {cause}", tool.name);
@@ -68,14 +78,46 @@ impl Session {
             } else {
                 tracing::error!("the prover {} does not work: {cause}", prover.name());
                 self.faults.had_errors = true;
-                let tools = toolkit.tools();
-                unfit.extend((0..tools.len()).filter(|&it| tools[it].prover == tool.prover));
+                unfit.extend(toolkit.tools_of(tool.prover));
             }
-            for tool in unfit {
-                self.policy.ban(tool);
-                self.faults.banned.insert(tool, cause.clone());
-            }
+            self.ban(unfit, &cause);
         }
+        cause
+    }
+
+    fn ban(&mut self, tools: Vec<usize>, cause: &str) {
+        for tool in tools {
+            self.policy.ban(tool);
+            self.faults.banned.insert(tool, cause.into());
+        }
+    }
+
+    /// A prover that sleeps costs no CPU time, so the policy would let it hold the cores for ever.
+    pub(super) fn watch_for_hangs(&mut self, job: &Job, outcome: &Outcome) {
+        let (toolkit, faults) = (self.dispatcher.toolkit(), &mut self.faults);
+        let prover = toolkit.tools()[job.tool].prover;
+        let is_idle = outcome.wall >= HANG.max(outcome.cpu * 100);
+        let hangs = faults.hangs.entry(prover).or_default();
+        match outcome.ending {
+            Ending::Timeout | Ending::Cancelled if is_idle => *hangs += 1,
+            Ending::Cancelled => return,
+            _ => *hangs = 0,
+        }
+        let is_due = *hangs >= MOST_HANGS && !faults.is_banned(job.tool);
+        let works = |other| {
+            faults.hangs.get(&other).is_none_or(|&hangs| hangs == 0)
+                && toolkit.tools_of(other).any(|tool| !faults.is_banned(tool))
+        };
+        if is_due && (0..toolkit.provers().len()).any(works) {
+            let cause = format!("the prover {} hangs", toolkit.provers()[prover].name());
+            tracing::error!("{cause}, and is left out");
+            faults.had_errors = true;
+            self.ban(toolkit.tools_of(prover).collect(), &cause);
+        }
+    }
+
+    pub(super) fn note_fault(&mut self, job: &Job, cause: &str) {
+        let cause = self.examine_tool(job, cause);
         if !self.faults.is_banned(job.tool) && !self.faults.answered.contains(&job.problem) {
             let (count, _) = self.faults.failures.entry(job.problem).or_insert((0, cause));
             *count += 1;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use premisa_learner::Model;
+use premisa_learner::Countermodel;
 use premisa_proof::plain_goal;
 use premisa_tptp::{FormulaId, ProblemId};
 
@@ -29,8 +29,8 @@ impl Session {
     /// Learns from a model that passes its check.
     pub(super) fn note_model(&mut self, job: &Job, text: &str) {
         let Some(goal) = plain_goal(&self.corpus, job.problem) else { return };
-        if let Ok(model) = Model::read(text, &self.corpus, &job.premises, goal) {
-            self.selection.learn_model(&self.corpus, &model);
+        if let Ok(model) = Countermodel::read(text, &self.corpus, &job.premises, goal) {
+            self.selection.learn_countermodel(&self.corpus, &model);
         }
     }
 

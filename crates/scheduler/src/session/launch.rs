@@ -6,19 +6,15 @@ use premisa_provers::Piece;
 use premisa_tptp::{FormulaId, ProblemId};
 use tokio::time::Instant;
 
+use super::budget::SHORTEST_ATTEMPT;
 use super::draft::draft_key;
 use super::errand::Errand;
-use super::{Active, Event, Purpose, Running, Session};
-use crate::dispatcher::milliseconds;
+use super::{Event, Purpose, Running, Session};
 use crate::job::Job;
 use crate::languages::keep_first_order;
-use crate::ledger::Ending;
+use crate::ledger::{Ending, Hash};
 use crate::policy::{Arm, Choice, Fate, Report};
 
-/// No prover gets anywhere in less.
-const SHORTEST_ATTEMPT: Duration = Duration::from_millis(10);
-/// How far an attempt may overshoot its limit.
-const OVERSHOOT: Duration = Duration::from_millis(6);
 /// The part of the learning share that may go to problems whose turn it is not.
 const SPARE_PART: f64 = 0.8;
 /// This many outcomes may well come together on a small machine, with no core in danger of idling.
@@ -30,32 +26,31 @@ fn rankings_at_once() -> usize {
 }
 
 impl Session {
-    /// The longest attempt that the CPU budget still allows, if any.
-    pub(super) fn affordable(&self) -> Option<Duration> {
-        let Some(left) = self.cpu_left() else { return Some(Duration::MAX) };
-        let promised = self.reserved + OVERSHOOT * (self.running.len() as u32 + 1);
-        left.checked_sub(promised).filter(|&longest| longest >= SHORTEST_ATTEMPT)
-    }
-
     /// Queues a batch of attempts. Returns whether it did anything, and so might do more.
     pub(super) fn launch(&mut self) -> bool {
         if self.dispatcher.room() == 0 {
             return self.use_spare_time();
         }
         let Some(longest) = self.affordable() else { return false };
-        if let Some((mut job, errand)) = self.errands.pop_front().or_else(|| self.next_refutation())
-        {
-            let active = self.active.get(&job.problem).filter(|_| !errand.is_afterthought());
-            let allowance = active.and_then(Active::time_left).unwrap_or(longest);
-            job.limit = job.limit.min(longest).min(allowance.max(SHORTEST_ATTEMPT));
-            let key = self.dispatcher.key(&self.corpus, &job);
-            self.submit(Running { job, key, purpose: Purpose::Errand(errand) });
-            return true;
-        }
-        if let Some(problem) = self.woken.pop_front() {
+        if let Some((job, errand)) = self.errands.pop_front().or_else(|| self.next_refutation()) {
+            self.launch_errand(job, errand, longest);
+        } else if let Some(problem) = self.woken.pop_front() {
             self.give_turn(problem);
-            return true;
+        } else {
+            return self.launch_batch();
         }
+        true
+    }
+
+    fn launch_errand(&mut self, mut job: Job, errand: Errand, longest: Duration) {
+        let allowance = self.account(&job, errand.is_afterthought()).and_then(|it| it.time_left());
+        job.limit = job.limit.min(longest).min(allowance.unwrap_or(longest).max(SHORTEST_ATTEMPT));
+        let key = self.dispatcher.key(&self.corpus, &job);
+        self.submit(Running { job, key, purpose: Purpose::Errand(errand) });
+    }
+
+    /// Gives the policy's next problems their turns. Returns whether there were any.
+    fn launch_batch(&mut self) -> bool {
         // Stale rankings must do while the workers' queues are running low.
         let (room, start) = (self.dispatcher.room(), Instant::now());
         let may_relearn = room <= (self.dispatcher.slots() / 4).max(USUAL_ROOM)
@@ -66,8 +61,7 @@ impl Session {
             && let Some(problem) = self.policy.next_problem()
         {
             batch.push(problem);
-            if !self.selection.is_ranked(problem) || may_relearn && self.selection.is_stale(problem)
-            {
+            if self.selection.is_due(problem, may_relearn) {
                 due.push(problem);
             }
         }
@@ -92,8 +86,7 @@ impl Session {
         {
             if self.active.contains_key(&problem) {
                 self.rota.push_back(problem);
-                let is_due = !self.selection.is_ranked(problem) || self.selection.is_stale(problem);
-                if !is_due || due.contains(&problem) {
+                if !self.selection.is_due(problem, true) || due.contains(&problem) {
                     break;
                 }
                 due.push(problem);
@@ -109,10 +102,9 @@ impl Session {
 
     fn give_turn(&mut self, problem: ProblemId) {
         let Some(active) = self.active.get_mut(&problem) else { return };
-        let allowance = active.time_left().map(|left| left.saturating_sub(active.promised));
+        let allowance = active.allowance();
         if active.is_started && allowance.is_some_and(|left| left < SHORTEST_ATTEMPT) {
-            active.is_parked = active.pending > 0;
-            active.end = (!active.is_parked).then_some(Ending::Timeout);
+            active.park();
             return self.retire_if_done(problem);
         }
         match self.policy.choose(problem, &self.selection.outlook(problem)) {
@@ -147,7 +139,7 @@ impl Session {
             Report { arm, fate: Fate::Skipped, cpu: Duration::ZERO },
         );
         // An earlier run may have been stopped between a saturation and its confirmation.
-        if matches!(self.ledger.cached(&key), Some((Ending::Saturated, ..))) {
+        if self.ledger.is_saturated(&key) {
             self.plan_confirmation(&job);
         }
     }
@@ -175,12 +167,9 @@ impl Session {
     }
 
     /// Whether this job or an easier one has failed, or is being run.
-    pub(super) fn is_known_to_fail(&self, job: &Job, key: &[u8; 16]) -> bool {
-        let is_repeat = self.ledger.cached(key).is_some_and(|(ending, limit_ms, _)| match ending {
-            Ending::Proof => false,
-            Ending::Timeout => limit_ms >= milliseconds(job.limit),
-            Ending::Saturated | Ending::GaveUp => true,
-        });
+    pub(super) fn is_known_to_fail(&self, job: &Job, key: &Hash) -> bool {
+        let cached = self.ledger.cached(key, job.limit);
+        let is_repeat = cached.is_some_and(|it| it.ending != Ending::Proof);
         let saturated = self.active.get(&job.problem).into_iter().flat_map(|it| &it.saturated);
         let covers = |(tool, premises): &(usize, Vec<FormulaId>)| {
             *tool == job.tool
@@ -195,13 +184,12 @@ impl Session {
 
     fn submit(&mut self, running: Running) {
         let Running { job, purpose, .. } = &running;
-        if let Some(active) =
-            self.active.get_mut(&job.problem).filter(|_| !purpose.is_afterthought())
-        {
+        if let Some(active) = self.account(job, purpose.is_afterthought()) {
             // An errand has been pending since it was planned.
-            active.pending += usize::from(!matches!(purpose, Purpose::Errand(_)));
-            active.promised += job.limit;
-            if !std::mem::replace(&mut active.is_started, true) {
+            if !matches!(purpose, Purpose::Errand(_)) {
+                active.note_planned();
+            }
+            if active.note_submitted(job.limit) {
                 self.events.push_back(Event::Started(job.problem));
             }
         }
@@ -217,10 +205,8 @@ impl Session {
 
     /// Puts an errand before the policy's attempts.
     pub(super) fn plan(&mut self, job: Job, errand: Errand) {
-        if let Some(active) =
-            self.active.get_mut(&job.problem).filter(|_| !errand.is_afterthought())
-        {
-            active.pending += 1;
+        if let Some(active) = self.account(&job, errand.is_afterthought()) {
+            active.note_planned();
         }
         self.errands.push_back((job, errand));
     }

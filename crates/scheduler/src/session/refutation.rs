@@ -97,7 +97,7 @@ impl Session {
 
     /// The next check, if one is due.
     pub(super) fn next_refutation(&mut self) -> Option<(Job, Errand)> {
-        let refutations = self.refutations.as_mut()?;
+        let refutations = self.refutations.as_mut().filter(|it| !self.faults.is_banned(it.tool))?;
         let run = (!self.active.is_empty()).then(|| self.dispatcher.usage().total());
         let subject = refutations.take(run)?;
         self.selection.learner.sync(&self.corpus);

@@ -36,14 +36,11 @@ impl Session {
     }
 
     pub(super) fn take_in(&mut self, problem: ProblemId, verdict: &Verdict) {
-        if verdict.is_learnable()
-            && let Some(goal) = self.corpus.goal_formulas(problem).next()
-        {
-            self.selection.learner.sync(&self.corpus);
-            self.selection.learn(goal, verdict.premises());
-        }
-        if verdict.status().is_proof() {
+        if verdict.is_learnable() {
             self.corpus.admit(problem);
+            self.selection.learner.sync(&self.corpus);
+            let goal = self.corpus.goal_formulas(problem).next();
+            goal.into_iter().for_each(|goal| self.selection.learn(goal, verdict.premises()));
         }
         if let Some(refutations) = &mut self.refutations {
             refutations.note_proof(&self.corpus, problem, verdict);
@@ -97,20 +94,7 @@ impl Session {
         self.selection.open(problem, hints, standing.tried);
         self.deadlines.extend(terms.deadline.map(|deadline| (deadline, problem)));
         self.rota.push_back(problem);
-        let active = Active {
-            tools,
-            partial,
-            terms,
-            is_started: false,
-            is_noted: false,
-            end: None,
-            pending: 0,
-            spent: Duration::ZERO,
-            promised: Duration::ZERO,
-            is_parked: false,
-            saturated: Vec::new(),
-        };
-        self.active.insert(problem, active);
+        self.active.insert(problem, Active::new(tools, partial, terms));
         Ok(())
     }
 
@@ -151,7 +135,7 @@ impl Session {
         if self.faults.may_warn() {
             tracing::warn!("{name}: {status}: {reason}");
         }
-        self.ledger.enter_error(name, status, reason);
+        self.ledger.refuse(problem, status, reason);
         self.events.push_back(Event::Ended { problem, status });
     }
 
@@ -161,7 +145,7 @@ impl Session {
         if let Some(deadline) = active.terms.deadline {
             self.deadlines.remove(&(deadline, problem));
         }
-        if active.pending > 0 {
+        if active.is_waiting() {
             self.errands.retain(|(job, errand)| job.problem != problem || errand.is_afterthought());
             for (&id, running) in self.running.iter().filter(|(_, it)| it.job.problem == problem) {
                 if !running.purpose.is_afterthought() {
@@ -186,8 +170,7 @@ impl Session {
                 return self.refuse(problem, Status::Error, &cause);
             }
             (None, None) => {
-                let is_cut_short =
-                    active.is_started && (active.pending > 0 || active.end.is_none());
+                let is_cut_short = active.is_started && !active.is_done();
                 self.ledger.close(
                     problem,
                     if is_cut_short { Some(ledger::Ending::Timeout) } else { active.end },
@@ -220,11 +203,7 @@ impl Session {
 
     /// Retires a problem that has nothing left to try or to wait for.
     pub(super) fn retire_if_done(&mut self, problem: ProblemId) {
-        if self
-            .active
-            .get(&problem)
-            .is_some_and(|active| active.end.is_some() && active.pending == 0)
-        {
+        if self.active.get(&problem).is_some_and(Active::is_done) {
             self.retire(problem);
         }
     }

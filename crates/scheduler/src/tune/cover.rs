@@ -12,7 +12,7 @@ use super::{Allowance, Check, Settings};
 use crate::config::{Member, Search};
 use crate::dispatcher::milliseconds;
 use crate::job::Job;
-use crate::selection::Question;
+use crate::question::Question;
 use crate::session::Error;
 use crate::trials::Trials;
 

@@ -12,7 +12,7 @@ use super::Settings;
 use crate::config::Search;
 use crate::job::Job;
 use crate::languages::Languages;
-use crate::selection::Question;
+use crate::question::Question;
 use crate::session::Error;
 use crate::trials::Trials;
 

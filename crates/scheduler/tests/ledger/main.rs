@@ -122,7 +122,11 @@ impl Night {
 
     fn finish(mut self) -> Morning {
         let provers = vec![("e".into(), "2.6".into())];
-        let facts = RunFacts { provers, stop_reason: Some("done".into()), ..RunFacts::default() };
+        let facts = RunFacts {
+            provers,
+            stop_reason: Some(premisa_scheduler::Stop::Done),
+            ..RunFacts::default()
+        };
         let summary = self.ledger.publish(&self.corpus, &facts).unwrap();
         let lines = fs::read_to_string(self.out.join("results.jsonl")).unwrap();
         let results = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();

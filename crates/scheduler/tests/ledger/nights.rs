@@ -256,8 +256,19 @@ fn attempts_stay_while_their_problem_is_open() {
     for run in 2..=32 {
         let night = project.night(&renamed);
         assert_eq!(night.standing("last").attempts, failures);
-        assert_eq!(night.ledger.cached(&[1; 16]), Some((Ending::Timeout, 50, 9)));
-        assert_eq!([3, 4].map(|key| night.ledger.cached(&[key; 16]).is_some()), [run <= 31; 2]);
+        let cached = |key, limit_ms| {
+            night.ledger.cached(&[key; 16], std::time::Duration::from_millis(limit_ms))
+        };
+        assert_eq!(
+            cached(1, 50),
+            Some(premisa_scheduler::ledger::Cached {
+                ending: Ending::Timeout,
+                limit_ms: 50,
+                cpu_ms: 9
+            })
+        );
+        assert_eq!(cached(1, 51), None);
+        assert_eq!([3, 4].map(|key| cached(key, 0).is_some()), [run <= 31; 2]);
         assert_eq!(night.finish().of("last").status, Status::Timeout);
     }
     let mut kept = 0;

@@ -8,11 +8,11 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{NamedProof, problem_of};
-use crate::batch::{VARIANT_SIGNS, is_variant_suffix};
 use crate::corpus::{Corpus, units_of};
 use crate::formula::FormulaId;
 use crate::problem::ProblemId;
 use crate::unit::UnitId;
+use crate::variant::family;
 
 /// A proof whose names have been found in a corpus.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +32,8 @@ pub struct NamedProofs {
     places: Vec<Option<u32>>,
     units_seen: usize,
     problems_seen: usize,
+    /// Whether a name has been found since the statements were last looked at.
+    has_new_names: bool,
     bound: FxHashSet<Pairing>,
     /// The goals that were read from the proofs' own statements.
     stated: FxHashSet<FormulaId>,
@@ -87,7 +89,7 @@ impl NamedProofs {
                 }
             }
         }
-        Self { proofs, names, ..Self::default() }
+        Self { proofs, names, has_new_names: true, ..Self::default() }
     }
 
     /// The proofs as they were read, in order.
@@ -138,10 +140,10 @@ impl NamedProofs {
     /// Like [`NamedProofs::bind`], but a goal that the corpus lacks is added to it, from the solution or its
     /// problem, once three quarters of the premises are there. It becomes a unit of no problem.
     pub fn bind_with_statements(&mut self, corpus: &mut Corpus) -> Vec<KnownProof> {
-        if self.units_seen == corpus.units().len() {
-            return self.bind(corpus);
-        }
         let mut known = self.bind(corpus);
+        if self.units_seen == 0 || !std::mem::take(&mut self.has_new_names) {
+            return known;
+        }
         let mut added = FxHashSet::default();
         for proof in self.proofs.iter_mut().filter(|proof| proof.statement.is_some()) {
             let is_missing = |name: &&String| self.names[*name].meanings.is_empty();
@@ -172,6 +174,7 @@ impl NamedProofs {
             let name = &mut self.names[place as usize];
             if !name.meanings.contains_key(&unit.formula) {
                 let meaning = Meaning { unit: id, problem: None, arrival: self.problems_seen };
+                self.has_new_names |= name.meanings.is_empty();
                 name.meanings.insert(unit.formula, meaning);
                 due.extend(name.proofs_in(None).iter().map(|&proof| (proof, unit.formula)));
                 due.append(&mut name.waiting);
@@ -190,13 +193,6 @@ impl NamedProofs {
         (self.units_seen, self.problems_seen) = (corpus.units().len(), corpus.problems().len());
         due
     }
-}
-
-/// A problem's name without the variant's suffix: `HL401` for `HL401_2`, but not `problem` for `problem_2`.
-fn family(problem: &str) -> &str {
-    let (stem, suffix) = problem.split_at(problem.rfind(VARIANT_SIGNS).unwrap_or(0));
-    let is_numbered = stem.ends_with(|last: char| last.is_ascii_digit());
-    if is_numbered && is_variant_suffix(suffix) { stem } else { problem }
 }
 
 /// Looks into problems, which is needed only for names with several meanings.

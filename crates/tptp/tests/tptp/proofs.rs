@@ -26,7 +26,7 @@ const SOLVED: &str = "goal:'first one' second f2\n";
 
 fn lines(proofs: &NamedProofs) -> String {
     let mut text = String::new();
-    proofs.named().iter().for_each(|it| write_proof_line(&mut text, &it.goal, &it.premises));
+    proofs.named().iter().for_each(|it| write_proof_line(&mut text, &it.goal, &it.premises, None));
     text
 }
 

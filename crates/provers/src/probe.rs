@@ -1,0 +1,43 @@
+//! Runs one command through a worker of its own, and waits for it. So a probe is held to the same limits as an
+//! attempt, and leaves nothing behind if premisa is killed.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::Path;
+
+use crate::wire::{self, Decoder, Job, Part, Report, Request};
+use crate::{Command, Ending, Failure, Limits, Outcome, WorkerCommand};
+
+pub fn probe(premisa: &Path, command: &Command, problem: &str, limits: Limits) -> Outcome {
+    let job =
+        Job { id: 0, command: command.clone(), parts: vec![Part::Inline(problem.into())], limits };
+    let outcome = WorkerCommand::local(premisa, 1)[0].spawn().and_then(|mut worker| {
+        let (input, output) = (worker.stdin.take(), worker.stdout.take());
+        let outcome = converse(
+            input.expect("it is piped"),
+            BufReader::new(output.expect("it is piped")),
+            job,
+        );
+        worker.wait().and(outcome)
+    });
+    outcome.unwrap_or_else(|error| {
+        Outcome::unstarted(0, Ending::Failed(Failure::of_system(command, &error)))
+    })
+}
+
+/// The worker ends when `input` is dropped.
+fn converse(mut input: impl Write, mut output: impl BufRead, job: Job) -> io::Result<Outcome> {
+    let (mut requests, mut decoder) = (Vec::new(), Decoder::new());
+    wire::encode(&Request::Setup { slots: 1, niceness: 0, programs: Vec::new() }, &mut requests);
+    wire::encode(&Request::Attempt(job), &mut requests);
+    input.write_all(&requests)?;
+    // The greeting.
+    output.skip_until(b'\n')?;
+    while let Some(reports) = decoder.read(&mut output)? {
+        for report in reports {
+            if let Report::Finished { outcome, .. } = report {
+                return Ok(outcome);
+            }
+        }
+    }
+    Err(io::Error::other("its worker ended"))
+}

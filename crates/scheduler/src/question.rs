@@ -1,0 +1,65 @@
+//! What a problem asks of the learner.
+
+use fixedbitset::FixedBitSet;
+use premisa_learner::{Learner, Query, RankerName, Ranking};
+use premisa_tptp::{Corpus, FormulaId, ProblemId, Role};
+use rustc_hash::FxHashSet;
+
+/// With more hypotheses than this, a problem does not mean them to be special.
+const MOST_HYPOTHESES: usize = 32;
+/// The chance that a proof uses a hinted premise.
+const HINT_CHANCE: f32 = 0.7;
+
+/// A problem's goal and the premises to rank for it.
+pub struct Question {
+    goal: Vec<FormulaId>,
+    hypotheses: Vec<FormulaId>,
+    allowed: FixedBitSet,
+}
+
+impl Question {
+    /// The question that a problem asks of the learner. A problem file's hypotheses count as part of the goal.
+    pub fn of(corpus: &Corpus, problem: ProblemId) -> Self {
+        let mut hypotheses = Vec::new();
+        if !corpus.is_in_library(problem) {
+            let units = corpus.premises(problem).map(|unit| corpus.unit(unit));
+            hypotheses.extend(units.filter(|it| it.role == Role::Hypothesis).map(|it| it.formula));
+        }
+        if hypotheses.len() > MOST_HYPOTHESES {
+            hypotheses.clear();
+        }
+        let goals = corpus.goal_formulas(problem);
+        let goal = goals.chain(hypotheses.iter().copied()).collect();
+        Self { goal, hypotheses, allowed: corpus.allowed(problem) }
+    }
+
+    /// How many premises there are.
+    pub(crate) fn size(&self) -> usize {
+        self.allowed.count_ones(..)
+    }
+
+    /// The query for it.
+    pub fn query(&self, hide_own_proof: bool) -> Query<'_> {
+        Query { goal: &self.goal, allowed: &self.allowed, hide_own_proof }
+    }
+
+    /// A ranking that starts with the hypotheses and the allowed hints.
+    pub(crate) fn rank(
+        &self,
+        learner: &Learner,
+        ranker: &RankerName,
+        hints: &[FormulaId],
+        top: usize,
+    ) -> Ranking {
+        let ranking = learner.rank(ranker, self.query(false), top);
+        if hints.is_empty() && self.hypotheses.is_empty() {
+            return ranking;
+        }
+        let front = self.hypotheses.iter().chain(hints).map(|&formula| (formula, HINT_CHANCE));
+        let mut seen = FxHashSet::default();
+        let is_new = |&(formula, _): &(FormulaId, f32)| {
+            self.allowed.contains(formula.index()) && seen.insert(formula)
+        };
+        front.chain(ranking).filter(is_new).take(top).collect()
+    }
+}

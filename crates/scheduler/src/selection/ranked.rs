@@ -1,0 +1,89 @@
+//! One open problem's ranking: what it promises, and which of its premises have been tried.
+
+use std::sync::Arc;
+
+use premisa_learner::{RankerName, Ranking};
+use premisa_tptp::{Corpus, FormulaId};
+use rustc_hash::FxHashMap;
+
+use crate::config::Search;
+use crate::ledger::Mark;
+use crate::policy::{Outlook, WHOLE};
+
+/// A later run remembers the premises that were tried among the best so many, and looks for others in half as many.
+pub(super) const REMEMBERED: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Ranked {
+    pub hints: Vec<FormulaId>,
+    pub ranking: Ranking,
+    /// For each ranked premise, its best place in any ranking that an attempt was cut from.
+    tried_at: Vec<u16>,
+    /// The best premises that earlier runs tried.
+    tried_before: Vec<Mark>,
+    pub outlook: Option<Arc<Outlook>>,
+    /// The number of lessons when it was ranked.
+    pub lessons: usize,
+}
+
+impl Ranked {
+    pub fn new(hints: Vec<FormulaId>, tried_before: Vec<Mark>) -> Self {
+        Self { hints, tried_before, ..Self::default() }
+    }
+
+    /// Takes a new ranking, of a problem with `size` premises.
+    pub fn replace(&mut self, corpus: &Corpus, ranking: Ranking, size: usize, search: &Search) {
+        let earlier = self.ranking.iter().map(|&(formula, _)| formula);
+        let places: FxHashMap<_, _> = earlier.zip(self.tried_at.iter().copied()).collect();
+        let place =
+            |(formula, _): &(FormulaId, f32)| places.get(formula).map_or(u16::MAX, |&it| it);
+        self.tried_at =
+            if places.is_empty() { Vec::new() } else { ranking.iter().map(place).collect() };
+        self.ranking = ranking;
+        let novelty = self.take_novelty(corpus, search);
+        self.outlook = Some(Arc::new(Outlook { novelty, ..self.survey(size, search) }));
+    }
+
+    pub fn tried(&self, corpus: &Corpus) -> Vec<Mark> {
+        let places = self.ranking.iter().zip(&self.tried_at);
+        let tried = places.filter(|&(_, &place)| usize::from(place) < REMEMBERED);
+        tried.map(|(&(formula, _), _)| Mark::of(corpus, formula)).collect()
+    }
+
+    pub fn note_attempt(&mut self, size: usize, search: &Search) {
+        self.tried_at.resize(self.ranking.len(), u16::MAX);
+        (0..).zip(&mut self.tried_at).for_each(|(place, best)| *best = place.min(*best));
+        if self.outlook.as_ref().is_some_and(|outlook| outlook.fresh.iter().any(|&it| it > 0.0)) {
+            self.outlook = Some(Arc::new(self.survey(size, search)));
+        }
+    }
+
+    /// The chance of each ranked premise, or 0 if the ranker gives none.
+    fn chances(&self, search: &Search) -> impl Iterator<Item = f32> + Clone {
+        let has_chances = search.selectors[0].ranker == RankerName::default();
+        self.ranking.iter().map(move |it| if has_chances { it.1.clamp(0.0, 1.0) } else { 0.0 })
+    }
+
+    fn take_novelty(&mut self, corpus: &Corpus, search: &Search) -> f32 {
+        let tried = std::mem::take(&mut self.tried_before);
+        let is_new = |formula| !tried.is_empty() && !tried.contains(&Mark::of(corpus, formula));
+        let best = self.ranking.iter().zip(self.chances(search)).take(REMEMBERED / 2);
+        best.filter(|&(&(formula, _), _)| is_new(formula)).map(|(_, chance)| chance).sum()
+    }
+
+    fn survey(&self, size: usize, search: &Search) -> Outlook {
+        let chances = self.chances(search);
+        let counts = search.premise_counts.iter().copied().chain([WHOLE]);
+        let fresh = |count: usize| {
+            let tried = chances.clone().zip(&self.tried_at).take(count);
+            tried.filter(|&(_, &best)| usize::from(best) >= count).map(|(chance, _)| chance).sum()
+        };
+        Outlook {
+            size,
+            expected: chances.clone().sum(),
+            missing: counts.clone().map(|count| chances.clone().skip(count).sum()).collect(),
+            fresh: counts.map(fresh).collect(),
+            novelty: 0.0,
+        }
+    }
+}
