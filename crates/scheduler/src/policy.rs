@@ -83,6 +83,15 @@ pub(crate) struct Outlook {
     pub fresh: Vec<f32>,
     /// In a problem's first ranking: the expected number of those that earlier runs did not try.
     pub novelty: f32,
+    /// The outsize formulas: how many premises it takes to have each, which is 0 for the goal, and its nodes.
+    pub outsize: Vec<(usize, usize)>,
+}
+
+impl Outlook {
+    /// The nodes of the outsize formulas in a slice of the best `count` premises.
+    fn bulk_of_best(&self, count: usize) -> usize {
+        self.outsize.iter().filter(|&&(place, _)| place <= count).map(|&(_, nodes)| nodes).sum()
+    }
 }
 
 /// A policy's answer when asked for an attempt on a problem.

@@ -143,7 +143,7 @@ impl Selection {
         };
         for (problem, (ranking, size, cpu)) in problems.iter().zip(rankings) {
             let ranked = self.ranked.get_mut(problem).expect("the problem is open");
-            ranked.replace(corpus, ranking, size, &self.search);
+            ranked.replace(corpus, *problem, ranking, size, &self.search);
             ranked.lessons = self.lessons;
             self.spent += cpu;
         }
@@ -206,17 +206,22 @@ impl Selection {
 mod tests {
     use super::*;
 
-    /// Ranks the goal after these axioms and makes one attempt. Returns the novelty, and what was tried.
-    fn night(axioms: &str, tried_before: Vec<Mark>) -> (f32, Vec<Mark>) {
-        let others: String =
-            (0..90).map(|it| format!("fof(a{it}, axiom, p{it}(c{it})).")).collect();
-        let text = format!("{others}{axioms} fof(goal, conjecture, man(plato) => mortal(plato)).");
+    fn ranked(text: &str, tried_before: Vec<Mark>) -> (Selection, Corpus, ProblemId) {
         let mut corpus = Corpus::new();
         let problem = corpus.load_query("night".as_ref(), text.as_bytes()).unwrap();
         let mut selection = Selection::new(&Config::default(), 0);
         selection.learner.sync(&corpus);
         selection.open(problem, Vec::new(), tried_before);
         selection.refresh(&corpus, &[problem]);
+        (selection, corpus, problem)
+    }
+
+    /// Ranks the goal after these axioms and makes one attempt. Returns the novelty, and what was tried.
+    fn night(axioms: &str, tried_before: Vec<Mark>) -> (f32, Vec<Mark>) {
+        let others: String =
+            (0..90).map(|it| format!("fof(a{it}, axiom, p{it}(c{it})).")).collect();
+        let text = format!("{others}{axioms} fof(goal, conjecture, man(plato) => mortal(plato)).");
+        let (mut selection, corpus, problem) = ranked(&text, tried_before);
         let novelty = selection.outlook(problem).novelty;
         selection.slice(
             &corpus,
@@ -224,6 +229,14 @@ mod tests {
             Arm { selector: 0, count: 8, tool: 0, limit: Duration::MAX },
         );
         (novelty, selection.tried(&corpus, problem))
+    }
+
+    #[test]
+    fn the_outlook_tells_where_an_outsize_premise_stands() {
+        let parts: Vec<_> = (0..20_000).map(|it| format!("p{it}")).collect();
+        let text = format!("fof(a, axiom, {}). fof(goal, conjecture, p7).", parts.join(" & "));
+        let (selection, _, problem) = ranked(&text, Vec::new());
+        assert_eq!(selection.outlook(problem).outsize, [(1, 20_001)]);
     }
 
     #[test]

@@ -15,6 +15,8 @@ use crate::config::Config;
 const OVERHEAD_MS: f32 = 3.0;
 /// Roughly what a prover takes to read and clausify a premise. It only rules out hopeless limits.
 const READING_MS: f32 = 0.05;
+/// The same for each node of an outsize formula.
+const READING_NODE_MS: f32 = 0.005;
 /// How many stages longer than a problem's longest attempt the next one may be.
 const STAGES_AHEAD: usize = 3;
 
@@ -286,13 +288,19 @@ impl Model {
         }
     }
 
-    fn of_level_stage(&self, size: usize, tally: &Tally, cell: (usize, usize), mut add: impl Sink) {
+    fn of_level_stage(
+        &self,
+        situation: &Situation,
+        tally: &Tally,
+        cell: (usize, usize),
+        mut add: impl Sink,
+    ) {
         let (shared, (level, stage)) = (&self.shared, cell);
         let nearby = tally.by_level_stage[level * self.limits.len() + stage];
         add(shared.failures_at_stage, log_count(tally.by_stage[stage]));
         add(shared.failures_near_count_at_stage, log_count(nearby));
         add(shared.count_and_time, self.log_counts[level] * self.log_limits[stage].min(2.0));
-        add(shared.reading_time, self.reading_share(size, level, stage).min(1.0));
+        add(shared.reading_time, self.reading_share(situation, level, stage).min(1.0));
     }
 
     fn of_tool(&self, situation: &Situation, tool: usize, mut add: impl Sink) {
@@ -323,8 +331,11 @@ impl Model {
     }
 
     /// The share of a stage's limit that reading a level's premises takes.
-    fn reading_share(&self, size: usize, level: usize, stage: usize) -> f32 {
-        self.counts[level].min(size) as f32 * READING_MS / milliseconds(self.limits[stage])
+    fn reading_share(&self, situation: &Situation, level: usize, stage: usize) -> f32 {
+        let count = self.counts[level].min(situation.size());
+        let bulk = situation.outlook.map_or(0, |outlook| outlook.bulk_of_best(count));
+        (count as f32 * READING_MS + bulk as f32 * READING_NODE_MS)
+            / milliseconds(self.limits[stage])
     }
 
     /// Learns from an attempt that ended in the stage `cell.last`.
@@ -338,7 +349,7 @@ impl Model {
             self.of_problem(situation, &mut add);
             self.of_selector(&tally, selector, &mut add);
             self.of_level(situation, &tally, level, &mut add);
-            self.of_level_stage(situation.size(), &tally, (level, stage), &mut add);
+            self.of_level_stage(situation, &tally, (level, stage), &mut add);
             self.of_tool(situation, tool, &mut add);
             self.of_tool_level(&tally, tool, level, &mut add);
             self.of_tool_stage(&tally, tool, stage, &mut add);
@@ -395,9 +406,9 @@ impl Model {
             for stage in 0..stages {
                 let end = milliseconds(self.limits[stage]);
                 cost += reach * (end - start);
-                let is_hopeless =
-                    self.reading_share(size, level, stage) > 1.0 && stage + 1 < self.limits.len();
-                let stage_odds = odds!(of_level_stage(size, &tally, (level, stage)));
+                let is_hopeless = self.reading_share(situation, level, stage) > 1.0
+                    && stage + 1 < self.limits.len();
+                let stage_odds = odds!(of_level_stage(situation, &tally, (level, stage)));
                 stakes
                     .push((if is_hopeless { 0.0 } else { level_odds * stage_odds * reach }, cost));
                 let (reached, dry) = self.endings[level * self.limits.len() + stage];

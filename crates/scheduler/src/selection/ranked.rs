@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use premisa_learner::{RankerName, Ranking};
-use premisa_tptp::{Corpus, FormulaId};
+use premisa_tptp::{Corpus, FormulaId, ProblemId};
 use rustc_hash::FxHashMap;
 
 use crate::config::Search;
@@ -12,6 +12,8 @@ use crate::policy::{Outlook, WHOLE};
 
 /// A later run remembers the premises that were tried among the best so many, and looks for others in half as many.
 pub(super) const REMEMBERED: usize = 64;
+/// A formula with more nodes takes a prover longer to read than a whole slice of others.
+const OUTSIZE: usize = 10_000;
 
 #[derive(Default)]
 pub(super) struct Ranked {
@@ -21,6 +23,8 @@ pub(super) struct Ranked {
     tried_at: Vec<u16>,
     /// The best premises that earlier runs tried.
     tried_before: Vec<Mark>,
+    /// As in the outlook.
+    outsize: Vec<(usize, usize)>,
     pub outlook: Option<Arc<Outlook>>,
     /// The number of lessons when it was ranked.
     pub lessons: usize,
@@ -32,13 +36,24 @@ impl Ranked {
     }
 
     /// Takes a new ranking, of a problem with `size` premises.
-    pub fn replace(&mut self, corpus: &Corpus, ranking: Ranking, size: usize, search: &Search) {
+    pub fn replace(
+        &mut self,
+        corpus: &Corpus,
+        problem: ProblemId,
+        ranking: Ranking,
+        size: usize,
+        search: &Search,
+    ) {
         let earlier = self.ranking.iter().map(|&(formula, _)| formula);
         let places: FxHashMap<_, _> = earlier.zip(self.tried_at.iter().copied()).collect();
         let place =
             |(formula, _): &(FormulaId, f32)| places.get(formula).map_or(u16::MAX, |&it| it);
         self.tried_at =
             if places.is_empty() { Vec::new() } else { ranking.iter().map(place).collect() };
+        let goals = corpus.goal_formulas(problem).map(|goal| (0, goal));
+        let placed = goals.chain((1..).zip(ranking.iter().map(|&(formula, _)| formula)));
+        let sizes = placed.map(|(place, formula)| (place, corpus.term(formula).nodes().len()));
+        self.outsize = sizes.filter(|&(_, nodes)| nodes > OUTSIZE).collect();
         self.ranking = ranking;
         let novelty = self.take_novelty(corpus, search);
         self.outlook = Some(Arc::new(Outlook { novelty, ..self.survey(size, search) }));
@@ -84,6 +99,7 @@ impl Ranked {
             missing: counts.clone().map(|count| chances.clone().skip(count).sum()).collect(),
             fresh: counts.map(fresh).collect(),
             novelty: 0.0,
+            outsize: self.outsize.clone(),
         }
     }
 }
