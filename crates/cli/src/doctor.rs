@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use premisa_provers::{Definition, Language, Prover, ProverError};
+use premisa_provers::{Definition, Language, OWN_EXECUTABLE, Prover, ProverError};
 use premisa_scheduler::Config;
 
 /// Show which provers were found, prove a toy problem with each, and say how to install the rest.
@@ -21,10 +21,9 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = Config::load(args.config.as_deref())?;
     let mut out = std::io::stdout().lock();
-    let premisa = std::env::current_exe()?;
     let (mut working, mut broken) = (0, 0);
     for (name, definition) in Definition::all(&config.provers) {
-        match Prover::find(&name, &definition, &premisa).and_then(examine) {
+        match Prover::find(&name, &definition, OWN_EXECUTABLE.as_ref()).and_then(examine) {
             Ok(findings) => {
                 working += 1;
                 writeln!(out, "{name}: works\n{findings}")?;

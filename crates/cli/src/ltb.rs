@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use premisa_scheduler::Stop;
 use premisa_scheduler::ledger::{PROOFS, RESULTS, STORE, SUMMARY};
-use premisa_tptp::{BatchFile, Corpus, read_proofs, read_training};
+use premisa_tptp::{BatchFile, Corpus, VariantFinder, read_proofs, read_training};
 
 use self::contest::Contest;
 use self::limits::Limits;
@@ -22,7 +22,7 @@ use self::tasks::Tasks;
 use self::training::Training;
 use crate::budget::parse_time;
 use crate::drive::{block_on, cut_short, finish};
-use crate::goals::GoalList;
+use crate::goals::{GoalList, warn_of_names};
 use crate::run::RunArgs;
 
 /// Run a CASC LTB batch file of any year
@@ -141,6 +141,11 @@ fn describe(file: &BatchFile, given: &[PathBuf]) -> anyhow::Result<ExitCode> {
             seconds(batch.overall_limit),
         )?;
     }
+    let (mut finder, problems) =
+        (VariantFinder::default(), file.batches.iter().flat_map(|it| &it.problems));
+    let inputs = problems.map(|problem| &problem.input);
+    let missing: Vec<_> = inputs.filter(|it| finder.find(&file.folder, it).is_empty()).collect();
+    warn_of_names("problems without a file", &missing);
     let mut sources: Vec<_> = file.batches.iter().flat_map(|batch| &batch.training).collect();
     sources.dedup();
     let mut all: Vec<_> = given.iter().map(|path| read_proofs(path)).collect::<Result<_, _>>()?;

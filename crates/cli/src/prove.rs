@@ -97,6 +97,14 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
         args.stdin || !problems.is_empty() || !failures.is_empty(),
         "the library has no theorem, lemma, corollary or conjecture to prove"
     );
+    if let (Mode::Single, &[problem]) = (mode, &problems[..])
+        && corpus.goals(problem).is_empty()
+        && corpus.premises(problem).any(|unit| corpus.unit(unit).role.is_claim())
+    {
+        tracing::warn!(
+            "the file has no conjecture, so it is refuted whole. To prove its theorems, use --library"
+        );
+    }
     if args.stdin {
         problems.clear();
     } else if (args.run.cpu, args.run.wall, args.problem_wall) == (None, None, None) {

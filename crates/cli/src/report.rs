@@ -29,17 +29,21 @@ pub struct Args {
 /// Where a run left its results.
 #[derive(clap::Args)]
 pub struct Source {
-    /// The output folder of a run
-    #[arg(value_name = "DIR", default_value = DEFAULT_OUT)]
-    out: PathBuf,
+    /// The output folder of a run [default: premisa-out]
+    #[arg(value_name = "DIR")]
+    out: Option<PathBuf>,
     /// The store, if the run was given one
     #[arg(long, value_name = "FILE")]
     store: Option<PathBuf>,
 }
 
 impl Source {
+    fn out(&self) -> &Path {
+        self.out.as_deref().unwrap_or(DEFAULT_OUT.as_ref())
+    }
+
     pub fn snapshot(&self) -> anyhow::Result<Snapshot> {
-        let store = self.store.clone().unwrap_or_else(|| self.out.join(STORE));
+        let store = self.store.clone().unwrap_or_else(|| self.out().join(STORE));
         ensure!(
             store.is_file(),
             "there is no store at {}: name the output folder of a run, and its --store if it had one",
@@ -48,7 +52,7 @@ impl Source {
         let snapshot = Snapshot::read(&store)?;
         let Summary { run, folder, .. } = &snapshot.summary;
         // Several folders may share a store.
-        let own = std::fs::read(self.out.join(SUMMARY)).ok();
+        let own = self.out.as_ref().and_then(|out| std::fs::read(out.join(SUMMARY)).ok());
         let own: Option<Summary> = own.and_then(|text| serde_json::from_slice(&text).ok());
         ensure!(
             own.is_none_or(|own| own.run >= *run || own.folder == *folder || folder == ""),
@@ -60,9 +64,9 @@ impl Source {
 
     fn write_report(&self, draft: &str) -> anyhow::Result<PathBuf> {
         let snapshot = self.snapshot()?;
-        let page = Page::new(&snapshot, &self.out)?;
-        let path = self.out.join(REPORT);
-        replace_file_with(&path, &self.out.join(draft), |file| page.write_into(file))?;
+        let page = Page::new(&snapshot, self.out())?;
+        let path = self.out().join(REPORT);
+        replace_file_with(&path, &self.out().join(draft), |file| page.write_into(file))?;
         Ok(path)
     }
 }
@@ -76,5 +80,5 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// Writes the report of a run that has published its results, and still holds its folder.
 pub fn write(out: &Path, store: Option<&Path>) -> anyhow::Result<PathBuf> {
-    Source { out: out.to_owned(), store: store.map(Path::to_owned) }.write_report(".draft")
+    Source { out: Some(out.to_owned()), store: store.map(Path::to_owned) }.write_report(".draft")
 }

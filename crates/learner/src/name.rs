@@ -49,9 +49,20 @@ pub enum NameError {
     TooLong,
 }
 
-fn nearest(typed: &str) -> &'static str {
-    let names = RANKERS.iter().map(|&(name, _)| name).chain(["fusion"]);
-    premisa_tptp::nearest_name(typed, names).unwrap_or_default()
+fn nearest(typed: &str) -> String {
+    let mut names: Vec<_> =
+        RANKERS.iter().map(|&(name, _)| name).chain(["fusion"]).map(String::from).collect();
+    names.extend(Knn::family().map(Knn::name));
+    // A mean, or a list that lacks one.
+    let parts = typed
+        .split_once('(')
+        .map(|it| it.1.to_owned())
+        .or(typed.contains(',').then(|| format!("{typed})")));
+    names.extend(
+        parts.iter().flat_map(|parts| Mean::ALL.map(|mean| format!("{}({parts}", mean.name()))),
+    );
+    names.retain(|name| name != typed && name.contains(',') == typed.contains(','));
+    premisa_tptp::nearest_name(typed, names.iter().map(String::as_str)).unwrap_or("default").into()
 }
 
 impl Default for RankerName {
@@ -136,5 +147,17 @@ impl TryFrom<String> for RankerName {
 impl From<RankerName> for String {
     fn from(name: RankerName) -> Self {
         name.text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_mistyped_name_gets_the_nearest_of_its_kind() {
+        let typed = ["baeys", "knn-idf-normalized-80", "harmonc(knn,bayes)"];
+        assert_eq!(
+            typed.map(super::nearest),
+            ["bayes", "knn-idf-normalised-80", "harmonic(knn,bayes)"]
+        );
     }
 }

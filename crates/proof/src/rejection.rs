@@ -34,7 +34,9 @@ pub enum Rejection {
     #[error("the proof uses `{0}`, which the problem does not allow")]
     NotAllowed(String),
     /// This leaf is not the formula that it claims to be.
-    #[error("the leaf `{0}` differs from the problem's formula")]
+    #[error(
+        "the leaf `{0}` differs from the problem's formula, or the problem has none of that name"
+    )]
     Altered(String),
     /// A proof file lacks its status line, or a line around its derivation.
     #[error("the proof lacks its `SZS status` line, or an `SZS output` line")]

@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use percent_encoding::{CONTROLS, percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use premisa_tptp::{Corpus, Language, Naming, ProblemId, Role, UnitId, quote, quote_name};
 use rustc_hash::FxHashSet;
 
@@ -10,6 +10,8 @@ use crate::template::{Body, fill};
 use crate::translation::{conjectures, conjunction, goal_role};
 use crate::verdict::Verdict;
 
+/// What is percent-encoded in a path, beside the bytes beyond ASCII.
+const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
 /// The SZS form of a proof that has only its leaves in TPTP.
 pub(crate) const FOREIGN_FORM: &str = "ListOfFormulae";
 
@@ -96,7 +98,7 @@ impl Page<'_> {
         corpus.write_formula(&mut self.out, formula, Naming::User);
         // TPTP's quoted words hold only printable ASCII.
         let path = corpus.path(unit).as_os_str().as_encoded_bytes();
-        let path = quote(&percent_encode(path, CONTROLS).to_string());
+        let path = quote(&percent_encode(path, ESCAPED).to_string());
         let _ = writeln!(self.out, ", file({path},{})).", quote_name(corpus.name(unit)));
         name
     }

@@ -70,7 +70,13 @@ impl Recording {
         let proof = proof.filter(|_| rng.random_bool(LUCK)).map(|(_, proof)| proof);
         let model = proof.or(self.failures.choose(&mut rng)).expect("failures were recorded");
         if model.ending == Ending::Timeout || model.cpu > limit {
-            Outcome { id: job.id, cpu: limit, wall: limit, ending: Ending::Timeout }
+            Outcome {
+                id: job.id,
+                cpu: limit,
+                wall: limit,
+                ending: Ending::Timeout,
+                has_hung: false,
+            }
         } else {
             Outcome { id: job.id, wall: model.cpu, ..model.clone() }
         }
@@ -130,7 +136,13 @@ impl Node {
                 self.queue.push_back((now, recording.outcome(&job)));
             }
             Request::Cancel(id) => {
-                let cancelled = |cpu| Outcome { id, cpu, wall: cpu, ending: Ending::Cancelled };
+                let cancelled = |cpu| Outcome {
+                    id,
+                    cpu,
+                    wall: cpu,
+                    ending: Ending::Cancelled,
+                    has_hung: false,
+                };
                 if let Some(place) = self.queue.iter().position(|(_, it)| it.id == id) {
                     self.queue.remove(place);
                     self.finish(cancelled(Duration::ZERO));

@@ -104,12 +104,14 @@ pub struct Outcome {
     pub wall: Duration,
     /// How it ended.
     pub ending: Ending,
+    /// Whether it had to be stopped while it slept, after a long time with hardly any work.
+    pub has_hung: bool,
 }
 
 impl Outcome {
     /// The outcome of an attempt whose prover never started.
     pub(crate) fn unstarted(id: u64, ending: Ending) -> Self {
-        Self { id, cpu: Duration::ZERO, wall: Duration::ZERO, ending }
+        Self { id, cpu: Duration::ZERO, wall: Duration::ZERO, ending, has_hung: false }
     }
 }
 

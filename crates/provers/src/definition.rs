@@ -51,6 +51,19 @@ impl Definition {
             toml::from_str(include_str!("../strategies/provers.toml"))
                 .expect("the built-in definitions are valid");
         for (name, changes) in configured {
+            // Names such as `e3` and `vampire4` are meant to be new.
+            let is_near = |known: &&String| {
+                !name.starts_with(*known)
+                    && known.len() > 3
+                    && strsim::osa_distance(name, known) == 1
+            };
+            if let Some(known) = all
+                .keys()
+                .find(is_near)
+                .filter(|it| changes.family.is_none() && !configured.contains_key(*it))
+            {
+                tracing::warn!("`[provers.{name}]` defines a new prover. Did you mean `{known}`?");
+            }
             let definition = all.entry(name.clone()).or_default();
             let table = |source| toml::Table::try_from(source).expect("a definition is a table");
             let mut keys = table(&*definition);

@@ -20,7 +20,7 @@ mod worker;
 
 pub use attempt::{Attempt, Command, Ending, Failure, Limits, Outcome, Piece, ProofFormat};
 pub use definition::{Definition, Language};
-pub use linux::{children_cpu, own_cpu, thread_cpu};
+pub use linux::{OWN_EXECUTABLE, children_cpu, own_cpu, thread_cpu};
 pub use output::{Reading, read as read_output};
 pub use pool::{Pool, PoolError, Remains, WorkerCommand};
 pub use prover::{Prover, ProverError};

@@ -15,8 +15,8 @@ use crate::{
 /// Ample for any toy problem, even for a prover that starts a virtual machine. A run waits for it.
 const PROBE_LIMITS: Limits =
     Limits { wall: Duration::from_secs(6), ..Limits::for_cpu(Duration::from_secs(3)) };
-/// A run can do without the version.
-const VERSION_WALL: Duration = Duration::from_secs(1);
+/// Without the version, a run misses the cache of earlier attempts.
+const VERSION_WALL: Duration = Duration::from_secs(4);
 /// Makes glibc's `malloc` take memory in huge pages and keep it. A short attempt otherwise spends a
 /// tenth of its time in page faults. Other C libraries ignore this.
 const MALLOC_TUNING: (&str, &str) = (

@@ -21,6 +21,8 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 /// The CPU time that a prover gets, beyond a tenth of its limit, to finish printing a proof.
 const PRINTING_GRACE: Duration = Duration::from_millis(200);
+/// A prover can be said to hang after this time, if it has computed for less than a hundredth of it.
+const HANG: Duration = Duration::from_millis(500);
 /// How much of a failed prover's output is shown.
 const EXCERPT_BYTES: u64 = 2000;
 
@@ -37,6 +39,8 @@ pub struct Run {
     has_grace: bool,
     /// Why we killed the prover, if we did.
     stopped: Option<Ending>,
+    /// Whether it slept then. One that a busy machine starves does not.
+    was_asleep: bool,
 }
 
 impl Run {
@@ -66,6 +70,7 @@ impl Run {
             stderr,
             has_grace: false,
             stopped: None,
+            was_asleep: false,
         })
     }
 
@@ -99,7 +104,10 @@ impl Run {
 
     /// Kills the prover, without waiting for it.
     pub fn stop(&mut self, reason: Ending) {
-        self.stopped.get_or_insert(reason);
+        if self.stopped.is_none() {
+            self.was_asleep = self.started.elapsed() >= HANG && linux::is_asleep(self.leader);
+            self.stopped = Some(reason);
+        }
         linux::kill_group(self.leader);
     }
 
@@ -112,7 +120,7 @@ impl Run {
         let ending = self
             .ending(status, cpu)
             .unwrap_or_else(|error| Ending::Failed(Failure::of_system(&self.command, &error)));
-        Outcome { id: self.id, cpu, wall, ending }
+        Outcome { id: self.id, cpu, wall, ending, has_hung: self.was_asleep && cpu * 100 <= wall }
     }
 
     /// A whole proof counts however the prover ended, since it is checked. Otherwise our own reason comes first.

@@ -269,7 +269,9 @@ fn overlay(base: &mut toml::Table, changes: toml::Table) {
 fn explain(error: &toml::de::Error) -> String {
     let message = error.message();
     let mut quoted = message.split('`').skip(1).step_by(2);
-    let typed = quoted.next().filter(|_| message.starts_with("unknown"));
+    let typed = quoted
+        .next()
+        .filter(|_| message.starts_with("unknown") && !message.contains("Did you mean"));
     let hint = typed.map(|typed| suggestion(typed, quoted)).unwrap_or_default();
     format!("{}{hint}", error.to_string().trim_end().replace('\n', " "))
 }

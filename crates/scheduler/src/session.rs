@@ -141,6 +141,8 @@ pub struct Session {
     /// How to read the input again.
     input: serde_json::Value,
     events: VecDeque<Event>,
+    /// An error in retiring a problem, which the next call returns.
+    failure: Option<Error>,
     ticks: u64,
     next_tick: Instant,
     solved: usize,
@@ -184,6 +186,7 @@ impl Session {
             reserved: Duration::ZERO,
             input: serde_json::Value::Null,
             events: VecDeque::new(),
+            failure: None,
             ticks: 0,
             next_tick: Instant::now() + TICK,
             solved: 0,
@@ -197,6 +200,7 @@ impl Session {
                 self.absorb(outcome)?;
             }
             self.keep_time()?;
+            self.failure.take().map_or(Ok(()), Err)?;
             if let Some(event) = self.events.pop_front() {
                 return Ok(event);
             }

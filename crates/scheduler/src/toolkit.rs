@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use premisa_provers::{
-    Command, Definition, Language, Limits, ProofFormat, Prover, ProverError, Strategy,
+    Command, Definition, Language, Limits, OWN_EXECUTABLE, ProofFormat, Prover, ProverError,
+    Strategy,
 };
 use premisa_tptp::ContentHash;
 use rustc_hash::FxHashMap;
@@ -44,9 +45,6 @@ pub enum ToolkitError {
     /// A prover that was asked for is missing.
     #[error(transparent)]
     Prover(#[from] ProverError),
-    /// There is no executable to start workers from.
-    #[error("premisa cannot find its own executable: {0}")]
-    NoExecutable(#[from] std::io::Error),
     /// No prover is installed.
     #[error("no prover was found on PATH. `premisa doctor` says how to install one")]
     NoProver,
@@ -71,11 +69,11 @@ impl Toolkit {
         let definitions = Definition::all(&config.provers);
         let named = wanted.iter().chain(config.strategies.iter().map(|strategy| &strategy.prover));
         require_known("prover", named, definitions.keys())?;
-        let (mut toolkit, premisa) = (Self::default(), std::env::current_exe()?);
+        let mut toolkit = Self::default();
         for (name, definition) in &definitions {
             if wanted.is_empty() || wanted.contains(name) {
                 let is_asked_for = !wanted.is_empty() || config.provers.contains_key(name);
-                match Prover::find(name, definition, &premisa) {
+                match Prover::find(name, definition, OWN_EXECUTABLE.as_ref()) {
                     Ok(prover) => toolkit.provers.push(prover),
                     Err(missing) if is_asked_for => return Err(missing.into()),
                     Err(_) => {}

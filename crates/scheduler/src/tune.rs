@@ -28,6 +28,8 @@ use crate::trials::Trials;
 pub const FEWEST_TASKS: usize = 12;
 /// One part in this many of the budget builds the ensemble.
 const ENSEMBLE_PARTS: u32 = 5;
+/// The least budget for each task, in limits of an attempt.
+const LIMITS_PER_TASK: u32 = 3;
 
 /// How to tune.
 #[derive(Clone, Debug)]
@@ -100,6 +102,7 @@ pub async fn tune(
 ) -> Result<Tuning, Error> {
     let (config, prior) = (session.config().clone(), session.beliefs());
     let allowance = Allowance::of(session);
+    let settings = &Settings { tasks: affordable_tasks(session, settings), ..settings.clone() };
     let (learner, mut trials) = session.trials();
     let mut rng = SmallRng::seed_from_u64(settings.seed);
     let tasks = Tasks::draw(learner, trials.corpus(), problems, &config.search, settings, &mut rng);
@@ -163,6 +166,16 @@ pub async fn tune(
         strategy_check,
         ensemble_check,
     })
+}
+
+/// One strategy and the checks run whatever is left, so the tasks are no more than the budget pays for in those.
+fn affordable_tasks(session: &Session, settings: &Settings) -> usize {
+    let budget = session.budget();
+    let by_wall = budget.wall.map(|wall| wall * session.slots() as u32);
+    let time = budget.cpu.into_iter().chain(by_wall).min().unwrap_or(Duration::MAX);
+    (time.div_duration_f64(settings.limit * LIMITS_PER_TASK) as usize)
+        .max(FEWEST_TASKS)
+        .min(settings.tasks)
 }
 
 /// The tools with their provers taking turns, since time may not reach for all.

@@ -23,7 +23,8 @@ pub fn nearest_name<'a>(
     typed: &str,
     choices: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    choices.into_iter().min_by_key(|choice| strsim::osa_distance(typed, choice))
+    let unlikeness = |choice: &&str| 1.0 - strsim::jaro_winkler(typed, choice);
+    choices.into_iter().min_by(|left, right| unlikeness(left).total_cmp(&unlikeness(right)))
 }
 
 /// The lines of `text` with their numbers, without byte-order marks and surrounding blanks.

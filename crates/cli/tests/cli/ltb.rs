@@ -300,6 +300,16 @@ fn the_starexec_package_runs_a_batch_with_its_own_prover() {
 }
 
 #[test]
+fn a_check_names_the_problems_that_have_no_file() {
+    let sandbox =
+        Sandbox::with(&[("batch", &batch(UNORDERED, "easy.p a\ngone*.p b")), ("easy.p", EASY)]);
+    assert_eq!(
+        sandbox.run("ltb batch --check", 0).1,
+        "warning: problems without a file (1): gone*.p\n"
+    );
+}
+
+#[test]
 fn absolute_outputs_of_one_name_stay_apart_and_inside_the_folder() {
     let problems = "a/x.p /far/away/a/x\nb/x.p /far/away/b/x";
     let sandbox =

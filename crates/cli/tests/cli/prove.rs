@@ -372,3 +372,9 @@ fn a_folder_does_not_report_the_run_of_another_that_shares_its_store() {
     assert!(sandbox.run("export first --store s.db", 1).1.contains("latest run is that of"));
     assert_eq!(sandbox.run("export second --store s.db", 0).0.lines().count(), 1);
 }
+
+#[test]
+fn a_library_given_as_a_problem_gets_a_hint() {
+    let sandbox = Sandbox::with(&[("library.p", "fof(a, axiom, p). fof(t, theorem, p | q).")]);
+    assert!(sandbox.run("prove library.p --provers e --cpu 9", 0).1.contains("use --library"));
+}

@@ -169,3 +169,22 @@ fn a_refusal_of_rare_higher_order_syntax_is_inappropriate_and_no_error() {
     assert_eq!(answer, "% SZS status Inappropriate for choice.p\n");
     assert!(warnings.contains("no choice"), "{warnings}");
 }
+
+#[test]
+fn a_checked_clash_corrects_a_foreign_provers_word() {
+    let search = "[search]\npolicy = 'ensemble'\nensemble = [{ ranker = 'knn', count = 8, strategy = 'mock-automatic', limit-ms = 9000 }]";
+    let sandbox = with_mock("echo '% SZS status Theorem'", &format!("proofs = 'other'\n{search}"));
+    std::fs::write(
+        sandbox.path("clash.p"),
+        "fof(a, axiom, p). fof(b, axiom, ~p). fof(c, conjecture, q).",
+    )
+    .unwrap();
+    let (answer, _) = sandbox.run("prove clash.p --config mock.toml --provers mock,e", 0);
+    assert!(answer.starts_with("% SZS status ContradictoryAxioms"), "{answer}");
+}
+
+#[test]
+fn a_mistyped_built_in_prover_is_pointed_out() {
+    let sandbox = Sandbox::with(&[("typo.toml", "[provers.spas]\nprogram = 'missing'")]);
+    assert!(sandbox.run("doctor --config typo.toml", 1).1.contains("Did you mean `spass`?"));
+}

@@ -44,6 +44,15 @@ async fn a_hanging_prover_meets_the_watchdog_and_the_next_attempt_runs() {
 }
 
 #[tokio::test]
+async fn a_prover_hangs_only_if_it_sleeps() {
+    for (text, has_hung) in [("exec sleep 600".into(), true), (format!("({SPIN}) & wait"), false)] {
+        let mut attempt = script(0, &text);
+        attempt.limits.wall = Duration::from_millis(if has_hung { 2000 } else { 600 });
+        assert_eq!(run(attempt).await.has_hung, has_hung, "{text}");
+    }
+}
+
+#[tokio::test]
 async fn waiting_is_not_cpu_time() {
     let mut attempt = script(0, &format!("sleep 0.4; {ECHO_PROOF}"));
     attempt.limits.cpu = Duration::from_millis(300);

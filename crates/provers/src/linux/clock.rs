@@ -23,11 +23,13 @@ pub fn descendants_cpu(process: Pid) -> Duration {
     let mut total = Duration::ZERO;
     let mut pending = vec![process];
     while let Some(parent) = pending.pop() {
-        // The fields `cutime` and `cstime` of proc_pid_stat(5), counted from the end of the name.
-        let line = std::fs::read_to_string(format!("/proc/{parent}/stat")).unwrap_or_default();
-        let fields = line.rsplit(')').next().unwrap_or_default().split_whitespace();
-        let ticks: u32 =
-            fields.skip(13).take(2).filter_map(|field| field.parse::<u32>().ok()).sum();
+        // The fields `cutime` and `cstime`.
+        let ticks: u32 = status_of(parent)
+            .split(' ')
+            .skip(13)
+            .take(2)
+            .filter_map(|field| field.parse::<u32>().ok())
+            .sum();
         total += Duration::from_secs(ticks.into()) / rustix::param::clock_ticks_per_second() as u32;
         for child in children(parent) {
             total += process_cpu(child);
@@ -35,6 +37,17 @@ pub fn descendants_cpu(process: Pid) -> Duration {
         }
     }
     total
+}
+
+/// Whether neither a process nor any of its descendants runs, or waits for a core or a disk.
+pub fn is_asleep(process: Pid) -> bool {
+    !status_of(process).starts_with(['R', 'D']) && children(process).into_iter().all(is_asleep)
+}
+
+/// The fields of proc_pid_stat(5) that follow the name.
+fn status_of(process: Pid) -> String {
+    let line = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
+    line.rsplit(") ").next().unwrap_or_default().into()
 }
 
 /// The CPU time of this process so far, without its children.

@@ -8,6 +8,9 @@ use premisa_proof::Status;
 use premisa_tptp::{Corpus, FormulaId};
 use serde::{Deserialize, Serialize};
 
+/// How many lost proofs and clashes a summary names.
+const SHOWN: usize = 5;
+
 /// The attempt that found a verdict.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Credit {
@@ -233,6 +236,9 @@ pub struct Summary {
     pub repaired: usize,
     /// How many have lost their proof.
     pub lost: usize,
+    /// The first few of those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lost_names: Vec<String>,
     /// How many proved theorems have left the library since the last run.
     pub removed: usize,
     /// How many more are still open.
@@ -258,6 +264,8 @@ impl Summary {
         self.new = count(|it| it.change == Some(Change::New));
         self.repaired = count(|it| it.change == Some(Change::Repaired));
         self.lost = count(|it| it.change == Some(Change::Lost));
+        let lost = results.clone().filter(|it| it.change == Some(Change::Lost));
+        self.lost_names = lost.take(SHOWN).map(|it| it.problem.clone()).collect();
         self.open = count(|it| it.status.is_open() && it.change.is_none());
         self.resting_on_open = count(|it| !it.rests_on.is_empty());
         self.suspect = count(|it| !it.suspect.is_empty());
@@ -268,12 +276,15 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHOWN_CLASHES: usize = 5;
         let Self { proved, problems, new, repaired, lost, open, .. } = self;
         write!(
             out,
             "Proved {proved} of {problems}: {new} new, {repaired} repaired, {lost} lost, {open} still open."
         )?;
+        if *lost > 0 {
+            let more = if *lost > SHOWN { ", and more" } else { "" };
+            write!(out, "\nLost: {}{more}.", self.lost_names.join(", "))?;
+        }
         for (status, count) in &self.statuses {
             if !status.is_open() && !matches!(status, Status::Theorem | Status::Unsatisfiable) {
                 write!(out, "\n{status}: {count}.")?;
@@ -285,15 +296,11 @@ impl fmt::Display for Summary {
         if self.resting_on_open > 0 {
             write!(out, "\nProofs that rest on an unproved theorem: {}.", self.resting_on_open)?;
         }
-        for Clash { premises, newest } in self.clashes.iter().take(SHOWN_CLASHES) {
+        for Clash { premises, newest } in self.clashes.iter().take(SHOWN) {
             write!(out, "\nContradictory premises: {} (newest: {newest}).", premises.join(", "))?;
         }
-        if self.clashes.len() > SHOWN_CLASHES {
-            write!(
-                out,
-                "\nMore sets of contradictory premises: {}.",
-                self.clashes.len() - SHOWN_CLASHES
-            )?;
+        if self.clashes.len() > SHOWN {
+            write!(out, "\nMore sets of contradictory premises: {}.", self.clashes.len() - SHOWN)?;
         }
         if self.suspect > 0 {
             write!(

@@ -128,21 +128,21 @@ impl Session {
         }
     }
 
-    /// Takes a proof. One that is not in TSTP is kept, while a prover that can write it tries again.
+    /// Takes a proof. One that is not in TSTP first goes to a prover that can write it.
     pub(super) fn accept(
         &mut self,
         job: &Job,
         verdict: Verdict,
         credit: Credit,
     ) -> Result<(), Error> {
-        if verdict.is_foreign() {
-            self.commit(job, &verdict, &credit)?;
-            self.plan_reproof(job.problem, verdict.premises(), 0);
-            return Ok(());
+        if let Some(active) = self.active.get_mut(&job.problem).filter(|_| verdict.is_foreign()) {
+            let premises = verdict.premises().to_vec();
+            active.foreign = Some((job.clone(), verdict, credit));
+            return self.plan_reproof(job.problem, &premises, 0);
         }
         let is_best = self.verdict(job.problem).is_none_or(|known| verdict.is_better_than(known));
         self.settle(job, &verdict, &credit)?;
-        if is_best {
+        if is_best && !verdict.is_foreign() {
             self.plan_minimisation(job, &verdict, credit.cpu_ms, Errand::Minimise);
         }
         Ok(())
@@ -156,12 +156,19 @@ impl Session {
         credit: &Credit,
     ) -> Result<(), Error> {
         self.commit(job, verdict, credit)?;
-        self.retire_if_settled(job.problem);
+        if self.is_settled(job.problem) {
+            self.retire(job.problem);
+        }
         Ok(())
     }
 
     /// Stores a verdict, and learns from it.
-    fn commit(&mut self, job: &Job, verdict: &Verdict, credit: &Credit) -> Result<(), Error> {
+    pub(super) fn commit(
+        &mut self,
+        job: &Job,
+        verdict: &Verdict,
+        credit: &Credit,
+    ) -> Result<(), Error> {
         self.solved += usize::from(self.verdict(job.problem).is_none());
         if verdict.is_clash() {
             self.note_clash(job, verdict);
@@ -169,12 +176,6 @@ impl Session {
         self.ledger.settle(&self.corpus, job.problem, verdict, credit)?;
         self.take_in(job.problem, verdict);
         Ok(())
-    }
-
-    pub(super) fn retire_if_settled(&mut self, problem: ProblemId) {
-        if self.is_settled(problem) {
-            self.retire(problem);
-        }
     }
 
     /// Whether a problem needs no more work. A library's theorem may well have a proof that does without a clash.

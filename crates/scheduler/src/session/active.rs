@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use premisa_proof::Verdict;
 use premisa_tptp::FormulaId;
 
 use super::Terms;
-use crate::ledger::Ending;
+use crate::job::Job;
+use crate::ledger::{Credit, Ending};
 
 #[derive(Default)]
 pub(super) struct Active {
@@ -21,6 +23,8 @@ pub(super) struct Active {
     pub end: Option<Ending>,
     /// The sorted premises that each tool saturated.
     pub saturated: Vec<(usize, Vec<FormulaId>)>,
+    /// A proof in another format, until it has been repeated in TSTP or has to do.
+    pub foreign: Option<(Job, Verdict, Credit)>,
     /// Its attempts that are running or waiting to.
     pending: usize,
     /// The time that its attempts took, and the limits of those that are running.

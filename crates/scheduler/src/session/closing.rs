@@ -37,6 +37,7 @@ impl Session {
         open.sort_unstable();
         open.into_iter().for_each(|problem| self.retire(problem));
         let summary = self.publish(Some(stop))?;
+        self.failure.take().map_or(Ok(()), Err)?;
         Ok(Closing { summary, usage: self.usage(), had_errors: self.faults.had_errors })
     }
 

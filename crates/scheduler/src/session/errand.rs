@@ -8,6 +8,7 @@ use premisa_tptp::{FormulaId, ProblemId};
 use super::draft::Draft;
 use super::{Error, Session};
 use crate::job::Job;
+use crate::ledger::Credit;
 
 /// The least time for the complete strategy to repeat a saturation.
 const CONFIRMATION: Duration = Duration::from_secs(2);
@@ -60,11 +61,13 @@ impl Session {
                 verdict.map_or(Ok(()), |verdict| self.settle(job, &verdict, &credit))
             }
             (Errand::Reprove { .. }, Some(verdict)) if !verdict.is_foreign() => {
-                self.accept(job, verdict, credit)
+                // The search that found it keeps the credit.
+                let first = self.take_foreign(job.problem).map(|(.., first)| first);
+                let prover = credit.prover.clone();
+                self.accept(job, verdict, Credit { prover, ..first.unwrap_or(credit) })
             }
             (Errand::Reprove { round }, _) => {
-                self.plan_reproof(job.problem, &job.premises, round + 1);
-                Ok(())
+                self.plan_reproof(job.problem, &job.premises, round + 1)
             }
             (Errand::Restore(draft), verdict) => {
                 self.conclude_restoring(draft, job, verdict, is_saturated)
@@ -128,18 +131,21 @@ impl Session {
         problem: ProblemId,
         premises: &[FormulaId],
         round: usize,
-    ) {
+    ) -> Result<(), Error> {
         let tools = self.active.get(&problem).map(|active| self.tstp_tools(&active.tools));
-        match (tools.filter(|tools| !tools.is_empty()), REPROOFS.get(round)) {
-            (Some(tools), Some(&limit)) => {
-                let tool = tools[round * tools.len() / REPROOFS.len()];
-                self.plan(
-                    Job::new(problem, premises.to_vec(), tool, limit),
-                    Errand::Reprove { round },
-                );
-            }
-            _ => self.retire_if_settled(problem),
+        if let (Some(tools), Some(&limit)) =
+            (tools.filter(|it| !it.is_empty()), REPROOFS.get(round))
+        {
+            let tool = tools[round * tools.len() / REPROOFS.len()];
+            self.plan(Job::new(problem, premises.to_vec(), tool, limit), Errand::Reprove { round });
+        } else if let Some((job, verdict, credit)) = self.take_foreign(problem) {
+            self.settle(&job, &verdict, &credit)?;
         }
+        Ok(())
+    }
+
+    pub(super) fn take_foreign(&mut self, problem: ProblemId) -> Option<(Job, Verdict, Credit)> {
+        self.active.get_mut(&problem)?.foreign.take()
     }
 
     pub(super) fn tstp_tools(&self, tools: &[usize]) -> Vec<usize> {

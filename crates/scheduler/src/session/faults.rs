@@ -1,8 +1,6 @@
 //! Provers that fail. A failure is never taken for "unproved": it bans a strategy or a prover that cannot work,
 //! and is the error of a problem on which nothing else happened.
 
-use std::time::Duration;
-
 use premisa_provers::{Ending, Outcome};
 use premisa_tptp::ProblemId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,8 +10,6 @@ use crate::job::Job;
 
 /// A problem is given up after this many failures without one proper answer.
 const PATIENCE: usize = 12;
-/// An attempt hangs if it takes this long, and computes in less than a hundredth of the time.
-const HANG: Duration = Duration::from_millis(500);
 /// A prover is left out after so many hangs in a row, if another can take its cores.
 const MOST_HANGS: usize = 3;
 const MOST_WARNINGS: usize = 10;
@@ -96,10 +92,9 @@ impl Session {
     pub(super) fn watch_for_hangs(&mut self, job: &Job, outcome: &Outcome) {
         let (toolkit, faults) = (self.dispatcher.toolkit(), &mut self.faults);
         let prover = toolkit.tools()[job.tool].prover;
-        let is_idle = outcome.wall >= HANG.max(outcome.cpu * 100);
         let hangs = faults.hangs.entry(prover).or_default();
         match outcome.ending {
-            Ending::Timeout | Ending::Cancelled if is_idle => *hangs += 1,
+            _ if outcome.has_hung => *hangs += 1,
             Ending::Cancelled => return,
             _ => *hangs = 0,
         }

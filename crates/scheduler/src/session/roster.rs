@@ -141,6 +141,12 @@ impl Session {
 
     /// Ends work on a problem, if it is active. An [`Event::Ended`] follows.
     pub fn retire(&mut self, problem: ProblemId) {
+        if let Some((job, verdict, credit)) = self.take_foreign(problem)
+            && !self.is_settled(problem)
+            && let Err(error) = self.commit(&job, &verdict, &credit)
+        {
+            self.failure = Some(error);
+        }
         let Some(active) = self.active.remove(&problem) else { return };
         if let Some(deadline) = active.terms.deadline {
             self.deadlines.remove(&(deadline, problem));

@@ -61,7 +61,7 @@ fn the_first_dialects_have_their_years_order() {
 
 #[test]
 fn later_batches_keep_only_the_training_data() {
-    let second = "% SZS start BatchConfiguration\nlimit.time.problem.wc 30\ncolour blue
+    let second = "% SZS start BatchConfiguration\nlimit.time.problem.wc 30\nexecution.oder blue
         % SZS end BatchConfiguration\n% SZS start BatchProblems\n% SZS end BatchProblems";
     let file = parse(&format!("{NEWEST}{second}")).unwrap();
     let expected = Batch {
@@ -74,7 +74,7 @@ fn later_batches_keep_only_the_training_data() {
     let warning = file.warnings[0].to_string();
     assert_eq!(
         warning,
-        "here/batch:20: the key `colour` is unknown. The nearest is `execution.order`"
+        "here/batch:20: the key `execution.oder` is unknown. The nearest is `execution.order`"
     );
 }
 
