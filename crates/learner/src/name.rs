@@ -153,6 +153,11 @@ impl From<RankerName> for String {
 #[cfg(test)]
 mod tests {
     #[test]
+    fn the_knn_family_has_32_members() {
+        assert_eq!(super::Knn::family().count(), 32);
+    }
+
+    #[test]
     fn a_mistyped_name_gets_the_nearest_of_its_kind() {
         let typed = ["baeys", "knn-idf-normalized-80", "harmonc(knn,bayes)"];
         assert_eq!(

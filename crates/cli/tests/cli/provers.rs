@@ -84,7 +84,7 @@ fn no_prover_outlives_a_killed_premisa() {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        eventually(|| !read(&sandbox, "ids").is_empty());
+        eventually(|| survivors(&sandbox) >= 2);
         premisa.kill().unwrap();
         premisa.wait().unwrap();
         eventually(|| survivors(&sandbox) == 0);

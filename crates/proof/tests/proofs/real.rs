@@ -93,9 +93,13 @@ fn expect(task: &Task, output: &str, status: Status) -> Verdict {
     let text = task.render(&verdict);
     assert_eq!(verdict.status(), status, "{output}");
     assert_eq!(task.audit(&text), Ok(status), "{text}");
-    let cited = draft_premises(block(output))
-        .map(|all| all.into_iter().filter(|it| task.premises().contains(it)).count());
-    assert!(cited.is_none_or(|count| count == verdict.premises().len()));
+    // With a citation of the goal added, the premises of every proof are told.
+    let all = draft_premises(&format!("{} file(input,goal)", block(output))).unwrap();
+    assert_eq!(
+        all.iter().filter(|it| task.premises().contains(it)).count(),
+        verdict.premises().len()
+    );
+    let cited = draft_premises(block(output));
     assert!(cited.is_none() || status == Theorem);
     let mut reread = Corpus::new();
     reread
