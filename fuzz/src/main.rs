@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use premisa_proof::{audit, check, check_foreign};
 use premisa_provers::{Ending, ProofFormat, Reading, read_output};
-use premisa_tptp::{BatchFile, Corpus, FormulaId, Naming, ProblemId, read_names, read_proofs};
+use premisa_tptp::{BatchFile, FormulaId, Naming, ProblemId, Theory, read_names, read_proofs};
 use tempfile::NamedTempFile;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -20,35 +20,35 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
 });
 
-fn load(text: &[u8]) -> Result<(Corpus, ProblemId), String> {
-    let mut corpus = Corpus::new();
-    let problem = corpus.load_query("input".as_ref(), text).map_err(|it| it.to_string())?;
-    Ok((corpus, problem))
+fn load(text: &[u8]) -> Result<(Theory, ProblemId), String> {
+    let mut theory = Theory::new();
+    let problem = theory.load_query("input".as_ref(), text).map_err(|it| it.to_string())?;
+    Ok((theory, problem))
 }
 
 /// Whatever is read must print as text that reads back the same.
 fn tptp(input: &[u8]) {
-    let print = |corpus: &Corpus| {
+    let print = |theory: &Theory| {
         let mut text = String::new();
-        corpus.units().for_each(|it| corpus.write_unit(&mut text, it, corpus.unit(it).role));
+        theory.units().for_each(|it| theory.write_unit(&mut text, it, theory.unit(it).role));
         text
     };
     // An include would read whatever file the input names.
     if input.windows(7).all(|word| word != b"include")
-        && let Ok((corpus, problem)) = load(input)
+        && let Ok((theory, problem)) = load(input)
     {
-        let text = print(&corpus);
+        let text = print(&theory);
         let (again, _) = load(text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}"));
         assert_eq!(print(&again), text);
-        corpus.declarations(problem, corpus.formulas());
-        for formula in corpus.formulas() {
-            corpus.traits(formula);
-            corpus.write_formula(&mut String::new(), formula, Naming::Generated);
+        theory.declarations(problem, theory.formulas());
+        for formula in theory.formulas() {
+            theory.traits(formula);
+            theory.write_formula(&mut String::new(), formula, Naming::Generated);
         }
     }
 }
 
-fn example() -> (Corpus, ProblemId) {
+fn example() -> (Theory, ProblemId) {
     let text =
         "fof(a, axiom, ![X]: (p(X) => q(X))). fof(b, axiom, p(c)). fof(g, conjecture, q(c)).";
     load(text.as_bytes()).expect("the example is TPTP")
@@ -56,22 +56,22 @@ fn example() -> (Corpus, ProblemId) {
 
 /// Whatever proof is accepted must pass the audit once it is printed.
 fn output(text: &str) {
-    static EXAMPLE: LazyLock<(Corpus, ProblemId)> = LazyLock::new(example);
-    let ((corpus, problem), given) = (&*EXAMPLE, [FormulaId(0), FormulaId(1)]);
-    let find = |hash| corpus.formulas().find(|&it| corpus.content_hash(it) == hash);
-    let _ = audit(corpus, *problem, text, find);
+    static EXAMPLE: LazyLock<(Theory, ProblemId)> = LazyLock::new(example);
+    let ((theory, problem), given) = (&*EXAMPLE, [FormulaId(0), FormulaId(1)]);
+    let find = |hash| theory.formulas().find(|&it| theory.content_hash(it) == hash);
+    let _ = audit(theory, *problem, text, find);
     for format in [ProofFormat::Tstp, ProofFormat::Spass, ProofFormat::Other] {
         let verdict = match read_output(text, format) {
             Reading::Answer(Ending::Proof { text, answers }) => {
-                check(corpus, *problem, &given, &text, &answers)
+                check(theory, *problem, &given, &text, &answers)
             }
             Reading::Answer(Ending::ForeignProof { used, text }) => {
-                check_foreign(corpus, *problem, &given, used.as_deref(), &text)
+                check_foreign(theory, *problem, &given, used.as_deref(), &text)
             }
             _ => continue,
         };
-        if let Ok(proof) = verdict.map(|it| it.render(corpus, *problem)) {
-            audit(corpus, *problem, &proof, find)
+        if let Ok(proof) = verdict.map(|it| it.render(theory, *problem)) {
+            audit(theory, *problem, &proof, find)
                 .unwrap_or_else(|error| panic!("{error}\n{proof}"));
         }
     }

@@ -20,9 +20,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let counts = [
         ("problems", input.problems.len()),
         ("unreadable problems", input.failures.len()),
-        ("units", input.corpus.units().len()),
-        ("different formulas", input.corpus.library_order().len()),
-        ("symbols", input.corpus.symbols().count()),
+        ("units", input.theory.units().len()),
+        ("different formulas", input.theory.library_order().len()),
+        ("symbols", input.theory.symbols().count()),
         ("known proofs", input.proofs.len()),
     ];
     for (label, count) in counts {

@@ -51,8 +51,8 @@ pub fn enter(
     proofs: &[KnownProof],
 ) -> anyhow::Result<()> {
     let wanted: HashSet<_> = problems.iter().collect();
-    for problem in session.corpus().problems() {
-        if session.corpus().is_in_library(problem) && wanted.contains(&problem) {
+    for problem in session.theory().problems() {
+        if session.theory().is_in_library(problem) && wanted.contains(&problem) {
             session.enter(problem)?;
         } else if !wanted.contains(&problem) {
             session.recall(problem)?;
@@ -97,10 +97,10 @@ pub async fn work_through(
 /// Prints the status and the proof of a problem that has ended.
 pub fn announce(session: &Session, event: &Event) -> std::io::Result<()> {
     let &Event::Ended { problem, status } = event else { return Ok(()) };
-    let corpus = session.corpus();
+    let theory = session.theory();
     print(&match session.verdict(problem) {
-        Some(verdict) => verdict.render(corpus, problem),
-        None => status_line(status, corpus.problem_name(problem)),
+        Some(verdict) => verdict.render(theory, problem),
+        None => status_line(status, theory.problem_name(problem)),
     })
 }
 

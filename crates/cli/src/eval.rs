@@ -156,9 +156,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Purpose::Scoring
     })?;
     let status = input.report_failures();
-    let find_prover = || args.proving.judge(&config, &input.corpus, &input.problems);
+    let find_prover = || args.proving.judge(&config, &input.theory, &input.problems);
     let judge = args.proving.prove.then(find_prover).transpose()?;
-    let mut dataset = Dataset::new(&input.corpus, &input.proofs, &input.problems);
+    let mut dataset = Dataset::new(&input.theory, &input.proofs, &input.problems);
     if follows_paper {
         dataset.ignore_order();
     }
@@ -175,11 +175,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         if *learner.knowledge().config() != config {
             learner = Learner::new(config, args.seed);
         }
-        learner.sync(&input.corpus);
+        learner.sync(&input.theory);
         measurements.push(experiment.measure(&mut learner, ranker)?);
     }
     if let Some(judge) = judge {
-        judge.prove(&input.corpus, &mut measurements, &counts)?;
+        judge.prove(&input.theory, &mut measurements, &counts)?;
     }
 
     let tables = table::tables(&measurements, &counts);

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use premisa_tptp::{
-    Corpus, Error, KnownProof, NamedProofs, ProblemId, quote, quote_name, read_names, read_proofs,
+    Error, KnownProof, NamedProofs, ProblemId, Theory, quote, quote_name, read_names, read_proofs,
 };
 
 use crate::goals::{GoalList, names_of_file, warn_of_names, warn_of_unknown_names};
@@ -37,7 +37,7 @@ pub struct InputArgs {
 
 pub struct Input {
     /// Everything that was read, wanted or not.
-    pub corpus: Corpus,
+    pub theory: Theory,
     /// The wanted problems, in the order of `--problems` and otherwise of the library.
     pub problems: Vec<ProblemId>,
     /// The problem files that could not be read, by the name that their problems would have had.
@@ -67,7 +67,7 @@ impl InputArgs {
             self.proofs.iter().map(|path| read_proofs(path)).collect::<Result<_, _>>()?;
         let goals = self.goals.as_deref().map(GoalList::read).transpose()?;
         let mut input = Input {
-            corpus: Corpus::new(),
+            theory: Theory::new(),
             problems: Vec::new(),
             failures: Vec::new(),
             proofs: Vec::new(),
@@ -80,7 +80,7 @@ impl InputArgs {
                     extra_goals.extend(proofs.map(|proof| proof.goal.as_str()));
                 }
                 input.problems =
-                    input.corpus.load_library(path, |name| extra_goals.contains(name))?;
+                    input.theory.load_library(path, |name| extra_goals.contains(name))?;
             }
             None => self.load_files(&mut input)?,
         }
@@ -92,12 +92,12 @@ impl InputArgs {
             input.retain(|names| names.iter().any(|name| patterns.is_match(name)));
             ensure!(!input.is_empty(), "no goal matches --only {}", self.only.join(" or "));
         }
-        let statements = input.corpus.formula_count();
+        let statements = input.theory.formula_count();
         if purpose == Purpose::ScoringByName {
-            add_placeholders(&mut input.corpus, &proof_files)?;
+            add_placeholders(&mut input.theory, &proof_files)?;
         }
         for (path, named) in self.proofs.iter().zip(&mut proof_files) {
-            let mut proofs = named.bind(&input.corpus);
+            let mut proofs = named.bind(&input.theory);
             // A placeholder can be a premise, but says nothing to learn from as a goal.
             proofs.retain(|proof| proof.goal.index() < statements);
             warn_of_unknown_names(path, &named.unknown_names());
@@ -146,7 +146,7 @@ impl InputArgs {
         for (position, path) in paths.iter().enumerate() {
             // Pipes have no real path, and a missing file is reported when it is read.
             if seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
-                match input.corpus.load_problem(path) {
+                match input.theory.load_problem(path) {
                     Ok(problem) if position < listed => input.problems.push(problem),
                     Ok(_) => {}
                     Err(error) => input.failures.push((path.to_string_lossy().into(), error)),
@@ -155,7 +155,7 @@ impl InputArgs {
         }
         // Problems are numbered as they are loaded, so the listed ones have the lowest numbers.
         let listed = input.problems.len();
-        let others = input.corpus.problem_order().into_iter();
+        let others = input.theory.problem_order().into_iter();
         input.problems.extend(others.filter(|problem| problem.index() >= listed));
         Ok(())
     }
@@ -174,12 +174,12 @@ impl Input {
 
     /// Keeps the problems that are wanted, by all the names that each goes by.
     fn retain(&mut self, mut any_wanted: impl FnMut(Vec<&str>) -> bool) {
-        let corpus = &self.corpus;
+        let theory = &self.theory;
         self.problems.retain(|&problem| {
             let mut names: Vec<_> =
-                corpus.goals(problem).iter().map(|&goal| corpus.name(goal)).collect();
-            if !corpus.is_in_library(problem) {
-                names.extend(names_of_file(corpus.problem_name(problem)));
+                theory.goals(problem).iter().map(|&goal| theory.name(goal)).collect();
+            if !theory.is_in_library(problem) {
+                names.extend(names_of_file(theory.problem_name(problem)));
             }
             any_wanted(names)
         });
@@ -187,9 +187,9 @@ impl Input {
     }
 }
 
-/// Gives each premise that the corpus lacks a formula of its own, which has no symbol in common with any other.
-fn add_placeholders(corpus: &mut Corpus, proof_files: &[NamedProofs]) -> anyhow::Result<()> {
-    let mut known: HashSet<&str> = corpus.units().map(|unit| corpus.name(unit)).collect();
+/// Gives each premise that the theory lacks a formula of its own, which has no symbol in common with any other.
+fn add_placeholders(theory: &mut Theory, proof_files: &[NamedProofs]) -> anyhow::Result<()> {
+    let mut known: HashSet<&str> = theory.units().map(|unit| theory.name(unit)).collect();
     let premises =
         proof_files.iter().flat_map(NamedProofs::named).flat_map(|proof| &proof.premises);
     let mut unknown: Vec<_> = premises.filter(|name| known.insert(name)).collect();
@@ -200,7 +200,7 @@ fn add_placeholders(corpus: &mut Corpus, proof_files: &[NamedProofs]) -> anyhow:
         format!("fof({}, axiom, {}).\n", quote_name(name), quote(&format!("statement of {name}")))
     };
     let text: String = unknown.iter().map(placeholder).collect();
-    corpus.load_query("premises known only by name".as_ref(), text.as_bytes())?;
+    theory.load_query("premises known only by name".as_ref(), text.as_bytes())?;
     Ok(())
 }
 

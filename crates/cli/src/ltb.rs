@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use premisa_scheduler::Stop;
 use premisa_scheduler::ledger::{PROOFS, RESULTS, STORE, SUMMARY};
-use premisa_tptp::{BatchFile, Corpus, VariantFinder, read_proofs, read_training};
+use premisa_tptp::{BatchFile, Theory, VariantFinder, read_proofs, read_training};
 
 use self::contest::Contest;
 use self::limits::Limits;
@@ -100,10 +100,10 @@ async fn compete(args: &Args, file: &BatchFile, tasks: Tasks) -> anyhow::Result<
     let mut limits = Limits::new(preparation.budget, file)?;
     tasks.make_folders()?;
     let mut contest = Contest::new(tasks, Training::new(&args.proofs), args.out.is_some());
-    let mut corpus = Corpus::new();
-    corpus.add_include_root(file.folder.clone());
+    let mut theory = Theory::new();
+    theory.add_include_root(file.folder.clone());
     let input = serde_json::json!({ "batch": args.batch.to_str(), "include_roots": [file.folder.to_string_lossy()] });
-    let mut session = args.run.start(preparation, corpus, input).await?;
+    let mut session = args.run.start(preparation, theory, input).await?;
     let work = async {
         let mut stop = Stop::Done;
         for (number, batch) in file.batches.iter().enumerate() {

@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use premisa_tptp::Corpus;
+use premisa_tptp::Theory;
 
 /// Print a problem with its includes expanded, one unit a line, without comments or annotations
 #[derive(clap::Args)]
@@ -15,12 +15,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut corpus = Corpus::new();
+    let mut theory = Theory::new();
     let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
     let mut line = String::new();
-    for unit in corpus.load_units(&args.file)? {
+    for unit in theory.load_units(&args.file)? {
         line.clear();
-        corpus.write_unit(&mut line, unit, corpus.unit(unit).role);
+        theory.write_unit(&mut line, unit, theory.unit(unit).role);
         out.write_all(line.as_bytes())?;
     }
     out.flush()?;

@@ -91,15 +91,15 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
     preparation.config.search.ordered |= args.ordered;
     let input = args.input.load()?;
     let mut exit = input.report_failures();
-    let Input { corpus, mut problems, failures, proofs } = input;
+    let Input { theory, mut problems, failures, proofs } = input;
     // A library that was cut short must not wipe out the last run's results.
     anyhow::ensure!(
         args.stdin || !problems.is_empty() || !failures.is_empty(),
         "the library has no theorem, lemma, corollary or conjecture to prove"
     );
     if let (Mode::Single, &[problem]) = (mode, &problems[..])
-        && corpus.goals(problem).is_empty()
-        && corpus.premises(problem).any(|unit| corpus.unit(unit).role.is_claim())
+        && theory.goals(problem).is_empty()
+        && theory.premises(problem).any(|unit| theory.unit(unit).role.is_claim())
     {
         tracing::warn!(
             "the file has no conjecture, so it is refuted whole. To prove its theorems, use --library"
@@ -114,7 +114,7 @@ async fn prove(args: Args) -> anyhow::Result<ExitCode> {
             show_default_budget(cpu);
         }
     }
-    let mut session = args.run.start(preparation, corpus, args.input.record()).await?;
+    let mut session = args.run.start(preparation, theory, args.input.record()).await?;
     for (name, error) in &failures {
         session.ledger_mut().enter_error(name, Status::InputError, &error.to_string());
     }

@@ -8,7 +8,7 @@ use premisa_tptp::limits::MAX_FILE_BYTES;
 /// What error messages and proofs call standard input.
 pub const ORIGIN: &str = "stdin";
 
-/// The texts of queries, for `Corpus::load_query`. Each is yielded as soon as its closing `).` has arrived, and
+/// The texts of queries, for `Theory::load_query`. Each is yielded as soon as its closing `).` has arrived, and
 /// so is whatever is left at the end of the stream.
 pub struct Queries<Reader> {
     reader: Reader,

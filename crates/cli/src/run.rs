@@ -9,7 +9,7 @@ use premisa_learner::RankerName;
 use premisa_provers::{Pool, WorkerCommand};
 use premisa_scheduler::ledger::{Ledger, Location};
 use premisa_scheduler::{Budget, Config, Dispatcher, Session, Toolkit, ToolkitError};
-use premisa_tptp::Corpus;
+use premisa_tptp::Theory;
 use tokio::time::Instant;
 
 use crate::budget::parse_time;
@@ -122,7 +122,7 @@ impl RunArgs {
     pub async fn start(
         &self,
         preparation: Preparation,
-        corpus: Corpus,
+        theory: Theory,
         input: serde_json::Value,
     ) -> anyhow::Result<Session> {
         let Preparation { config, budget, toolkit, ledger } = preparation;
@@ -133,7 +133,7 @@ impl RunArgs {
         } else {
             self.provers.start(toolkit, self.nice).await?
         };
-        let mut session = Session::new(corpus, config, dispatcher, ledger, budget, self.seed);
+        let mut session = Session::new(theory, config, dispatcher, ledger, budget, self.seed);
         session.set_input(input);
         Ok(session)
     }

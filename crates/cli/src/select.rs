@@ -8,7 +8,7 @@ use premisa_learner::{Learner, RankerName};
 use premisa_proof::{Status, status_line};
 use premisa_scheduler::ledger::stored_proofs;
 use premisa_scheduler::{Config, Question};
-use premisa_tptp::{Corpus, ProblemId, write_proof_line};
+use premisa_tptp::{ProblemId, Theory, write_proof_line};
 use rayon::prelude::*;
 
 use crate::input::{Input, InputArgs};
@@ -63,23 +63,23 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = Config::load(args.config.as_deref())?;
     let input = args.input.load()?;
     let status = input.report_failures();
-    let Input { mut corpus, problems, mut proofs, .. } = input;
+    let Input { mut theory, problems, mut proofs, .. } = input;
     if let Some(store) = &args.store {
-        proofs.extend(stored_proofs(store, &mut corpus)?);
+        proofs.extend(stored_proofs(store, &mut theory)?);
     }
     let mut learner = Learner::new(config.learner, args.seed);
-    learner.sync(&corpus);
+    learner.sync(&theory);
     for proof in proofs {
         learner.learn(proof.goal, &proof.premises);
     }
     let ranker = args.ranker.unwrap_or_else(|| config.search.selectors[0].ranker.clone());
     let mut selector = Selector { learner, ranker, top: args.top, format: args.format };
     if args.stdin {
-        return selector.answer_queries(&mut corpus);
+        return selector.answer_queries(&mut theory);
     }
     for batch in problems.chunks(BATCH_SIZE) {
         let answers: String =
-            batch.par_iter().map(|&problem| selector.answer(&corpus, problem)).collect();
+            batch.par_iter().map(|&problem| selector.answer(&theory, problem)).collect();
         std::io::stdout().write_all(answers.as_bytes())?;
     }
     Ok(status)
@@ -94,13 +94,13 @@ struct Selector {
 
 impl Selector {
     /// Every query gets an answer, so that a caller who waits for one stays in step.
-    fn answer_queries(&mut self, corpus: &mut Corpus) -> anyhow::Result<ExitCode> {
+    fn answer_queries(&mut self, theory: &mut Theory) -> anyhow::Result<ExitCode> {
         let mut status = ExitCode::SUCCESS;
         for query in Queries::new(std::io::stdin().lock()) {
-            let answer = match corpus.load_query(ORIGIN.as_ref(), &query?) {
+            let answer = match theory.load_query(ORIGIN.as_ref(), &query?) {
                 Ok(problem) => {
-                    self.learner.sync(corpus);
-                    self.answer(corpus, problem)
+                    self.learner.sync(theory);
+                    self.answer(theory, problem)
                 }
                 Err(error) => {
                     tracing::error!("{error}");
@@ -113,33 +113,33 @@ impl Selector {
         Ok(status)
     }
 
-    fn answer(&self, corpus: &Corpus, problem: ProblemId) -> String {
+    fn answer(&self, theory: &Theory, problem: ProblemId) -> String {
         let ranking =
-            self.learner.rank(&self.ranker, Question::of(corpus, problem).query(true), self.top);
+            self.learner.rank(&self.ranker, Question::of(theory, problem).query(true), self.top);
         let formulas: Vec<_> = ranking.into_iter().map(|(formula, _)| formula).collect();
         let premises: Vec<_> =
-            corpus.premise_units(problem, &formulas).into_iter().flatten().collect();
+            theory.premise_units(problem, &formulas).into_iter().flatten().collect();
         let mut answer = String::new();
         match self.format {
             Format::Names => {
-                let name = corpus
+                let name = theory
                     .goals(problem)
                     .first()
-                    .map_or(corpus.problem_name(problem), |&goal| corpus.name(goal));
+                    .map_or(theory.problem_name(problem), |&goal| theory.name(goal));
                 write_proof_line(
                     &mut answer,
                     name,
-                    premises.iter().map(|&unit| corpus.name(unit)),
+                    premises.iter().map(|&unit| theory.name(unit)),
                     None,
                 );
             }
             Format::Tptp => {
                 answer = listing(
-                    corpus,
+                    theory,
                     problem,
                     &premises,
                     "ListOfFormulae",
-                    corpus.problem_name(problem),
+                    theory.problem_name(problem),
                 )
             }
         }

@@ -48,9 +48,9 @@ pub struct Args {
 fn named_in(path: Option<&Path>, inputs: &[Input]) -> anyhow::Result<Option<HashSet<ContentHash>>> {
     let Some(path) = path else { return Ok(None) };
     let (mut goals, mut contents) = (GoalList::read(path)?, HashSet::new());
-    for Input { corpus, .. } in inputs {
-        let units = corpus.units().filter(|&unit| goals.has_any([corpus.name(unit)]));
-        contents.extend(units.map(|unit| corpus.content_hash(corpus.unit(unit).formula)));
+    for Input { theory, .. } in inputs {
+        let units = theory.units().filter(|&unit| goals.has_any([theory.name(unit)]));
+        contents.extend(units.map(|unit| theory.content_hash(theory.unit(unit).formula)));
     }
     goals.finish("goal of the input")?;
     Ok(Some(contents))
@@ -79,9 +79,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             learner: Learner::new(Config::default(), args.seed),
             held_out: Vec::new(),
         };
-        library.learner.sync(&input.corpus);
+        library.learner.sync(&input.theory);
         for proof in input.proofs {
-            let content = input.corpus.content_hash(proof.goal);
+            let content = input.theory.content_hash(proof.goal);
             if excluded.contains(&content) {
                 continue;
             }

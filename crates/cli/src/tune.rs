@@ -64,8 +64,8 @@ async fn tune_and_write(args: Args) -> anyhow::Result<ExitCode> {
     }
     let input = args.input.load()?;
     let exit = input.report_failures();
-    let Input { corpus, problems, proofs, .. } = input;
-    let mut session = args.run.start(preparation, corpus, args.input.record()).await?;
+    let Input { theory, problems, proofs, .. } = input;
+    let mut session = args.run.start(preparation, theory, args.input.record()).await?;
     let settings = Settings {
         limit: args.limit,
         tasks: args.tasks,

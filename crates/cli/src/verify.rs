@@ -50,7 +50,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = Config::load(args.config.as_deref())?;
-    let Audit { corpus, sound, wrong } = Audit::of(&args.out, args.library.as_deref())?;
+    let Audit { theory, sound, wrong } = Audit::of(&args.out, args.library.as_deref())?;
     let mut out = std::io::stdout().lock();
     for (file, reason) in &wrong {
         writeln!(out, "WRONG {}: {reason}", args.out.join(file).display())?;
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if !sample.is_empty() {
         (findings, tallies) = block_on(async {
             let dispatcher = args.provers.start(args.provers.toolkit(&config)?, 0).await?;
-            Reprover { corpus: &corpus, dispatcher, limit: args.limit }.run(&sample).await
+            Reprover { theory: &theory, dispatcher, limit: args.limit }.run(&sample).await
         })?;
     }
     let (mut confirmed, mut unconfirmed, mut wrong) = (0, 0, wrong.len());

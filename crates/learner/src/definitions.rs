@@ -4,7 +4,7 @@
 //! the pattern's rarest symbol, if the other side lacks that, as soon as all the pattern's symbols have been met.
 
 use fixedbitset::FixedBitSet;
-use premisa_tptp::{Binder, Corpus, FormulaId, Head, Operator, Symbol, Term};
+use premisa_tptp::{Binder, FormulaId, Head, Operator, Symbol, Term, Theory};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::encoding::Wrappers;
@@ -78,7 +78,7 @@ impl Knowledge {
     /// Up to `top` allowed premises that unfold the symbols of `goal`: the nearest first, and of those the rarest.
     pub fn unfolding(
         &self,
-        corpus: &Corpus,
+        theory: &Theory,
         goal: impl IntoIterator<Item = FormulaId>,
         allowed: &FixedBitSet,
         top: usize,
@@ -87,12 +87,12 @@ impl Knowledge {
         let (mut met, mut open, mut found) = (FxHashSet::default(), Vec::new(), Vec::new());
         let mut layer: Vec<_> = goal.into_iter().collect();
         while !layer.is_empty() && found.len() < top {
-            let symbols = layer.drain(..).flat_map(|formula| corpus.term(formula).symbols());
+            let symbols = layer.drain(..).flat_map(|formula| theory.term(formula).symbols());
             let mut new: Vec<_> = symbols.filter(|&symbol| met.insert(symbol)).collect();
             new.retain(|&symbol| self.frequency(symbol) <= common);
             new.sort_by_key(|&symbol| self.frequency(symbol));
             open.extend(
-                new.into_iter().filter_map(|symbol| self.definitions(corpus).0.get(&symbol)),
+                new.into_iter().filter_map(|symbol| self.definitions(theory).0.get(&symbol)),
             );
             // Each symbol gets its first formula before any gets a second.
             let mut ready = Vec::new();
@@ -122,19 +122,19 @@ mod tests {
 
     #[test]
     fn definitions_are_followed_down_and_nothing_else_is() {
-        let mut corpus = Corpus::new();
+        let mut theory = Theory::new();
         let text = "fof(less, axiom, ![A,B]: (less(A,B) <=> ?[C]: plus(A,C) = B)).
                     fof(lemma, axiom, ![A]: (least(A) => less(A,A))).
                     fof(most, axiom, ![A]: (most(A) <=> ![B]: less(B,A))).
                     fof(least, axiom, ![A]: (number(A) => (least(A) <=> ![B]: less(A,B)))).
                     fof(commutes, axiom, ![A,B]: plus(A,B) = plus(B,A)).
                     fof(goal, conjecture, least(zero)).";
-        let problem = corpus.load_query("test".as_ref(), text.as_bytes()).unwrap();
+        let problem = theory.load_query("test".as_ref(), text.as_bytes()).unwrap();
         let mut learner = Learner::new(Config::default(), 0);
-        learner.sync(&corpus);
-        let (goal, allowed) = (corpus.goal_formulas(problem), corpus.allowed(problem));
-        let found = learner.knowledge().unfolding(&corpus, goal, &allowed, 9);
-        let units = corpus.premise_units(problem, &found).into_iter().flatten();
-        assert_eq!(units.map(|it| corpus.name(it)).collect::<Vec<_>>(), ["least", "less"]);
+        learner.sync(&theory);
+        let (goal, allowed) = (theory.goal_formulas(problem), theory.allowed(problem));
+        let found = learner.knowledge().unfolding(&theory, goal, &allowed, 9);
+        let units = theory.premise_units(problem, &found).into_iter().flatten();
+        assert_eq!(units.map(|it| theory.name(it)).collect::<Vec<_>>(), ["least", "less"]);
     }
 }

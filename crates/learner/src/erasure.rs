@@ -9,7 +9,7 @@ use crate::knowledge::Knowledge;
 use crate::outline::Outline;
 
 impl Knowledge {
-    /// Whether the corpus pairs its terms with their types.
+    /// Whether the theory pairs its terms with their types.
     pub fn has_tags(&self) -> bool {
         self.wrappers().has_tag()
     }
@@ -54,12 +54,12 @@ pub fn enumerates(formula: Term<'_>) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use premisa_tptp::Corpus;
+    use premisa_tptp::Theory;
 
     fn enumerates(formula: &str) -> bool {
-        let (mut corpus, text) = (Corpus::new(), format!("fof(a, axiom, {formula})."));
-        corpus.load_query("test".as_ref(), text.as_bytes()).unwrap();
-        super::enumerates(corpus.term(corpus.formulas().next().unwrap()))
+        let (mut theory, text) = (Theory::new(), format!("fof(a, axiom, {formula})."));
+        theory.load_query("test".as_ref(), text.as_bytes()).unwrap();
+        super::enumerates(theory.term(theory.formulas().next().unwrap()))
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
-use premisa_tptp::{Corpus, FormulaId, Head, Operator, Role, Symbol, Term};
+use premisa_tptp::{FormulaId, Head, Operator, Role, Symbol, Term, Theory};
 use rustc_hash::FxHashSet;
 
 use crate::config::Config;
@@ -18,12 +18,12 @@ use crate::proofs::Proofs;
 use crate::reranker::retraining::Adaptation;
 use crate::synonyms::Synonyms;
 
-/// Encodings and weights are worked out anew once the corpus has grown by this factor, at constant amortised cost.
+/// Encodings and weights are worked out anew once the theory has grown by this factor, at constant amortised cost.
 const REBUILD_GROWTH: f64 = 1.25;
 /// The library's order is inferred anew once the problems have grown by this factor. Until then formulas are appended.
 const REORDER_GROWTH: f64 = 1.001;
 
-/// Everything known about a corpus. Formulas are those of the corpus, under the same ids.
+/// Everything known about a theory. Formulas are those of the theory, under the same ids.
 #[derive(Clone, Debug, Default)]
 pub struct Knowledge {
     config: Config,
@@ -58,9 +58,9 @@ impl Knowledge {
         Self { config, seed, ..Self::default() }
     }
 
-    /// Takes in the corpus's new formulas. Returns whether features were numbered and weighed anew.
-    pub(crate) fn sync(&mut self, corpus: &Corpus) -> bool {
-        for unit in corpus.units().skip(self.units_read).map(|unit| corpus.unit(unit)) {
+    /// Takes in the theory's new formulas. Returns whether features were numbered and weighed anew.
+    pub(crate) fn sync(&mut self, theory: &Theory) -> bool {
+        for unit in theory.units().skip(self.units_read).map(|unit| theory.unit(unit)) {
             if matches!(unit.role, Role::NegatedConjecture | Role::Hypothesis) {
                 self.assumed.grow_and_insert(unit.formula.index());
             } else if unit.role.is_conjecture() && self.is_assumed(unit.formula) {
@@ -68,8 +68,8 @@ impl Knowledge {
                 self.assumed.remove(unit.formula.index());
             }
         }
-        self.units_read = corpus.units().len();
-        let count = corpus.formula_count();
+        self.units_read = theory.units().len();
+        let count = theory.formula_count();
         if count == self.formula_count() {
             return false;
         }
@@ -86,7 +86,7 @@ impl Knowledge {
             };
         }
         let new_formulas = (self.formula_count()..count).map(FormulaId::from_index);
-        let terms: Vec<Term> = new_formulas.clone().map(|formula| corpus.term(formula)).collect();
+        let terms: Vec<Term> = new_formulas.clone().map(|formula| theory.term(formula)).collect();
         let detect = rebuild && self.config.detect_encodings;
         if detect {
             self.wrappers = Wrappers::detect(&terms);
@@ -97,10 +97,10 @@ impl Knowledge {
             self.guards = detect_guards(&outlines);
         }
         let first_new = self.formula_count();
-        let new_in_order = self.place_new(corpus);
+        let new_in_order = self.place_new(theory);
         if self.config.content_names {
             Arc::make_mut(&mut self.names)
-                .read(new_in_order.iter().map(|&formula| corpus.term(formula)));
+                .read(new_in_order.iter().map(|&formula| theory.term(formula)));
         }
         self.renamings.grow(count);
         let synonyms = Arc::make_mut(&mut self.synonyms);
@@ -114,7 +114,7 @@ impl Knowledge {
         Arc::make_mut(&mut self.plain_outlines).reserve(outlines.len());
         for (formula, outline) in new_formulas.zip(&mut outlines) {
             let says_nothing = matches!(
-                corpus.term(formula).head(),
+                theory.term(formula).head(),
                 Head::Operator(Operator::True | Operator::Typing)
             );
             self.rankable.set(formula.index(), !says_nothing);
@@ -124,26 +124,26 @@ impl Knowledge {
             let plain = self.synonyms.remove_from(outline).filter(|_| !self.is_renaming(formula));
             let mut features = self.extract_features(outline, plain.as_ref());
             if self.config.split_conjunctions && !says_nothing {
-                features.extend(self.names.of_conjuncts(corpus.term(formula)));
+                features.extend(self.names.of_conjuncts(theory.term(formula)));
             }
             self.push(std::mem::take(outline), plain, features);
         }
         self.finish();
         if let Some(known) = self.definitions.take() {
-            self.definitions = self.read_definitions(corpus, known, &new_in_order).into();
+            self.definitions = self.read_definitions(theory, known, &new_in_order).into();
         }
         rebuild
     }
 
-    /// Gives the corpus's new formulas their places in the library, and returns them in that order.
-    fn place_new(&mut self, corpus: &Corpus) -> Vec<FormulaId> {
-        let (first_new, problems) = (self.order.len(), corpus.problems().len());
+    /// Gives the theory's new formulas their places in the library, and returns them in that order.
+    fn place_new(&mut self, theory: &Theory) -> Vec<FormulaId> {
+        let (first_new, problems) = (self.order.len(), theory.problems().len());
         if problems as f64 >= REORDER_GROWTH * self.problems_at_reorder as f64 {
             self.problems_at_reorder = problems;
-            self.place_all(corpus.library_order());
+            self.place_all(theory.library_order());
             return self.order.iter().copied().filter(|it| it.index() >= first_new).collect();
         }
-        self.append_places(corpus.formula_count());
+        self.append_places(theory.formula_count());
         self.order[first_new..].to_vec()
     }
 
@@ -155,20 +155,20 @@ impl Knowledge {
     /// Adds the definitions among some formulas.
     fn read_definitions(
         &self,
-        corpus: &Corpus,
+        theory: &Theory,
         mut known: Arc<Definitions>,
         formulas: &[FormulaId],
     ) -> Arc<Definitions> {
         let definitions = Arc::make_mut(&mut known);
         for &formula in formulas {
             definitions
-                .read(formula, corpus.term(formula), &self.wrappers, |it| self.frequency(it));
+                .read(formula, theory.term(formula), &self.wrappers, |it| self.frequency(it));
         }
         known
     }
 
-    pub(crate) fn definitions(&self, corpus: &Corpus) -> &Definitions {
-        self.definitions.get_or_init(|| self.read_definitions(corpus, Arc::default(), &self.order))
+    pub(crate) fn definitions(&self, theory: &Theory) -> &Definitions {
+        self.definitions.get_or_init(|| self.read_definitions(theory, Arc::default(), &self.order))
     }
 
     /// In how many formulas a symbol is.
@@ -243,7 +243,7 @@ impl Knowledge {
         copy
     }
 
-    /// The library of just these formulas, numbered in this order and weighed anew. It has no corpus to sync with.
+    /// The library of just these formulas, numbered in this order and weighed anew. It has no theory to sync with.
     pub(crate) fn part(&self, formulas: &[FormulaId]) -> Self {
         let mut part = Self::new(self.config.clone(), self.seed);
         part.rankable.grow(formulas.len());

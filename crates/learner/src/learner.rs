@@ -2,7 +2,7 @@
 
 use std::sync::RwLock;
 
-use premisa_tptp::{Corpus, FormulaId};
+use premisa_tptp::{FormulaId, Theory};
 
 use crate::combination::LEAST_DEPTH;
 use crate::config::Config;
@@ -39,9 +39,9 @@ impl Learner {
         }
     }
 
-    /// Takes in the formulas that the corpus has gained. Call it before using their ids, always with the same corpus.
-    pub fn sync(&mut self, corpus: &Corpus) {
-        if self.knowledge.sync(corpus) {
+    /// Takes in the formulas that the theory has gained. Call it before using their ids, always with the same theory.
+    pub fn sync(&mut self, theory: &Theory) {
+        if self.knowledge.sync(theory) {
             self.models.fill_with(RwLock::default);
         }
     }
@@ -58,10 +58,10 @@ impl Learner {
         !premises.contains(&goal) && self.knowledge.proofs.add(goal, premises, choice)
     }
 
-    /// Learns in which of the corpus's formulas a model fails. Returns whether that is news.
-    pub fn learn_countermodel(&mut self, corpus: &Corpus, model: &Countermodel) -> bool {
-        self.sync(corpus);
-        self.knowledge.countermodels.add(corpus, model)
+    /// Learns in which of the theory's formulas a model fails. Returns whether that is news.
+    pub fn learn_countermodel(&mut self, theory: &Theory, model: &Countermodel) -> bool {
+        self.sync(theory);
+        self.knowledge.countermodels.add(theory, model)
     }
 
     /// Forgets every proof and model, and keeps what was computed from the formulas alone.

@@ -1,36 +1,36 @@
 //! Premise selection for large theories: features, rankers and their metrics.
 //!
-//! A [`Learner`] takes in the formulas of a corpus and any known proofs, and ranks premises for a goal.
+//! A [`Learner`] takes in the formulas of a theory and any known proofs, and ranks premises for a goal.
 //!
 //! ```
 //! use premisa_learner::{Config, Learner, Query};
-//! use premisa_tptp::Corpus;
+//! use premisa_tptp::Theory;
 //!
-//! let mut corpus = Corpus::new();
+//! let mut theory = Theory::new();
 //! let axioms = "fof(men, axiom, ![X]: (man(X) => mortal(X))).
 //!               fof(law, axiom, ![X]: (born(X) => dies(X))).
 //!               fof(fish, axiom, ![X]: (fish(X) => swims(X))).";
 //! let mut ask = |name: &str| {
 //!     let text = format!("{axioms} fof(goal, conjecture, man({name}) => mortal({name})).");
-//!     corpus.load_query("example.p".as_ref(), text.as_bytes())
+//!     theory.load_query("example.p".as_ref(), text.as_bytes())
 //! };
 //! let (plato, zeno) = (ask("plato")?, ask("zeno")?);
 //! let mut learner = Learner::new(Config::default(), 0);
-//! learner.sync(&corpus);
+//! learner.sync(&theory);
 //!
 //! let best_two = |learner: &Learner, ranker: &str| -> Vec<&str> {
-//!     let goal: Vec<_> = corpus.goal_formulas(zeno).collect();
-//!     let query = Query { goal: &goal, allowed: &corpus.allowed(zeno), hide_own_proof: false };
+//!     let goal: Vec<_> = theory.goal_formulas(zeno).collect();
+//!     let query = Query { goal: &goal, allowed: &theory.allowed(zeno), hide_own_proof: false };
 //!     let ranking = learner.rank(&ranker.parse().unwrap(), query, 2);
 //!     let formulas: Vec<_> = ranking.into_iter().map(|(formula, _score)| formula).collect();
-//!     corpus.premise_units(zeno, &formulas).into_iter().flatten().map(|unit| corpus.name(unit)).collect()
+//!     theory.premise_units(zeno, &formulas).into_iter().flatten().map(|unit| theory.name(unit)).collect()
 //! };
 //! assert_eq!(best_two(&learner, "default")[0], "men");
 //! assert_eq!(best_two(&learner, "knn"), ["men", "fish"]);
 //!
 //! // The premises of a proof come forward for similar goals, even those that share no symbol with them.
-//! let used: Vec<_> = corpus.premises(plato).take(2).map(|unit| corpus.unit(unit).formula).collect();
-//! learner.learn(corpus.goal_formulas(plato).next().unwrap(), &used);
+//! let used: Vec<_> = theory.premises(plato).take(2).map(|unit| theory.unit(unit).formula).collect();
+//! learner.learn(theory.goal_formulas(plato).next().unwrap(), &used);
 //! assert_eq!(best_two(&learner, "knn"), ["men", "law"]);
 //! # Ok::<(), premisa_tptp::Error>(())
 //! ```

@@ -8,7 +8,7 @@ mod read;
 #[cfg(test)]
 mod tests;
 
-use premisa_tptp::{Binder, Corpus, FormulaId, Head, Operator, Symbol, Term, with_stack};
+use premisa_tptp::{Binder, FormulaId, Head, Operator, Symbol, Term, Theory, with_stack};
 use rustc_hash::FxHashMap;
 
 pub use self::countermodels::Countermodels;
@@ -38,14 +38,14 @@ struct Table {
 impl Countermodel {
     /// Whether a formula is true. That is unknown if it is typed, has a symbol that the model does
     /// not interpret, or takes too long.
-    pub fn evaluate(&self, corpus: &Corpus, formula: FormulaId) -> Option<bool> {
-        self.evaluate_within(corpus, formula, EVALUATION_STEPS)
+    pub fn evaluate(&self, theory: &Theory, formula: FormulaId) -> Option<bool> {
+        self.evaluate_within(theory, formula, EVALUATION_STEPS)
     }
 
-    fn evaluate_within(&self, corpus: &Corpus, formula: FormulaId, steps: u32) -> Option<bool> {
-        let term = corpus.term(formula);
+    fn evaluate_within(&self, theory: &Theory, formula: FormulaId, steps: u32) -> Option<bool> {
+        let term = theory.term(formula);
         let is_interpreted = |symbol| self.tables.contains_key(&symbol);
-        if corpus.language(formula).is_typed() || !term.symbols().all(is_interpreted) {
+        if theory.language(formula).is_typed() || !term.symbols().all(is_interpreted) {
             return None;
         }
         Evaluation { model: self, bindings: Vec::new(), steps }.truth(term)
@@ -123,7 +123,7 @@ impl Evaluation<'_> {
         }
     }
 
-    /// Another problem of the corpus may use a spelling in another way, which gives no value.
+    /// Another problem of the theory may use a spelling in another way, which gives no value.
     fn apply(&mut self, symbol: Symbol, term: Term<'_>, is_predicate: bool) -> Option<Value> {
         let table = &self.model.tables[&symbol];
         if table.is_predicate != is_predicate || table.arity != term.children().count() {

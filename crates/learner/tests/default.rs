@@ -3,26 +3,26 @@
 use std::path::Path;
 
 use premisa_learner::{Config, Learner, Query, RankerName, Ranking};
-use premisa_tptp::{Corpus, FixedBitSet, FormulaId, KnownProof, read_proofs};
+use premisa_tptp::{FixedBitSet, FormulaId, KnownProof, Theory, read_proofs};
 
 struct Library {
-    corpus: Corpus,
+    theory: Theory,
     proofs: Vec<KnownProof>,
 }
 
 impl Library {
     fn load() -> Self {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../problems");
-        let mut corpus = Corpus::new();
-        corpus.load_library(&folder.join("library.p"), |_| false).unwrap();
-        let mut proofs = read_proofs(&folder.join("library.deps")).unwrap().bind(&corpus);
+        let mut theory = Theory::new();
+        theory.load_library(&folder.join("library.p"), |_| false).unwrap();
+        let mut proofs = read_proofs(&folder.join("library.deps")).unwrap().bind(&theory);
         proofs.retain(|proof| !proof.premises.is_empty() && !proof.premises.contains(&proof.goal));
-        Self { corpus, proofs }
+        Self { theory, proofs }
     }
 
     fn learner(&self, knows: impl Fn(&KnownProof) -> bool) -> Learner {
         let mut learner = Learner::new(Config::default(), 0);
-        learner.sync(&self.corpus);
+        learner.sync(&self.theory);
         for proof in self.proofs.iter().filter(|proof| knows(proof)) {
             learner.learn(proof.goal, &proof.premises);
         }
@@ -43,15 +43,15 @@ fn place_of(premise: FormulaId, ranking: &Ranking) -> usize {
 
 /// Ranks the premises of a problem, and gives their names.
 fn names_ranked(problem: &str) -> Vec<(String, f32)> {
-    let mut corpus = Corpus::new();
-    let problem = corpus.load_query("test".as_ref(), problem.as_bytes()).unwrap();
+    let mut theory = Theory::new();
+    let problem = theory.load_query("test".as_ref(), problem.as_bytes()).unwrap();
     let mut learner = Learner::new(Config::default(), 0);
-    learner.sync(&corpus);
-    let goal = Vec::from_iter(corpus.goals(problem).iter().map(|&goal| corpus.unit(goal).formula));
-    let query = Query { goal: &goal, allowed: &corpus.allowed(problem), hide_own_proof: false };
+    learner.sync(&theory);
+    let goal = Vec::from_iter(theory.goals(problem).iter().map(|&goal| theory.unit(goal).formula));
+    let query = Query { goal: &goal, allowed: &theory.allowed(problem), hide_own_proof: false };
     let name = |formula| {
-        corpus
-            .name(corpus.premises(problem).find(|&it| corpus.unit(it).formula == formula).unwrap())
+        theory
+            .name(theory.premises(problem).find(|&it| theory.unit(it).formula == formula).unwrap())
     };
     let ranking = learner.rank(&RankerName::default(), query, 100);
     ranking.into_iter().map(|(formula, score)| (name(formula).to_owned(), score)).collect()
@@ -173,12 +173,12 @@ fn odd_problems_are_ranked() {
 fn retraining_learns_the_habits_of_a_library() {
     const GOALS: usize = 200;
     let section = |n| format!("fof(a, axiom, a{n}). fof(g, axiom, g{n} | h{n}).");
-    let mut corpus = Corpus::new();
-    corpus
+    let mut theory = Theory::new();
+    theory
         .load_query("test".as_ref(), String::from_iter((0..GOALS + 3).map(section)).as_bytes())
         .unwrap();
     let mut learner = Learner::new(Config::default(), 0);
-    learner.sync(&corpus);
+    learner.sync(&theory);
     let id = FormulaId::from_index;
     for n in 2..GOALS + 2 {
         assert!(learner.retraining().is_none());
@@ -199,10 +199,10 @@ fn retraining_learns_the_habits_of_a_library() {
 
 #[test]
 fn a_conjecture_is_claimed_even_if_an_earlier_query_assumed_it() {
-    let (mut corpus, mut learner) = (Corpus::new(), Learner::new(Config::default(), 0));
+    let (mut theory, mut learner) = (Theory::new(), Learner::new(Config::default(), 0));
     for (role, is_assumed) in [("hypothesis", true), ("conjecture", false), ("hypothesis", true)] {
-        corpus.load_query("test".as_ref(), format!("fof(a, {role}, p => q).").as_bytes()).unwrap();
-        learner.sync(&corpus);
+        theory.load_query("test".as_ref(), format!("fof(a, {role}, p => q).").as_bytes()).unwrap();
+        learner.sync(&theory);
         assert_eq!(learner.knowledge().is_assumed(FormulaId::from_index(0)), is_assumed, "{role}");
     }
 }

@@ -1,7 +1,7 @@
 //! Checks a proof file against today's input. Nothing is taken on trust from the run that wrote it: each leaf is
 //! parsed afresh, and must equal the problem's own formula of that name.
 
-use premisa_tptp::{ContentHash, Corpus, FormulaId, ProblemId, Role, UnitId};
+use premisa_tptp::{ContentHash, FormulaId, ProblemId, Role, Theory, UnitId};
 
 use crate::check::check_introduced;
 use crate::derivation::{Derivation, Origin, Step, Word};
@@ -43,7 +43,7 @@ pub struct Audit {
 
 /// Checks what [`crate::Verdict::render`] printed. `find` gives today's formula for a hash.
 pub fn audit(
-    corpus: &Corpus,
+    theory: &Theory,
     problem: ProblemId,
     text: &str,
     find: impl Fn(ContentHash) -> Option<FormulaId>,
@@ -61,14 +61,14 @@ pub fn audit(
         match &step.origin {
             Origin::Inferred => {}
             Origin::Introduced => {
-                let is_provers = |word: &str| corpus.symbols().find(word).is_none();
+                let is_provers = |word: &str| theory.symbols().find(word).is_none();
                 check_introduced(&derivation, step, is_provers)?;
             }
             Origin::Declaration if step.source.is_empty() => {}
             Origin::Declaration => declarations.push(formula().ok_or(Rejection::Retyped)?),
             Origin::Leaf(name) => {
                 let formula = formula().ok_or_else(|| Rejection::Altered(name.to_string()))?;
-                let (label, unit) = find_leaf(corpus, problem, step.role, name, formula)
+                let (label, unit) = find_leaf(theory, problem, step.role, name, formula)
                     .ok_or_else(|| Rejection::NotAllowed(name.to_string()))?;
                 match label {
                     _ if !is_used => continue,
@@ -80,23 +80,23 @@ pub fn audit(
             }
         }
     }
-    let is_there = |&goal: &UnitId| goals.contains(&corpus.unit(goal).formula);
-    if !goals.is_empty() && !conjectures(corpus, problem).iter().all(is_there) {
+    let is_there = |&goal: &UnitId| goals.contains(&theory.unit(goal).formula);
+    if !goals.is_empty() && !conjectures(theory, problem).iter().all(is_there) {
         return Err(Rejection::PartialGoal);
     }
-    let leaves = Leaves::find(corpus, problem, &labels)?;
-    let is_declared = |&unit: &UnitId| declarations.contains(&corpus.unit(unit).formula);
+    let leaves = Leaves::find(theory, problem, &labels)?;
+    let is_declared = |&unit: &UnitId| declarations.contains(&theory.unit(unit).formula);
     if leaves.declarations.len() != declarations.len()
         || !leaves.declarations.iter().all(is_declared)
     {
         return Err(Rejection::Retyped);
     }
-    let status = leaves.status(corpus, problem);
+    let status = leaves.status(theory, problem);
     if status.to_string() == claimed {
         let rules =
             cited_rules(&derivation).filter_map(|step| reread(&derivation, step).and_then(&find));
         let rules: Vec<_> = rules.filter(|rule| leaves.formulas.contains(rule)).collect();
-        Ok(Audit { status, premises, reduction: Reduction::new(corpus, problem, &rules) })
+        Ok(Audit { status, premises, reduction: Reduction::new(theory, problem, &rules) })
     } else {
         Err(Rejection::WrongStatus(status))
     }
@@ -117,32 +117,32 @@ fn reread(derivation: &Derivation<'_>, step: &Step<'_>) -> Option<ContentHash> {
     let role = if step.origin == Origin::Declaration { Role::Type } else { Role::Axiom };
     let formula = derivation.text_of(derivation.formula(step));
     let unit = format!("{}(leaf,{},{formula}).", step.language, role.name());
-    let mut scratch = Corpus::new();
+    let mut scratch = Theory::new();
     scratch.load_query("leaf".as_ref(), unit.as_bytes()).ok()?;
     Some(scratch.content_hash(FormulaId(0)))
 }
 
 /// The problem's unit with this name and content, if it may play this role.
 fn find_leaf(
-    corpus: &Corpus,
+    theory: &Theory,
     problem: ProblemId,
     role: &str,
     name: &str,
     formula: FormulaId,
 ) -> Option<(Label, UnitId)> {
-    let is_it = |&unit: &UnitId| corpus.unit(unit).formula == formula && corpus.name(unit) == name;
+    let is_it = |&unit: &UnitId| theory.unit(unit).formula == formula && theory.name(unit) == name;
     let goal = |is_negated| {
-        let goals = corpus.goals(problem).iter().copied();
-        goals.filter(is_it).find(|&goal| corpus.is_negated(goal) == is_negated)
+        let goals = theory.goals(problem).iter().copied();
+        goals.filter(is_it).find(|&goal| theory.is_negated(goal) == is_negated)
     };
     Some(match role {
         "conjecture" | "question" => (Label::Conjecture, goal(false)?),
         "negated_conjecture" => (Label::Assumed(formula), goal(true)?),
         _ => {
-            let first = corpus.premise_units(problem, &[formula])[0]?;
+            let first = theory.premise_units(problem, &[formula])[0]?;
             (
                 Label::Premise(formula),
-                std::iter::once(first).chain(corpus.premises(problem)).find(is_it)?,
+                std::iter::once(first).chain(theory.premises(problem)).find(is_it)?,
             )
         }
     })

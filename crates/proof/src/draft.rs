@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use premisa_tptp::{Corpus, FormulaId, Language, Naming, Node, Term, write_term};
+use premisa_tptp::{FormulaId, Language, Naming, Node, Term, Theory, write_term};
 
 use crate::check::cited_labels;
 use crate::translation::Label;
 
 /// The text for a prover, from an altered first-order goal and premises.
-pub fn draft_text(corpus: &Corpus, premises: &[(FormulaId, Vec<Node>)], goal: &[Node]) -> String {
+pub fn draft_text(theory: &Theory, premises: &[(FormulaId, Vec<Node>)], goal: &[Node]) -> String {
     let premises =
         premises.iter().map(|(formula, nodes)| (Label::Premise(*formula), "axiom", &nodes[..]));
     let mut text = String::new();
     for (label, role, nodes) in premises.chain([(Label::Conjecture, "conjecture", goal)]) {
         text += &format!("fof({label},{role},");
-        write_term(&mut text, corpus.symbols(), Term::new(nodes), Language::Fof, Naming::Generated);
+        write_term(&mut text, theory.symbols(), Term::new(nodes), Language::Fof, Naming::Generated);
         text += ").\n";
     }
     text

@@ -2,7 +2,7 @@
 
 use premisa_tptp::lexer::Token;
 use premisa_tptp::{
-    Binder, Corpus, FormulaId, Head, Operator, ProblemId, Symbol, SymbolKind, Term,
+    Binder, FormulaId, Head, Operator, ProblemId, Symbol, SymbolKind, Term, Theory,
 };
 
 use crate::derivation::{Derivation, Step};
@@ -12,24 +12,24 @@ use crate::translation::{Label, conjectures, declares};
 
 /// What a prover was sent, apart from declarations.
 pub(crate) struct Given<'a> {
-    pub corpus: &'a Corpus,
+    pub theory: &'a Theory,
     pub problem: ProblemId,
     pub labels: Vec<Label>,
     pub reduction: Option<&'a Reduction>,
 }
 
 impl<'a> Given<'a> {
-    pub fn new(corpus: &'a Corpus, problem: ProblemId, premises: &[FormulaId]) -> Self {
-        let goals = corpus.goals(problem).iter().map(|&goal| match corpus.is_negated(goal) {
-            true => Label::Assumed(corpus.unit(goal).formula),
+    pub fn new(theory: &'a Theory, problem: ProblemId, premises: &[FormulaId]) -> Self {
+        let goals = theory.goals(problem).iter().map(|&goal| match theory.is_negated(goal) {
+            true => Label::Assumed(theory.unit(goal).formula),
             false => Label::Conjecture,
         });
         let premises = (premises.iter().copied())
-            .filter(|&formula| !declares(corpus, formula))
+            .filter(|&formula| !declares(theory, formula))
             .map(Label::Premise);
         let mut labels: Vec<_> = premises.chain(goals).collect();
         labels.sort_unstable();
-        Self { corpus, problem, labels, reduction: None }
+        Self { theory, problem, labels, reduction: None }
     }
 
     pub fn label(&self, name: &str) -> Result<Label, Rejection> {
@@ -45,26 +45,26 @@ impl<'a> Given<'a> {
         step: &Step<'_>,
         name: &str,
     ) -> Result<Label, Rejection> {
-        let (corpus, label) = (self.corpus, self.label(name)?);
+        let (theory, label) = (self.theory, self.label(name)?);
         let formulas = match label {
             Label::Premise(formula) | Label::Assumed(formula) => vec![formula],
-            Label::Conjecture => (conjectures(corpus, self.problem).iter())
-                .map(|&goal| corpus.unit(goal).formula)
+            Label::Conjecture => (conjectures(theory, self.problem).iter())
+                .map(|&goal| theory.unit(goal).formula)
                 .collect(),
         };
         let reduced = self.reduction.filter(|_| label == Label::Conjecture).map(Reduction::term);
-        let terms = formulas.iter().map(|&formula| reduced.unwrap_or_else(|| corpus.term(formula)));
-        let is_own = |&symbol: &Symbol| corpus.symbols().kind(symbol) != SymbolKind::Defined;
+        let terms = formulas.iter().map(|&formula| reduced.unwrap_or_else(|| theory.term(formula)));
+        let is_own = |&symbol: &Symbol| theory.symbols().kind(symbol) != SymbolKind::Defined;
         let expected = symbol_set(terms.clone().flat_map(Term::symbols).filter(is_own));
         let essential =
             symbol_set(terms.flat_map(essential_literals).flat_map(Term::symbols).filter(is_own));
         let printed = symbol_set(
             (derivation.formula(step).iter())
                 .filter(|word| matches!(word.token, Token::LowerWord | Token::DistinctObject))
-                .filter_map(|&word| corpus.symbols().from_generated(derivation.spelling(word))),
+                .filter_map(|&word| theory.symbols().from_generated(derivation.spelling(word))),
         );
         // Types may go unprinted, and numbers keep their own spelling.
-        let is_typed = formulas.iter().any(|&formula| corpus.language(formula).is_typed());
+        let is_typed = formulas.iter().any(|&formula| theory.language(formula).is_typed());
         let within = |part: &[Symbol], whole: &[Symbol]| {
             part.iter().all(|it| whole.binary_search(it).is_ok())
         };

@@ -6,19 +6,19 @@
 //!
 //! ```
 //! use premisa_proof::{Status, Translation, check};
-//! use premisa_tptp::Corpus;
+//! use premisa_tptp::Theory;
 //!
-//! let mut corpus = Corpus::new();
-//! let problem = corpus.load_query("rain.p".as_ref(), b"fof(a, axiom, ![X]: wet(X)). fof(b, conjecture, wet(me)).")?;
-//! let given = [corpus.unit(corpus.premises(problem).next().unwrap()).formula];
-//! assert_eq!(&*Translation::default().premise(&corpus, given[0]), "fof(p0,axiom,![X0]: s0(X0)).\n");
+//! let mut theory = Theory::new();
+//! let problem = theory.load_query("rain.p".as_ref(), b"fof(a, axiom, ![X]: wet(X)). fof(b, conjecture, wet(me)).")?;
+//! let given = [theory.unit(theory.premises(problem).next().unwrap()).formula];
+//! assert_eq!(&*Translation::default().premise(&theory, given[0]), "fof(p0,axiom,![X0]: s0(X0)).\n");
 //!
 //! let proof = "fof(f1, axiom, ![X]: s0(X), file('<stdin>', p0)).
 //!              fof(f2, conjecture, s0(s1), file('<stdin>', goal)).
 //!              fof(f3, plain, $false, inference(resolve, [], [f1, inference(negate, [status(cth)], [f2])])).";
-//! let verdict = check(&corpus, problem, &given, proof, &[])?;
+//! let verdict = check(&theory, problem, &given, proof, &[])?;
 //! assert_eq!(verdict.status(), Status::Theorem);
-//! assert!(verdict.render(&corpus, problem).contains("fof(a, axiom, ![X0]: wet(X0), file('rain.p',a))."));
+//! assert!(verdict.render(&theory, problem).contains("fof(a, axiom, ![X0]: wet(X0), file('rain.p',a))."));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -4,7 +4,7 @@
 //! those places, so the reduced goal and the rules together imply the goal.
 
 use premisa_tptp::{
-    Corpus, FormulaId, Head, Language, Naming, Node, Operator, ProblemId, Term, with_stack,
+    FormulaId, Head, Language, Naming, Node, Operator, ProblemId, Term, Theory, with_stack,
     write_term,
 };
 
@@ -29,12 +29,12 @@ pub struct Reduction {
 impl Reduction {
     /// Reduces a problem's only goal, if one of `premises` is a rule that fits it. A more specific rule goes first,
     /// and of equals the earlier.
-    pub fn new(corpus: &Corpus, problem: ProblemId, premises: &[FormulaId]) -> Option<Self> {
-        let goal = plain_goal(corpus, problem)?;
-        let mut rules: Vec<_> = premises.iter().filter_map(|&it| Rule::of(corpus, it)).collect();
+    pub fn new(theory: &Theory, problem: ProblemId, premises: &[FormulaId]) -> Option<Self> {
+        let goal = plain_goal(theory, problem)?;
+        let mut rules: Vec<_> = premises.iter().filter_map(|&it| Rule::of(theory, it)).collect();
         rules.sort_by_key(|rule| std::cmp::Reverse(rule.specificity()));
         let mut reducer = Reducer { rules, out: Vec::new(), applied: Vec::new(), room: MOST_NODES };
-        reducer.reduce(corpus.term(goal), Place { is_positive: true, level: 0, depth: 0 })?;
+        reducer.reduce(theory.term(goal), Place { is_positive: true, level: 0, depth: 0 })?;
         let Reducer { out: nodes, rules, mut applied, .. } = reducer;
         let mut rules: Vec<_> = rules.iter().map(|rule| rule.formula).collect();
         rules.retain(|rule| applied.extract_if(.., |it| it == rule).count() > 0);
@@ -52,15 +52,15 @@ impl Reduction {
     }
 
     /// What a prover gets in place of the goal. It is negated already, so that the prover's leaf follows from ours.
-    pub fn text(&self, corpus: &Corpus) -> String {
-        let negation = negation(corpus, self.term(), Naming::Generated);
+    pub fn text(&self, theory: &Theory) -> String {
+        let negation = negation(theory, self.term(), Naming::Generated);
         format!("fof({},negated_conjecture,{negation}).\n", Label::Conjecture)
     }
 }
 
-pub(crate) fn negation(corpus: &Corpus, formula: Term<'_>, naming: Naming) -> String {
+pub(crate) fn negation(theory: &Theory, formula: Term<'_>, naming: Naming) -> String {
     let mut text = String::from("~ (");
-    write_term(&mut text, corpus.symbols(), formula, Language::Fof, naming);
+    write_term(&mut text, theory.symbols(), formula, Language::Fof, naming);
     text + ")"
 }
 

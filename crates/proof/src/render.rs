@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
-use premisa_tptp::{Corpus, Language, Naming, ProblemId, Role, UnitId, quote, quote_name};
+use premisa_tptp::{Language, Naming, ProblemId, Role, Theory, UnitId, quote, quote_name};
 use rustc_hash::FxHashSet;
 
 use crate::template::{Body, fill};
@@ -17,12 +17,12 @@ pub(crate) const FOREIGN_FORM: &str = "ListOfFormulae";
 
 impl Verdict {
     /// The status line, any answers, and for a proof the derivation between `SZS output` lines.
-    pub fn render(&self, corpus: &Corpus, problem: ProblemId) -> String {
-        self.render_as(corpus, problem, corpus.problem_name(problem))
+    pub fn render(&self, theory: &Theory, problem: ProblemId) -> String {
+        self.render_as(theory, problem, theory.problem_name(problem))
     }
 
     /// The same, with another name for the problem.
-    pub fn render_as(&self, corpus: &Corpus, problem: ProblemId, name: &str) -> String {
+    pub fn render_as(&self, theory: &Theory, problem: ProblemId, name: &str) -> String {
         let (mut out, name) = (status_line(self.status(), name), one_line(name));
         for answer in self.answers() {
             let _ = writeln!(out, "% SZS answers {answer} for {name}");
@@ -34,7 +34,7 @@ impl Verdict {
             Body::Released => panic!("a verdict is not rendered after its steps are released"),
         };
         let _ = writeln!(out, "% SZS output start {form} for {name}");
-        let mut page = Page { corpus, out, taken: FxHashSet::default() };
+        let mut page = Page { theory, out, taken: FxHashSet::default() };
         let leaf_names = self.write_leaves(&mut page, problem);
         let prefix = page.step_prefix();
         let mut out = page.out;
@@ -54,27 +54,27 @@ impl Verdict {
 
     /// Returns the name that stands for each leaf of the template.
     fn write_leaves(&self, page: &mut Page<'_>, problem: ProblemId) -> Vec<String> {
-        let (corpus, leaves) = (page.corpus, &self.leaves);
+        let (theory, leaves) = (page.theory, &self.leaves);
         for &declaration in &leaves.declarations {
             page.leaf(declaration, Role::Type);
         }
         let mut names = Vec::new();
         for &premise in &leaves.premises {
             // What the library calls a theorem or a conjecture is assumed here.
-            let role = corpus.unit(premise).role;
+            let role = theory.unit(premise).role;
             let is_kept = matches!(role, Role::Hypothesis | Role::Definition);
             names.push(page.leaf(premise, if is_kept { role } else { Role::Axiom }));
         }
         names.extend(leaves.assumed.iter().map(|&goal| page.leaf(goal, Role::NegatedConjecture)));
         if leaves.has_conjecture {
-            names.push(page.conjecture(&conjectures(corpus, problem)));
+            names.push(page.conjecture(&conjectures(theory, problem)));
         }
         names
     }
 }
 
 struct Page<'a> {
-    corpus: &'a Corpus,
+    theory: &'a Theory,
     out: String,
     /// Names need not be unique in a problem, but they must be in a derivation.
     taken: FxHashSet<String>,
@@ -91,29 +91,29 @@ impl Page<'_> {
     }
 
     fn leaf(&mut self, unit: UnitId, role: Role) -> String {
-        let (corpus, formula) = (self.corpus, self.corpus.unit(unit).formula);
-        let name = self.claim(corpus.name(unit));
+        let (theory, formula) = (self.theory, self.theory.unit(unit).formula);
+        let name = self.claim(theory.name(unit));
         let _ =
-            write!(self.out, "{}({name}, {}, ", corpus.language(formula).keyword(), role.name());
-        corpus.write_formula(&mut self.out, formula, Naming::User);
+            write!(self.out, "{}({name}, {}, ", theory.language(formula).keyword(), role.name());
+        theory.write_formula(&mut self.out, formula, Naming::User);
         // TPTP's quoted words hold only printable ASCII.
-        let path = corpus.path(unit).as_os_str().as_encoded_bytes();
+        let path = theory.path(unit).as_os_str().as_encoded_bytes();
         let path = quote(&percent_encode(path, ESCAPED).to_string());
-        let _ = writeln!(self.out, ", file({path},{})).", quote_name(corpus.name(unit)));
+        let _ = writeln!(self.out, ", file({path},{})).", quote_name(theory.name(unit)));
         name
     }
 
     /// The conjectures, and the step that made one closed formula of them, if the prover got no plain copy.
     fn conjecture(&mut self, conjectures: &[UnitId]) -> String {
-        let (corpus, role) = (self.corpus, goal_role(self.corpus, conjectures));
+        let (theory, role) = (self.theory, goal_role(self.theory, conjectures));
         let mut names: Vec<_> = conjectures.iter().map(|&goal| self.leaf(goal, role)).collect();
         let rule = match *conjectures {
-            [only] if corpus.language(corpus.unit(only).formula) == Language::Cnf => "close_clause",
+            [only] if theory.language(theory.unit(only).formula) == Language::Cnf => "close_clause",
             [_] => return names.remove(0),
             _ => "conjoin_conjectures",
         };
         let (name, parents) = (self.claim("goal"), names.join(","));
-        let (language, formula) = conjunction(corpus, conjectures, Naming::User);
+        let (language, formula) = conjunction(theory, conjectures, Naming::User);
         let _ = writeln!(
             self.out,
             "{}({name}, {}, {formula}, inference({rule},[status(thm)],[{parents}])).",

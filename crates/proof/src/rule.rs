@@ -1,6 +1,6 @@
 //! Extensionality rules: premises that give conditions under which any two things of some kind are equal.
 
-use premisa_tptp::{Binder, Corpus, FormulaId, Head, Language, Operator, Term};
+use premisa_tptp::{Binder, FormulaId, Head, Language, Operator, Term, Theory};
 
 /// A larger premise is no rule.
 const LARGEST_RULE: usize = 200;
@@ -18,9 +18,9 @@ pub struct Rule<'a> {
 
 impl<'a> Rule<'a> {
     /// The rule that a formula states, if any.
-    pub fn of(corpus: &'a Corpus, formula: FormulaId) -> Option<Self> {
-        let (mut term, mut variables, mut conditions) = (corpus.term(formula), 0, Vec::new());
-        if corpus.language(formula) != Language::Fof || term.nodes().len() > LARGEST_RULE {
+    pub fn of(theory: &'a Theory, formula: FormulaId) -> Option<Self> {
+        let (mut term, mut variables, mut conditions) = (theory.term(formula), 0, Vec::new());
+        if theory.language(formula) != Language::Fof || term.nodes().len() > LARGEST_RULE {
             return None;
         }
         while term.head() == Head::Binder(Binder::Forall) {

@@ -1,13 +1,13 @@
 //! Verdicts by content, which outlive the names and places of formulas.
 
-use premisa_tptp::{ContentHash, Corpus, FormulaId, ProblemId, Role, UnitId};
+use premisa_tptp::{ContentHash, FormulaId, ProblemId, Role, Theory, UnitId};
 use serde::{Deserialize, Serialize};
 
 use crate::template::Body;
 use crate::translation::Label;
 use crate::verdict::{Leaves, Verdict, disproof};
 
-/// A verdict that belongs to no corpus. Stores keep it, so a change of its fields needs a migration.
+/// A verdict that belongs to no theory. Stores keep it, so a change of its fields needs a migration.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StoredVerdict {
     goal: ContentHash,
@@ -22,52 +22,52 @@ pub struct StoredVerdict {
 }
 
 /// Identifies what a problem asks: the content and the polarity of its goals, in any order.
-pub fn goal_hash(corpus: &Corpus, problem: ProblemId) -> ContentHash {
-    let polarity = |goal| match corpus.unit(goal).role {
+pub fn goal_hash(theory: &Theory, problem: ProblemId) -> ContentHash {
+    let polarity = |goal| match theory.unit(goal).role {
         Role::NegatedConjecture => 1,
         Role::Question => 2,
         _ => 0,
     };
-    hash_of_set(corpus, corpus.goals(problem).iter().map(|&goal| (goal, polarity(goal))))
+    hash_of_set(theory, theory.goals(problem).iter().map(|&goal| (goal, polarity(goal))))
 }
 
-fn hash_of_set(corpus: &Corpus, tagged: impl Iterator<Item = (UnitId, u8)>) -> ContentHash {
-    let mut members: Vec<_> = tagged.map(|(unit, tag)| (hash_of(corpus, unit), tag)).collect();
+fn hash_of_set(theory: &Theory, tagged: impl Iterator<Item = (UnitId, u8)>) -> ContentHash {
+    let mut members: Vec<_> = tagged.map(|(unit, tag)| (hash_of(theory, unit), tag)).collect();
     members.sort_unstable();
     members.dedup();
     let bytes = members.into_iter().flat_map(|(hash, tag)| hash.0.into_iter().chain([tag]));
     ContentHash::of(&bytes.collect::<Vec<_>>())
 }
 
-fn hash_of(corpus: &Corpus, unit: UnitId) -> ContentHash {
-    corpus.content_hash(corpus.unit(unit).formula)
+fn hash_of(theory: &Theory, unit: UnitId) -> ContentHash {
+    theory.content_hash(theory.unit(unit).formula)
 }
 
 impl Verdict {
     /// The form in which a store keeps this verdict.
-    pub fn to_stored(&self, corpus: &Corpus, problem: ProblemId) -> StoredVerdict {
-        let hash = |unit| hash_of(corpus, unit);
+    pub fn to_stored(&self, theory: &Theory, problem: ProblemId) -> StoredVerdict {
+        let hash = |unit| hash_of(theory, unit);
         StoredVerdict {
-            goal: goal_hash(corpus, problem),
+            goal: goal_hash(theory, problem),
             premises: match self.body {
-                Body::Saturation => corpus.premises(problem).map(hash).collect(),
+                Body::Saturation => theory.premises(problem).map(hash).collect(),
                 _ => self.leaves.premises.iter().copied().map(hash).collect(),
             },
             assumed: self.leaves.assumed.iter().copied().map(hash).collect(),
             has_conjecture: self.leaves.has_conjecture,
-            declarations: self.declarations_hash(corpus, problem),
+            declarations: self.declarations_hash(theory, problem),
             answers: self.answers.clone(),
             body: self.body.clone(),
         }
     }
 
-    fn declarations_hash(&self, corpus: &Corpus, problem: ProblemId) -> ContentHash {
+    fn declarations_hash(&self, theory: &Theory, problem: ProblemId) -> ContentHash {
         if self.status().is_proof() {
-            return hash_of_set(corpus, self.leaves.declarations.iter().map(|&unit| (unit, 0)));
+            return hash_of_set(theory, self.leaves.declarations.iter().map(|&unit| (unit, 0)));
         }
         let all =
-            corpus.problem_units(problem).filter(|&unit| corpus.unit(unit).role == Role::Type);
-        hash_of_set(corpus, all.map(|unit| (unit, 0)))
+            theory.problem_units(problem).filter(|&unit| theory.unit(unit).role == Role::Type);
+        hash_of_set(theory, all.map(|unit| (unit, 0)))
     }
 }
 
@@ -84,25 +84,25 @@ impl StoredVerdict {
     /// unchanged and allowed. A disproof needs that no premise is new. `find` gives today's formula for a hash.
     pub fn bind(
         &self,
-        corpus: &Corpus,
+        theory: &Theory,
         problem: ProblemId,
         find: impl Fn(ContentHash) -> Option<FormulaId>,
     ) -> Option<Verdict> {
-        if self.goal != goal_hash(corpus, problem) {
+        if self.goal != goal_hash(theory, problem) {
             return None;
         }
-        let find = |hash| find(hash).filter(|&formula| corpus.content_hash(formula) == hash);
+        let find = |hash| find(hash).filter(|&formula| theory.content_hash(formula) == hash);
         let verdict = if let Body::Saturation = self.body {
             let saturated: Vec<_> = self.premises.iter().filter_map(|&it| find(it)).collect();
-            disproof(corpus, problem, &saturated)?
+            disproof(theory, problem, &saturated)?
         } else {
             let labels: Vec<_> = (self.premises.iter().map(|&it| find(it).map(Label::Premise)))
                 .chain(self.assumed.iter().map(|&it| find(it).map(Label::Assumed)))
                 .chain(self.has_conjecture.then_some(Some(Label::Conjecture)))
                 .collect::<Option<_>>()?;
-            let leaves = Leaves::find(corpus, problem, &labels).ok()?;
-            Verdict::of_proof(corpus, problem, leaves, self.body.clone(), self.answers.clone())
+            let leaves = Leaves::find(theory, problem, &labels).ok()?;
+            Verdict::of_proof(theory, problem, leaves, self.body.clone(), self.answers.clone())
         };
-        (verdict.declarations_hash(corpus, problem) == self.declarations).then_some(verdict)
+        (verdict.declarations_hash(theory, problem) == self.declarations).then_some(verdict)
     }
 }

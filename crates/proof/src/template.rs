@@ -8,7 +8,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use premisa_tptp::lexer::Token;
-use premisa_tptp::{Corpus, Language, Naming, UnitId};
+use premisa_tptp::{Language, Naming, Theory, UnitId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -55,13 +55,13 @@ pub(crate) fn leaf(number: usize) -> String {
 
 /// The template of the steps from a goal to the negation of its reduction, and what stands for the last.
 pub(crate) fn reduction(
-    corpus: &Corpus,
+    theory: &Theory,
     reduction: &Reduction,
     goal: &str,
     rules: impl Iterator<Item = String>,
 ) -> (String, String) {
-    let [before, after] = [corpus.term(reduction.goal), reduction.term()]
-        .map(|it| negation(corpus, it, Naming::User));
+    let [before, after] = [theory.term(reduction.goal), reduction.term()]
+        .map(|it| negation(theory, it, Naming::User));
     let rules = rules.collect::<Vec<_>>().join(",");
     let steps = format!(
         "fof({STEP}negated, negated_conjecture, {before}, inference(assume_negation,[status(cth)],[{goal}])).\n\
@@ -74,16 +74,16 @@ pub(crate) fn reduction(
 /// The template of the steps in `order`, after the declarations of the prover's own symbols. `leaf` gives what
 /// stands for a step that is a leaf.
 pub(crate) fn steps(
-    corpus: &Corpus,
+    theory: &Theory,
     derivation: &Derivation<'_>,
     order: &[usize],
     user_declarations: &[UnitId],
     leaf: impl Fn(usize) -> Option<String>,
 ) -> String {
     let is_higher_order =
-        |&unit: &UnitId| corpus.language(corpus.unit(unit).formula) == Language::Thf;
+        |&unit: &UnitId| theory.language(theory.unit(unit).formula) == Language::Thf;
     let mut writer = Writer {
-        corpus,
+        theory,
         derivation,
         names: vec![String::new(); derivation.steps.len()],
         symbols: FxHashMap::default(),
@@ -99,14 +99,14 @@ pub(crate) fn steps(
         }
     }
     let declared: FxHashSet<_> = (user_declarations.iter())
-        .filter_map(|&unit| corpus.term(corpus.unit(unit).formula).symbols().next())
+        .filter_map(|&unit| theory.term(theory.unit(unit).formula).symbols().next())
         .collect();
     // A declaration precedes its uses, so going backwards also finds the types that declarations need.
     let mut declarations = Vec::new();
     for (index, step) in derivation.steps.iter().enumerate().rev() {
         let is_needed = |symbol: &str| {
             let is_users =
-                corpus.symbols().from_generated(symbol).filter(|it| declared.contains(it));
+                theory.symbols().from_generated(symbol).filter(|it| declared.contains(it));
             writer.symbols.contains_key(symbol) && is_users.is_none()
         };
         if step.origin == Origin::Declaration
@@ -126,7 +126,7 @@ fn declared_by<'a>(derivation: &Derivation<'a>, step: &Step<'_>) -> Option<&'a s
 }
 
 struct Writer<'a> {
-    corpus: &'a Corpus,
+    theory: &'a Theory,
     derivation: &'a Derivation<'a>,
     /// What stands for each step that has been written.
     names: Vec<String>,
@@ -158,7 +158,7 @@ impl Writer<'_> {
     }
 
     fn words(&mut self, out: &mut String, words: &[Word], is_formula: bool) {
-        let (corpus, derivation) = (self.corpus, self.derivation);
+        let (theory, derivation) = (self.theory, self.derivation);
         let mut previous: Option<Word> = None;
         for &word in words {
             if previous.is_some_and(|last| last.end != word.start && last.token != Token::Open) {
@@ -172,11 +172,11 @@ impl Writer<'_> {
                     // Most words of a source are names of rules, which a user's symbol may well equal.
                     if is_formula
                         || self.symbols.contains_key(spelling)
-                        || corpus.symbols().from_generated(spelling).is_some()
+                        || theory.symbols().from_generated(spelling).is_some()
                     {
                         self.symbols
                             .entry(spelling)
-                            .or_insert_with(|| user_symbol(corpus, spelling))
+                            .or_insert_with(|| user_symbol(theory, spelling))
                     } else {
                         spelling
                     }
@@ -188,8 +188,8 @@ impl Writer<'_> {
 }
 
 /// The user's spelling of a generated symbol. A prover's own symbol is kept apart from all of the user's.
-fn user_symbol<'a>(corpus: &'a Corpus, word: &'a str) -> Cow<'a, str> {
-    let symbols = corpus.symbols();
+fn user_symbol<'a>(theory: &'a Theory, word: &'a str) -> Cow<'a, str> {
+    let symbols = theory.symbols();
     if let Some(symbol) = symbols.from_generated(word) {
         return symbols.spelling(symbol).into();
     }
@@ -202,13 +202,13 @@ fn user_symbol<'a>(corpus: &'a Corpus, word: &'a str) -> Cow<'a, str> {
 }
 
 /// Any text, with the user's spelling for each generated symbol in it.
-pub(crate) fn with_user_symbols(corpus: &Corpus, text: &str) -> String {
+pub(crate) fn with_user_symbols(theory: &Theory, text: &str) -> String {
     let is_break = |next: char| !next.is_ascii_alphanumeric() && next != '_' && next != '"';
     let mut out = String::with_capacity(text.len());
     for piece in text.split_inclusive(is_break) {
         let (word, rest) = piece.split_at(piece.trim_end_matches(is_break).len());
-        let symbol = corpus.symbols().from_generated(word);
-        out.extend([symbol.map_or(word, |symbol| corpus.symbols().spelling(symbol)), rest]);
+        let symbol = theory.symbols().from_generated(word);
+        out.extend([symbol.map_or(word, |symbol| theory.symbols().spelling(symbol)), rest]);
     }
     out
 }

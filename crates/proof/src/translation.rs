@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use premisa_tptp::{Corpus, FormulaId, Language, Naming, ProblemId, Role, UnitId, write_term};
+use premisa_tptp::{FormulaId, Language, Naming, ProblemId, Role, Theory, UnitId, write_term};
 
 use crate::reduction::Reduction;
 
@@ -49,33 +49,33 @@ impl Translation {
     pub const VERSION: u32 = 1;
 
     /// A premise or a type declaration, as one whole unit.
-    pub fn premise(&mut self, corpus: &Corpus, formula: FormulaId) -> Arc<str> {
+    pub fn premise(&mut self, theory: &Theory, formula: FormulaId) -> Arc<str> {
         if self.premises.len() <= formula.index() {
-            self.premises.resize(corpus.formula_count(), None);
+            self.premises.resize(theory.formula_count(), None);
         }
         let print = || {
-            let role = if declares(corpus, formula) { Role::Type } else { Role::Axiom };
-            unit(corpus, Label::Premise(formula), role, formula).into()
+            let role = if declares(theory, formula) { Role::Type } else { Role::Axiom };
+            unit(theory, Label::Premise(formula), role, formula).into()
         };
         self.premises[formula.index()].get_or_insert_with(print).clone()
     }
 
     /// The problem's negated conjectures and its conjecture. Several conjectures become one, since provers would
     /// stop at the first that they prove. Empty if the problem has no goal.
-    pub fn goal(&self, corpus: &Corpus, problem: ProblemId) -> Arc<str> {
-        let mut assumed: Vec<_> = (corpus.goals(problem).iter())
-            .filter(|&&goal| corpus.is_negated(goal))
-            .map(|&goal| corpus.unit(goal).formula)
+    pub fn goal(&self, theory: &Theory, problem: ProblemId) -> Arc<str> {
+        let mut assumed: Vec<_> = (theory.goals(problem).iter())
+            .filter(|&&goal| theory.is_negated(goal))
+            .map(|&goal| theory.unit(goal).formula)
             .collect();
         assumed.sort_unstable();
         assumed.dedup();
         let mut text: String = (assumed.into_iter())
-            .map(|formula| unit(corpus, Label::Assumed(formula), Role::NegatedConjecture, formula))
+            .map(|formula| unit(theory, Label::Assumed(formula), Role::NegatedConjecture, formula))
             .collect();
-        let conjectures = conjectures(corpus, problem);
+        let conjectures = conjectures(theory, problem);
         if !conjectures.is_empty() {
-            let (language, formula) = conjunction(corpus, &conjectures, Naming::Generated);
-            let (keyword, role) = (language.keyword(), goal_role(corpus, &conjectures).name());
+            let (language, formula) = conjunction(theory, &conjectures, Naming::Generated);
+            let (keyword, role) = (language.keyword(), goal_role(theory, &conjectures).name());
             text += &format!("{keyword}({},{role},{formula}).\n", Label::Conjecture);
         }
         text.into()
@@ -84,66 +84,66 @@ impl Translation {
     /// The [goal](Self::goal), or its reduction if there is one.
     pub fn reduced_goal(
         &self,
-        corpus: &Corpus,
+        theory: &Theory,
         problem: ProblemId,
         reduction: Option<&Reduction>,
     ) -> Arc<str> {
-        reduction.map_or_else(|| self.goal(corpus, problem), |it| it.text(corpus).into())
+        reduction.map_or_else(|| self.goal(theory, problem), |it| it.text(theory).into())
     }
 }
 
-pub(crate) fn declares(corpus: &Corpus, formula: FormulaId) -> bool {
-    corpus.term(formula).head().is_declaration()
+pub(crate) fn declares(theory: &Theory, formula: FormulaId) -> bool {
+    theory.term(formula).head().is_declaration()
 }
 
-fn unit(corpus: &Corpus, label: Label, role: Role, formula: FormulaId) -> String {
-    let language = match corpus.language(formula) {
+fn unit(theory: &Theory, label: Label, role: Role, formula: FormulaId) -> String {
+    let language = match theory.language(formula) {
         Language::Tcf => Language::Tff,
         language => language,
     };
     let mut text = format!("{}({label},{},", language.keyword(), role.name());
-    corpus.write_formula(&mut text, formula, Naming::Generated);
+    theory.write_formula(&mut text, formula, Naming::Generated);
     text + ").\n"
 }
 
 /// The problem's goal, if it is a single conjecture in FOF.
-pub fn plain_goal(corpus: &Corpus, problem: ProblemId) -> Option<FormulaId> {
-    let &[unit] = corpus.goals(problem) else { return None };
-    let goal = corpus.unit(unit);
-    let is_claimed = !corpus.is_negated(unit) && goal.role != Role::Question;
-    (is_claimed && corpus.language(goal.formula) == Language::Fof).then_some(goal.formula)
+pub fn plain_goal(theory: &Theory, problem: ProblemId) -> Option<FormulaId> {
+    let &[unit] = theory.goals(problem) else { return None };
+    let goal = theory.unit(unit);
+    let is_claimed = !theory.is_negated(unit) && goal.role != Role::Question;
+    (is_claimed && theory.language(goal.formula) == Language::Fof).then_some(goal.formula)
 }
 
 /// The goals that are to be proved.
-pub(crate) fn conjectures(corpus: &Corpus, problem: ProblemId) -> Vec<UnitId> {
-    corpus.goals(problem).iter().copied().filter(|&goal| !corpus.is_negated(goal)).collect()
+pub(crate) fn conjectures(theory: &Theory, problem: ProblemId) -> Vec<UnitId> {
+    theory.goals(problem).iter().copied().filter(|&goal| !theory.is_negated(goal)).collect()
 }
 
-pub(crate) fn goal_role(corpus: &Corpus, conjectures: &[UnitId]) -> Role {
+pub(crate) fn goal_role(theory: &Theory, conjectures: &[UnitId]) -> Role {
     match conjectures {
-        &[only] if corpus.unit(only).role == Role::Question => Role::Question,
+        &[only] if theory.unit(only).role == Role::Question => Role::Question,
         _ => Role::Conjecture,
     }
 }
 
 /// The conjectures as one closed formula. Provers take no clause as a conjecture.
 pub(crate) fn conjunction(
-    corpus: &Corpus,
+    theory: &Theory,
     conjectures: &[UnitId],
     naming: Naming,
 ) -> (Language, String) {
     let mut widest = Language::Fof;
     let mut parts = Vec::new();
     for &conjecture in conjectures {
-        let formula = corpus.unit(conjecture).formula;
-        let language = match corpus.language(formula) {
+        let formula = theory.unit(conjecture).formula;
+        let language = match theory.language(formula) {
             Language::Cnf => Language::Fof,
             Language::Tcf => Language::Tff,
             language => language,
         };
         widest = widest.max(language);
         let mut text = String::new();
-        write_term(&mut text, corpus.symbols(), corpus.term(formula), language, naming);
+        write_term(&mut text, theory.symbols(), theory.term(formula), language, naming);
         parts.push(text);
     }
     (widest, if parts.len() == 1 { parts.remove(0) } else { format!("({})", parts.join(") & (")) })

@@ -1,13 +1,13 @@
 //! Verdicts. The status follows from the leaves that were checked.
 
-use premisa_tptp::{Corpus, FormulaId, Head, Language, Operator, ProblemId, Role, UnitId};
+use premisa_tptp::{FormulaId, Head, Language, Operator, ProblemId, Role, Theory, UnitId};
 
 use crate::rejection::Rejection;
 use crate::status::Status;
 use crate::template::Body;
 use crate::translation::{Label, conjectures};
 
-/// A checked proof, or a confirmed disproof, of one problem of a corpus.
+/// A checked proof, or a confirmed disproof, of one problem of a theory.
 #[derive(Clone, Debug)]
 pub struct Verdict {
     status: Status,
@@ -31,16 +31,16 @@ pub(crate) struct Leaves {
 
 impl Leaves {
     /// Finds the problem's own unit for each label, or else rejects the proof.
-    pub fn find(corpus: &Corpus, problem: ProblemId, labels: &[Label]) -> Result<Self, Rejection> {
+    pub fn find(theory: &Theory, problem: ProblemId, labels: &[Label]) -> Result<Self, Rejection> {
         let refusal = |label: Label| Rejection::NotAllowed(label.to_string());
-        let goals = corpus.goals(problem);
+        let goals = theory.goals(problem);
         let mut leaves = Self::default();
         for &label in labels {
             match label {
                 Label::Premise(formula) => leaves.formulas.push(formula),
                 Label::Assumed(formula) => {
                     let states = |&&goal: &&UnitId| {
-                        corpus.is_negated(goal) && corpus.unit(goal).formula == formula
+                        theory.is_negated(goal) && theory.unit(goal).formula == formula
                     };
                     leaves.assumed.push(*goals.iter().find(states).ok_or_else(|| refusal(label))?);
                 }
@@ -50,13 +50,13 @@ impl Leaves {
         if labels.is_empty() {
             return Err(Rejection::NoLeaves);
         }
-        leaves.premises = (corpus.premise_units(problem, &leaves.formulas).into_iter())
+        leaves.premises = (theory.premise_units(problem, &leaves.formulas).into_iter())
             .zip(&leaves.formulas)
             .map(|(unit, &formula)| unit.ok_or_else(|| refusal(Label::Premise(formula))))
             .collect::<Result<_, _>>()?;
-        let goal_formulas = corpus.goal_formulas(problem);
+        let goal_formulas = theory.goal_formulas(problem);
         leaves.declarations =
-            corpus.declarations(problem, leaves.formulas.iter().copied().chain(goal_formulas));
+            theory.declarations(problem, leaves.formulas.iter().copied().chain(goal_formulas));
         Ok(leaves)
     }
 
@@ -65,8 +65,8 @@ impl Leaves {
     }
 
     /// What a refutation from these leaves shows.
-    pub fn status(&self, corpus: &Corpus, problem: ProblemId) -> Status {
-        match (conjectures(corpus, problem).is_empty(), self.uses_goal()) {
+    pub fn status(&self, theory: &Theory, problem: ProblemId) -> Status {
+        match (conjectures(theory, problem).is_empty(), self.uses_goal()) {
             (true, _) => Status::Unsatisfiable,
             (false, true) => Status::Theorem,
             (false, false) => Status::ContradictoryAxioms,
@@ -76,21 +76,21 @@ impl Leaves {
 
 impl Verdict {
     pub(crate) fn of_proof(
-        corpus: &Corpus,
+        theory: &Theory,
         problem: ProblemId,
         leaves: Leaves,
         body: Body,
         answers: Vec<String>,
     ) -> Self {
-        let conjectures = conjectures(corpus, problem);
-        let status = leaves.status(corpus, problem);
+        let conjectures = conjectures(theory, problem);
+        let status = leaves.status(theory, problem);
         let is_false = |&goal: &UnitId| {
-            corpus.term(corpus.unit(goal).formula).head() == Head::Operator(Operator::False)
+            theory.term(theory.unit(goal).formula).head() == Head::Operator(Operator::False)
         };
         let is_intended = leaves.uses_goal()
             || conjectures.iter().any(is_false)
-            || leaves.premises.iter().any(|&unit| corpus.unit(unit).role == Role::Hypothesis);
-        let has_goal = !corpus.goals(problem).is_empty();
+            || leaves.premises.iter().any(|&unit| theory.unit(unit).role == Role::Hypothesis);
+        let has_goal = !theory.goals(problem).is_empty();
         let (is_clash, is_learnable) = (has_goal && !is_intended, has_goal && is_intended);
         Self { status, is_clash, is_learnable, leaves, body, answers }
     }
@@ -147,26 +147,26 @@ impl Verdict {
 }
 
 /// Whether a saturation of the problem can be trusted.
-pub fn may_disprove(corpus: &Corpus, problem: ProblemId) -> bool {
-    let is_sent = |&unit: &UnitId| corpus.is_usable(unit) || corpus.unit(unit).role == Role::Type;
-    let goals = corpus.goals(problem).iter().copied();
-    let mut units = goals.chain(corpus.problem_units(problem).filter(is_sent));
-    units.all(|unit| is_plain_first_order(corpus, corpus.unit(unit).formula))
+pub fn may_disprove(theory: &Theory, problem: ProblemId) -> bool {
+    let is_sent = |&unit: &UnitId| theory.is_usable(unit) || theory.unit(unit).role == Role::Type;
+    let goals = theory.goals(problem).iter().copied();
+    let mut units = goals.chain(theory.problem_units(problem).filter(is_sent));
+    units.all(|unit| is_plain_first_order(theory, theory.unit(unit).formula))
 }
 
 /// Whether complete strategies are complete for this formula. Provers treat interpreted symbols and the richer
 /// logics incompletely, and numerals reach them as plain constants.
-pub fn is_plain_first_order(corpus: &Corpus, formula: FormulaId) -> bool {
-    corpus.language(formula) != Language::Thf && corpus.traits(formula) == Default::default()
+pub fn is_plain_first_order(theory: &Theory, formula: FormulaId) -> bool {
+    theory.language(formula) != Language::Thf && theory.traits(formula) == Default::default()
 }
 
 /// The verdict after a complete strategy has saturated `given` with the goal. There is none unless `given` is the
 /// whole problem and [`may_disprove`] holds.
-pub fn disproof(corpus: &Corpus, problem: ProblemId, given: &[FormulaId]) -> Option<Verdict> {
-    let mut missing = corpus.allowed(problem);
+pub fn disproof(theory: &Theory, problem: ProblemId, given: &[FormulaId]) -> Option<Verdict> {
+    let mut missing = theory.allowed(problem);
     given.iter().for_each(|formula| missing.remove(formula.index()));
-    (missing.is_clear() && may_disprove(corpus, problem)).then(|| Verdict {
-        status: match conjectures(corpus, problem).is_empty() {
+    (missing.is_clear() && may_disprove(theory, problem)).then(|| Verdict {
+        status: match conjectures(theory, problem).is_empty() {
             true => Status::Satisfiable,
             false => Status::CounterSatisfiable,
         },

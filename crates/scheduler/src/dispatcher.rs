@@ -6,7 +6,7 @@ use premisa_proof::{Translation, Verdict, first_order_text};
 use premisa_provers::{
     Attempt, Ending, Language, Limits, Outcome, Piece, Pool, PoolError, children_cpu, own_cpu,
 };
-use premisa_tptp::{ContentHash, Corpus};
+use premisa_tptp::{ContentHash, Theory};
 
 use crate::job::Job;
 use crate::ledger::{self, AttemptRecord, Hash};
@@ -86,30 +86,30 @@ impl Dispatcher {
     }
 
     /// The job's identity in the cache. It holds neither the limit nor the order of the premises.
-    pub(crate) fn key(&self, corpus: &Corpus, job: &Job) -> Hash {
-        let formulas = job.formulas(corpus);
-        let hashes = formulas.map(|formula| u128::from_le_bytes(corpus.content_hash(formula).0));
+    pub(crate) fn key(&self, theory: &Theory, job: &Job) -> Hash {
+        let formulas = job.formulas(theory);
+        let hashes = formulas.map(|formula| u128::from_le_bytes(theory.content_hash(formula).0));
         let mut bytes = hashes.fold(0, u128::wrapping_add).to_le_bytes().to_vec();
         bytes.extend(self.toolkit.fingerprint(job.tool).0);
         bytes.extend(job.seed.to_le_bytes());
         bytes.extend(Translation::VERSION.to_le_bytes());
-        for &goal in job.goals(corpus) {
-            bytes.extend(corpus.content_hash(corpus.unit(goal).formula).0);
-            bytes.push(corpus.is_negated(goal).into());
+        for &goal in job.goals(theory) {
+            bytes.extend(theory.content_hash(theory.unit(goal).formula).0);
+            bytes.push(theory.is_negated(goal).into());
         }
-        bytes.extend(job.rules().iter().flat_map(|&rule| corpus.content_hash(rule).0));
+        bytes.extend(job.rules().iter().flat_map(|&rule| theory.content_hash(rule).0));
         ContentHash::of(&bytes).0
     }
 
     /// What an outcome shows or why it cannot be believed, and its record if it can be.
     pub(crate) fn assess(
         &self,
-        corpus: &Corpus,
+        theory: &Theory,
         job: &Job,
         key: Hash,
         outcome: &Outcome,
     ) -> (Result<Option<Verdict>, String>, Option<AttemptRecord>) {
-        let judgement = job.judge(corpus, &outcome.ending);
+        let judgement = job.judge(theory, &outcome.ending);
         let record = self.record(job, key, outcome).filter(|_| judgement.is_ok());
         (judgement, record)
     }
@@ -137,8 +137,8 @@ impl Dispatcher {
     }
 
     /// Queues a job, and returns the id that its outcome will have.
-    pub fn submit(&mut self, corpus: &Corpus, job: &Job) -> u64 {
-        let pieces = self.pieces(corpus, job);
+    pub fn submit(&mut self, theory: &Theory, job: &Job) -> u64 {
+        let pieces = self.pieces(theory, job);
         self.submit_pieces(job, pieces)
     }
 
@@ -152,18 +152,18 @@ impl Dispatcher {
         self.next_id
     }
 
-    fn pieces(&mut self, corpus: &Corpus, job: &Job) -> Vec<Piece> {
-        let mut formulas: Vec<_> = job.formulas(corpus).collect();
+    fn pieces(&mut self, theory: &Theory, job: &Job) -> Vec<Piece> {
+        let mut formulas: Vec<_> = job.formulas(theory).collect();
         let texts: Vec<_> =
-            formulas.iter().map(|&it| self.translation.premise(corpus, it)).collect();
+            formulas.iter().map(|&it| self.translation.premise(theory, it)).collect();
         let goal = match job.has_goal {
-            true => self.translation.reduced_goal(corpus, job.problem, job.reduction.as_deref()),
+            true => self.translation.reduced_goal(theory, job.problem, job.reduction.as_deref()),
             false => "".into(),
         };
-        formulas.extend(job.goals(corpus).iter().map(|&goal| corpus.unit(goal).formula));
+        formulas.extend(job.goals(theory).iter().map(|&goal| theory.unit(goal).formula));
         let knows_arithmetic = || self.toolkit.prover_of(job.tool).reads(Language::Arithmetic);
         if let Some(text) =
-            first_order_text(corpus, &formulas, knows_arithmetic, || texts.concat() + &goal)
+            first_order_text(theory, &formulas, knows_arithmetic, || texts.concat() + &goal)
         {
             return vec![Piece::Inline(text)];
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use premisa_proof::{Reduction, Verdict, check, check_foreign, check_reduced};
 use premisa_provers::Ending;
-use premisa_tptp::{Corpus, FormulaId, ProblemId, UnitId};
+use premisa_tptp::{FormulaId, ProblemId, Theory, UnitId};
 
 /// One prover run on some of a problem's premises.
 #[derive(Clone, Debug)]
@@ -37,28 +37,28 @@ impl Job {
         self.reduction.as_deref().map_or(&[], Reduction::rules)
     }
 
-    pub(crate) fn goals<'a>(&self, corpus: &'a Corpus) -> &'a [UnitId] {
-        if self.has_goal { corpus.goals(self.problem) } else { &[] }
+    pub(crate) fn goals<'a>(&self, theory: &'a Theory) -> &'a [UnitId] {
+        if self.has_goal { theory.goals(self.problem) } else { &[] }
     }
 
     /// The declarations that it needs, and its premises.
-    pub fn formulas(&self, corpus: &Corpus) -> impl Iterator<Item = FormulaId> {
-        let goals = self.goals(corpus).iter().map(|&goal| corpus.unit(goal).formula);
-        let units = corpus.declarations(self.problem, goals.chain(self.premises.iter().copied()));
-        let declarations = units.into_iter().map(|unit| corpus.unit(unit).formula);
+    pub fn formulas(&self, theory: &Theory) -> impl Iterator<Item = FormulaId> {
+        let goals = self.goals(theory).iter().map(|&goal| theory.unit(goal).formula);
+        let units = theory.declarations(self.problem, goals.chain(self.premises.iter().copied()));
+        let declarations = units.into_iter().map(|unit| theory.unit(unit).formula);
         declarations.chain(self.premises.iter().copied())
     }
 
     /// The verdict, if the prover has a proof, or else why it cannot be believed.
-    pub fn judge(&self, corpus: &Corpus, ending: &Ending) -> Result<Option<Verdict>, String> {
+    pub fn judge(&self, theory: &Theory, ending: &Ending) -> Result<Option<Verdict>, String> {
         let (problem, given) = (self.problem, &self.premises);
         let checked = match (ending, &self.reduction) {
             (Ending::Proof { text, .. }, Some(reduction)) => {
-                check_reduced(corpus, problem, given, reduction, text)
+                check_reduced(theory, problem, given, reduction, text)
             }
-            (Ending::Proof { text, answers }, None) => check(corpus, problem, given, text, answers),
+            (Ending::Proof { text, answers }, None) => check(theory, problem, given, text, answers),
             (Ending::ForeignProof { used, text }, _) => {
-                check_foreign(corpus, problem, given, used.as_deref(), text)
+                check_foreign(theory, problem, given, used.as_deref(), text)
             }
             (Ending::Failed(failure), _) => return Err(failure.to_string()),
             (Ending::MemoryOut, _) => {

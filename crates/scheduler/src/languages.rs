@@ -1,12 +1,12 @@
 //! Which languages a prover must read to be given a problem.
 
 use premisa_provers::Language;
-use premisa_tptp::{Binder, Corpus, FormulaId, Fragment, Head, Node, ProblemId};
+use premisa_tptp::{Binder, FormulaId, Fragment, Head, Node, ProblemId, Theory};
 
 /// Finds the languages of problems. Those of a library share their prefixes, which are walked once.
 #[derive(Default)]
 pub struct Languages {
-    /// How many of the corpus's formulas have been looked at, and whether any of them is typed.
+    /// How many of the theory's formulas have been looked at, and whether any of them is typed.
     scanned: (usize, bool),
     /// For each length of a prefix of the library, less one, a bit for each language that it needs.
     prefixes: Vec<u8>,
@@ -14,60 +14,60 @@ pub struct Languages {
 
 impl Languages {
     /// The languages of a problem's formulas.
-    pub fn of(&mut self, corpus: &Corpus, problem: ProblemId) -> Vec<Language> {
-        among(self.bits_of(corpus, problem))
+    pub fn of(&mut self, theory: &Theory, problem: ProblemId) -> Vec<Language> {
+        among(self.bits_of(theory, problem))
     }
 
     /// The languages of all these problems together.
-    pub fn of_all(corpus: &Corpus, problems: impl IntoIterator<Item = ProblemId>) -> Vec<Language> {
+    pub fn of_all(theory: &Theory, problems: impl IntoIterator<Item = ProblemId>) -> Vec<Language> {
         let mut languages = Self::default();
-        among(problems.into_iter().fold(0, |all, problem| all | languages.bits_of(corpus, problem)))
+        among(problems.into_iter().fold(0, |all, problem| all | languages.bits_of(theory, problem)))
     }
 
-    fn bits_of(&mut self, corpus: &Corpus, problem: ProblemId) -> u8 {
-        let mut unseen = corpus.formulas().skip(self.scanned.0);
-        let has_types = self.scanned.1 || unseen.any(|it| corpus.language(it).is_typed());
-        self.scanned = (corpus.formula_count(), has_types);
+    fn bits_of(&mut self, theory: &Theory, problem: ProblemId) -> u8 {
+        let mut unseen = theory.formulas().skip(self.scanned.0);
+        let has_types = self.scanned.1 || unseen.any(|it| theory.language(it).is_typed());
+        self.scanned = (theory.formula_count(), has_types);
         if !has_types {
             return bit(Language::Fof);
         }
-        let of_unit = |unit| bits(corpus, corpus.unit(unit).formula);
-        let mut needed = corpus.goals(problem).iter().fold(0, |all, &goal| all | of_unit(goal));
-        if corpus.is_in_library(problem) {
-            for unit in corpus.problem_units(problem).skip(self.prefixes.len()) {
+        let of_unit = |unit| bits(theory, theory.unit(unit).formula);
+        let mut needed = theory.goals(problem).iter().fold(0, |all, &goal| all | of_unit(goal));
+        if theory.is_in_library(problem) {
+            for unit in theory.problem_units(problem).skip(self.prefixes.len()) {
                 self.prefixes.push(self.prefixes.last().unwrap_or(&0) | of_unit(unit));
             }
-            needed |= self.prefixes[..corpus.problem_size(problem)].last().unwrap_or(&0);
+            needed |= self.prefixes[..theory.problem_size(problem)].last().unwrap_or(&0);
         } else {
-            needed = corpus.problem_units(problem).fold(needed, |all, unit| all | of_unit(unit));
+            needed = theory.problem_units(problem).fold(needed, |all, unit| all | of_unit(unit));
         }
         needed
     }
 }
 
 /// The languages that a prover must read to be given these formulas.
-pub fn languages_of(corpus: &Corpus, formulas: impl Iterator<Item = FormulaId>) -> Vec<Language> {
-    among(formulas.fold(0, |all, formula| all | bits(corpus, formula)))
+pub fn languages_of(theory: &Theory, formulas: impl Iterator<Item = FormulaId>) -> Vec<Language> {
+    among(formulas.fold(0, |all, formula| all | bits(theory, formula)))
 }
 
 /// Whether a problem has parts of THF that a prover may refuse although it reads THF: arithmetic, choice, and
 /// quantifiers as terms.
-pub(crate) fn has_rare_features(corpus: &Corpus, problem: ProblemId) -> bool {
+pub(crate) fn has_rare_features(theory: &Theory, problem: ProblemId) -> bool {
     let is_choice =
         |node: &Node| matches!(node.head(), Head::Binder(Binder::Choice | Binder::Description));
-    corpus
+    theory
         .goal_formulas(problem)
-        .chain(corpus.premises(problem).map(|it| corpus.unit(it).formula))
+        .chain(theory.premises(problem).map(|it| theory.unit(it).formula))
         .any(|it| {
-            corpus.language(it) == premisa_tptp::Language::Thf
-                && (corpus.traits(it).interpreted || corpus.term(it).nodes().iter().any(is_choice))
+            theory.language(it) == premisa_tptp::Language::Thf
+                && (theory.traits(it).interpreted || theory.term(it).nodes().iter().any(is_choice))
         })
 }
 
 /// Keeps the formulas that a prover of plain TF0 can be given, whatever their language.
-pub(crate) fn keep_first_order(corpus: &Corpus, problem: ProblemId, formulas: &mut Vec<FormulaId>) {
-    let declarations = corpus.declarations(problem, formulas.iter().copied());
-    let fragment = Fragment::new(corpus, declarations.iter().map(|&it| corpus.unit(it).formula));
+pub(crate) fn keep_first_order(theory: &Theory, problem: ProblemId, formulas: &mut Vec<FormulaId>) {
+    let declarations = theory.declarations(problem, formulas.iter().copied());
+    let fragment = Fragment::new(theory, declarations.iter().map(|&it| theory.unit(it).formula));
     formulas.retain(|&formula| fragment.contains(formula));
 }
 
@@ -79,12 +79,12 @@ fn bit(language: Language) -> u8 {
     1 << language as u8
 }
 
-fn bits(corpus: &Corpus, formula: FormulaId) -> u8 {
-    let language = corpus.language(formula);
+fn bits(theory: &Theory, formula: FormulaId) -> u8 {
+    let language = theory.language(formula);
     if !language.is_typed() {
         return bit(Language::Fof);
     }
-    let traits = corpus.traits(formula);
+    let traits = theory.traits(formula);
     let only_if = |holds: bool, language| if holds { bit(language) } else { 0 };
     let own = if language == premisa_tptp::Language::Thf {
         bit(Language::Th0) | only_if(traits.polymorphic, Language::Th1)

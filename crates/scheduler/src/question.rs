@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use premisa_learner::{Learner, Query, RankerName, Ranking};
-use premisa_tptp::{Corpus, FormulaId, ProblemId, Role};
+use premisa_tptp::{FormulaId, ProblemId, Role, Theory};
 use rustc_hash::FxHashSet;
 
 /// With more hypotheses than this, a problem does not mean them to be special.
@@ -19,18 +19,18 @@ pub struct Question {
 
 impl Question {
     /// The question that a problem asks of the learner. A problem file's hypotheses count as part of the goal.
-    pub fn of(corpus: &Corpus, problem: ProblemId) -> Self {
+    pub fn of(theory: &Theory, problem: ProblemId) -> Self {
         let mut hypotheses = Vec::new();
-        if !corpus.is_in_library(problem) {
-            let units = corpus.premises(problem).map(|unit| corpus.unit(unit));
+        if !theory.is_in_library(problem) {
+            let units = theory.premises(problem).map(|unit| theory.unit(unit));
             hypotheses.extend(units.filter(|it| it.role == Role::Hypothesis).map(|it| it.formula));
         }
         if hypotheses.len() > MOST_HYPOTHESES {
             hypotheses.clear();
         }
-        let goals = corpus.goal_formulas(problem);
+        let goals = theory.goal_formulas(problem);
         let goal = goals.chain(hypotheses.iter().copied()).collect();
-        Self { goal, hypotheses, allowed: corpus.allowed(problem) }
+        Self { goal, hypotheses, allowed: theory.allowed(problem) }
     }
 
     /// How many premises there are.

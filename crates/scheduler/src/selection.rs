@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use premisa_learner::{Countermodel, Learner, RankerName, Update};
 use premisa_provers::thread_cpu;
-use premisa_tptp::{Corpus, FormulaId, ProblemId};
+use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
@@ -66,9 +66,9 @@ impl Selection {
         self.lessons += usize::from(self.learner.learn(goal, premises));
     }
 
-    pub fn learn_countermodel(&mut self, corpus: &Corpus, model: &Countermodel) {
+    pub fn learn_countermodel(&mut self, theory: &Theory, model: &Countermodel) {
         let start = thread_cpu();
-        self.lessons += usize::from(self.learner.learn_countermodel(corpus, model));
+        self.lessons += usize::from(self.learner.learn_countermodel(theory, model));
         self.spent += thread_cpu() - start;
     }
 
@@ -106,8 +106,8 @@ impl Selection {
     }
 
     /// The best premises that this run has tried on an open problem.
-    pub fn tried(&self, corpus: &Corpus, problem: ProblemId) -> Vec<Mark> {
-        self.ranked[&problem].tried(corpus)
+    pub fn tried(&self, theory: &Theory, problem: ProblemId) -> Vec<Mark> {
+        self.ranked[&problem].tried(theory)
     }
 
     /// Whether learning has taken less than `part` of its share of the run's CPU time.
@@ -128,11 +128,11 @@ impl Selection {
     }
 
     /// Ranks these open problems afresh.
-    pub fn refresh(&mut self, corpus: &Corpus, problems: &[ProblemId]) {
+    pub fn refresh(&mut self, theory: &Theory, problems: &[ProblemId]) {
         let (learner, ranked, ranker) =
             (&self.learner, &self.ranked, &self.search.selectors[0].ranker);
         let rank = |problem: &ProblemId| {
-            let (start, question) = (thread_cpu(), Question::of(corpus, *problem));
+            let (start, question) = (thread_cpu(), Question::of(theory, *problem));
             let ranking = question.rank(learner, ranker, &ranked[problem].hints, KEPT);
             (ranking, question.size(), thread_cpu() - start)
         };
@@ -143,7 +143,7 @@ impl Selection {
         };
         for (problem, (ranking, size, cpu)) in problems.iter().zip(rankings) {
             let ranked = self.ranked.get_mut(problem).expect("the problem is open");
-            ranked.replace(corpus, *problem, ranking, size, &self.search);
+            ranked.replace(theory, *problem, ranking, size, &self.search);
             ranked.lessons = self.lessons;
             self.spent += cpu;
         }
@@ -152,16 +152,16 @@ impl Selection {
     /// The premises for an arm, and the seed for its prover.
     pub fn slice(
         &mut self,
-        corpus: &Corpus,
+        theory: &Theory,
         problem: ProblemId,
         arm: Arm,
     ) -> (Vec<FormulaId>, u32) {
         let size = self.outlook(problem).size;
         let ranked = self.ranked.get_mut(&problem).expect("the problem is open");
         let selector = &self.search.selectors[arm.selector];
-        if arm.count >= size || corpus.goals(problem).is_empty() {
+        if arm.count >= size || theory.goals(problem).is_empty() {
             let mut all: Vec<_> =
-                corpus.allowed(problem).ones().map(FormulaId::from_index).collect();
+                theory.allowed(problem).ones().map(FormulaId::from_index).collect();
             // No selector can vary the whole problem's premises, but noise can vary their order.
             let seed = if selector.noise > 0.0 { self.rng.random_range(1..1 << 30) } else { 0 };
             if seed != 0 {
@@ -180,7 +180,7 @@ impl Selection {
             ranked.note_attempt(size, &self.search);
         } else {
             let start = thread_cpu();
-            let ranking = Question::of(corpus, problem).rank(
+            let ranking = Question::of(theory, problem).rank(
                 &self.learner,
                 &selector.ranker,
                 &ranked.hints,
@@ -206,14 +206,14 @@ impl Selection {
 mod tests {
     use super::*;
 
-    fn ranked(text: &str, tried_before: Vec<Mark>) -> (Selection, Corpus, ProblemId) {
-        let mut corpus = Corpus::new();
-        let problem = corpus.load_query("night".as_ref(), text.as_bytes()).unwrap();
+    fn ranked(text: &str, tried_before: Vec<Mark>) -> (Selection, Theory, ProblemId) {
+        let mut theory = Theory::new();
+        let problem = theory.load_query("night".as_ref(), text.as_bytes()).unwrap();
         let mut selection = Selection::new(&Config::default(), 0);
-        selection.learner.sync(&corpus);
+        selection.learner.sync(&theory);
         selection.open(problem, Vec::new(), tried_before);
-        selection.refresh(&corpus, &[problem]);
-        (selection, corpus, problem)
+        selection.refresh(&theory, &[problem]);
+        (selection, theory, problem)
     }
 
     /// Ranks the goal after these axioms and makes one attempt. Returns the novelty, and what was tried.
@@ -221,14 +221,14 @@ mod tests {
         let others: String =
             (0..90).map(|it| format!("fof(a{it}, axiom, p{it}(c{it})).")).collect();
         let text = format!("{others}{axioms} fof(goal, conjecture, man(plato) => mortal(plato)).");
-        let (mut selection, corpus, problem) = ranked(&text, tried_before);
+        let (mut selection, theory, problem) = ranked(&text, tried_before);
         let novelty = selection.outlook(problem).novelty;
         selection.slice(
-            &corpus,
+            &theory,
             problem,
             Arm { selector: 0, count: 8, tool: 0, limit: Duration::MAX },
         );
-        (novelty, selection.tried(&corpus, problem))
+        (novelty, selection.tried(&theory, problem))
     }
 
     #[test]

@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use premisa_proof::{Status, Verdict};
 use premisa_provers::PoolError;
-use premisa_tptp::{Corpus, FormulaId, KnownProof, ProblemId};
+use premisa_tptp::{FormulaId, KnownProof, ProblemId, Theory};
 use rustc_hash::FxHashMap;
 use tokio::time::{Instant, timeout_at};
 
@@ -111,7 +111,7 @@ impl Purpose {
 
 /// One run's state.
 pub struct Session {
-    corpus: Corpus,
+    theory: Theory,
     config: Config,
     seed: u64,
     budget: Budget,
@@ -151,7 +151,7 @@ pub struct Session {
 impl Session {
     /// A session with no active problem.
     pub fn new(
-        corpus: Corpus,
+        theory: Theory,
         mut config: Config,
         dispatcher: Dispatcher,
         ledger: Ledger,
@@ -162,10 +162,10 @@ impl Session {
         let stored = ledger.blob(BELIEFS).and_then(|blob| serde_json::from_slice(&blob).ok());
         config.prior.append(&mut stored.unwrap_or_default());
         Self {
-            clashes: ledger.clashes(&corpus),
+            clashes: ledger.clashes(&theory),
             selection: Selection::new(&config, seed),
             policy: policy::configured(&config, &policy::tool_names(dispatcher.toolkit()), seed),
-            corpus,
+            theory,
             config,
             seed,
             budget,
@@ -254,13 +254,13 @@ impl Session {
     }
 
     /// Everything that has been read.
-    pub fn corpus(&self) -> &Corpus {
-        &self.corpus
+    pub fn theory(&self) -> &Theory {
+        &self.theory
     }
 
-    /// The corpus, to load further problems into.
-    pub fn corpus_mut(&mut self) -> &mut Corpus {
-        &mut self.corpus
+    /// The theory, to load further problems into.
+    pub fn theory_mut(&mut self) -> &mut Theory {
+        &mut self.theory
     }
 
     /// The ledger, for problems that could not be loaded.
@@ -295,12 +295,12 @@ impl Session {
 
     /// Takes in what has been read now, and not when the next problem is activated.
     pub fn study(&mut self) {
-        self.selection.learner.sync(&self.corpus);
+        self.selection.learner.sync(&self.theory);
     }
 
     /// Learns from a known proof. It is also the first guess for its goal, if that is activated later.
     pub fn teach(&mut self, proof: &KnownProof) {
-        self.selection.learner.sync(&self.corpus);
+        self.selection.learner.sync(&self.theory);
         self.selection.learn(proof.goal, &proof.premises);
     }
 
@@ -308,8 +308,8 @@ impl Session {
     pub(crate) fn trials(&mut self) -> (&premisa_learner::Learner, Trials<'_>) {
         self.running.drain().for_each(|(id, _)| self.dispatcher.cancel(id));
         self.reserved = Duration::ZERO;
-        self.selection.learner.sync(&self.corpus);
-        (&self.selection.learner, Trials::new(&self.corpus, &mut self.dispatcher, &mut self.ledger))
+        self.selection.learner.sync(&self.theory);
+        (&self.selection.learner, Trials::new(&self.theory, &mut self.dispatcher, &mut self.ledger))
     }
 
     /// What the policy has learned about arms, as a configuration's `[prior]`.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use premisa_tptp::Corpus;
+use premisa_tptp::Theory;
 use rustc_hash::FxHashMap;
 
 use crate::dispatcher::{Dispatcher, Usage, milliseconds};
@@ -27,20 +27,20 @@ pub struct Trial {
 
 /// A runner of fixed jobs.
 pub struct Trials<'a> {
-    corpus: &'a Corpus,
+    theory: &'a Theory,
     dispatcher: &'a mut Dispatcher,
     ledger: &'a mut Ledger,
 }
 
 impl<'a> Trials<'a> {
     /// A runner on an idle dispatcher. `Ledger::default()` gives a cache in memory.
-    pub fn new(corpus: &'a Corpus, dispatcher: &'a mut Dispatcher, ledger: &'a mut Ledger) -> Self {
-        Self { corpus, dispatcher, ledger }
+    pub fn new(theory: &'a Theory, dispatcher: &'a mut Dispatcher, ledger: &'a mut Ledger) -> Self {
+        Self { theory, dispatcher, ledger }
     }
 
-    /// The corpus of the jobs.
-    pub fn corpus(&self) -> &'a Corpus {
-        self.corpus
+    /// The theory of the jobs.
+    pub fn theory(&self) -> &'a Theory {
+        self.theory
     }
 
     /// The tools, to which strategies may be added.
@@ -62,11 +62,11 @@ impl<'a> Trials<'a> {
             while self.dispatcher.room() > 0
                 && let Some((place, job)) = waiting.next()
             {
-                let key = self.dispatcher.key(self.corpus, job);
+                let key = self.dispatcher.key(self.theory, job);
                 match self.cached(job, &key) {
                     Some(trial) => trials[place] = trial,
                     None => {
-                        _ = running.insert(self.dispatcher.submit(self.corpus, job), (place, key))
+                        _ = running.insert(self.dispatcher.submit(self.theory, job), (place, key))
                     }
                 }
             }
@@ -76,7 +76,7 @@ impl<'a> Trials<'a> {
             let outcome = self.dispatcher.next_outcome().await?;
             let Some((place, key)) = running.remove(&outcome.id) else { continue };
             let (judgement, record) =
-                self.dispatcher.assess(self.corpus, &jobs[place], key, &outcome);
+                self.dispatcher.assess(self.theory, &jobs[place], key, &outcome);
             let is_fault = judgement.is_err();
             // As the cache would give it, so that a tuning which is started again takes the same course.
             let cpu = Duration::from_millis(milliseconds(outcome.cpu).into());

@@ -90,7 +90,7 @@ impl Allowance {
 /// How many of these problems have a known proof.
 pub fn proved_among(session: &mut Session, problems: &[ProblemId]) -> usize {
     let (learner, trials) = session.trials();
-    problems.iter().filter(|&&it| tasks::proof_of(learner, trials.corpus(), it).is_some()).count()
+    problems.iter().filter(|&&it| tasks::proof_of(learner, trials.theory(), it).is_some()).count()
 }
 
 /// Tunes with what is left of the session's budget. Started again on the same store, it finds its earlier attempts
@@ -105,7 +105,7 @@ pub async fn tune(
     let settings = &Settings { tasks: affordable_tasks(session, settings), ..settings.clone() };
     let (learner, mut trials) = session.trials();
     let mut rng = SmallRng::seed_from_u64(settings.seed);
-    let tasks = Tasks::draw(learner, trials.corpus(), problems, &config.search, settings, &mut rng);
+    let tasks = Tasks::draw(learner, trials.theory(), problems, &config.search, settings, &mut rng);
     if tasks.len() < FEWEST_TASKS {
         return Err(Error::TooFewTasks(tasks.len()));
     }

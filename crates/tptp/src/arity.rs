@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::corpus::Corpus;
 use crate::error::Error;
 use crate::formula::FormulaId;
 use crate::symbol::Symbol;
 use crate::term::{Head, Operator};
+use crate::theory::Theory;
 use crate::unit::UnitId;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,11 +26,11 @@ impl std::fmt::Display for Usage {
     }
 }
 
-/// Most corpora use each symbol in one way throughout, and then no problem needs a look of its own.
+/// Most theories use each symbol in one way throughout, and then no problem needs a look of its own.
 #[derive(Default)]
 pub(crate) struct Arities {
     first_usage: Vec<Option<Usage>>,
-    /// For each formula: does it use some symbol otherwise than the corpus first did?
+    /// For each formula: does it use some symbol otherwise than the theory first did?
     deviates: Vec<bool>,
     any_deviates: bool,
     /// Each formula's usages without repeats. They are noted only once problems disagree, as variants do.
@@ -40,54 +40,54 @@ pub(crate) struct Arities {
 impl Arities {
     pub fn check(
         &mut self,
-        corpus: &Corpus,
+        theory: &Theory,
         units: impl Iterator<Item = UnitId> + Clone,
     ) -> Result<(), Error> {
-        self.first_usage.resize(corpus.symbols().count(), None);
+        self.first_usage.resize(theory.symbols().count(), None);
         for formula in
-            (self.deviates.len()..corpus.formula_count()).map(|index| FormulaId(index as u32))
+            (self.deviates.len()..theory.formula_count()).map(|index| FormulaId(index as u32))
         {
-            let deviates = usages(corpus, formula).fold(false, |deviates, (symbol, usage)| {
+            let deviates = usages(theory, formula).fold(false, |deviates, (symbol, usage)| {
                 deviates | (*self.first_usage[symbol.index()].get_or_insert(usage) != usage)
             });
             self.deviates.push(deviates);
             self.any_deviates |= deviates;
         }
         if self.any_deviates
-            && units.clone().any(|unit| self.deviates[corpus.unit(unit).formula.index()])
-            && self.has_clash(corpus, units.clone())
+            && units.clone().any(|unit| self.deviates[theory.unit(unit).formula.index()])
+            && self.has_clash(theory, units.clone())
         {
-            return find_clash(corpus, units);
+            return find_clash(theory, units);
         }
         Ok(())
     }
 
-    fn has_clash(&mut self, corpus: &Corpus, units: impl Iterator<Item = UnitId>) -> bool {
-        let fresh = (self.distinct.len()..corpus.formula_count()).map(FormulaId::from_index);
+    fn has_clash(&mut self, theory: &Theory, units: impl Iterator<Item = UnitId>) -> bool {
+        let fresh = (self.distinct.len()..theory.formula_count()).map(FormulaId::from_index);
         self.distinct
-            .extend(fresh.map(|it| FxHashSet::from_iter(usages(corpus, it)).into_iter().collect()));
-        let mut first = vec![None; corpus.symbols().count()];
+            .extend(fresh.map(|it| FxHashSet::from_iter(usages(theory, it)).into_iter().collect()));
+        let mut first = vec![None; theory.symbols().count()];
         units
-            .flat_map(|unit| &self.distinct[corpus.unit(unit).formula.index()])
+            .flat_map(|unit| &self.distinct[theory.unit(unit).formula.index()])
             .any(|&(symbol, usage)| *first[symbol.index()].get_or_insert(usage) != usage)
     }
 }
 
-fn find_clash(corpus: &Corpus, units: impl Iterator<Item = UnitId>) -> Result<(), Error> {
+fn find_clash(theory: &Theory, units: impl Iterator<Item = UnitId>) -> Result<(), Error> {
     let mut first = FxHashMap::default();
     for unit in units {
-        for (symbol, usage) in usages(corpus, corpus.unit(unit).formula) {
+        for (symbol, usage) in usages(theory, theory.unit(unit).formula) {
             let (earlier_usage, earlier) = *first.entry(symbol).or_insert((usage, unit));
             if earlier_usage != usage {
-                return Err(corpus.error_at(
+                return Err(theory.error_at(
                     unit,
                     format!(
                         "`{}` is {usage} in `{}`, but {earlier_usage} in `{}` ({}:{})",
-                        corpus.symbols().spelling(symbol),
-                        corpus.name(unit),
-                        corpus.name(earlier),
-                        corpus.path(earlier).display(),
-                        corpus.unit(earlier).line,
+                        theory.symbols().spelling(symbol),
+                        theory.name(unit),
+                        theory.name(earlier),
+                        theory.path(earlier).display(),
+                        theory.unit(earlier).line,
                     ),
                 ));
             }
@@ -96,8 +96,8 @@ fn find_clash(corpus: &Corpus, units: impl Iterator<Item = UnitId>) -> Result<()
     Ok(())
 }
 
-fn usages(corpus: &Corpus, formula: FormulaId) -> impl Iterator<Item = (Symbol, Usage)> {
-    let untyped = (!corpus.language(formula).is_typed()).then(|| corpus.term(formula));
+fn usages(theory: &Theory, formula: FormulaId) -> impl Iterator<Item = (Symbol, Usage)> {
+    let untyped = (!theory.language(formula).is_typed()).then(|| theory.term(formula));
     let mut atom_end = 0;
     untyped.into_iter().flat_map(|term| term.subterms().enumerate()).filter_map(
         move |(index, term)| {

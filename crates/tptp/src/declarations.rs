@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::corpus::Corpus;
 use crate::formula::FormulaId;
 use crate::problem::ProblemId;
 use crate::symbol::Symbol;
+use crate::theory::Theory;
 use crate::unit::UnitId;
 
 /// For each symbol, the units that declare it, in rising order.
 pub(crate) type Declarers = FxHashMap<Symbol, Vec<u32>>;
 
-impl Corpus {
+impl Theory {
     /// The problem's type declarations that `formulas` need, directly or not: each once, in their original order.
     pub fn declarations(
         &self,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::symbol::{SymbolKind, Symbols};
 use crate::term::{Binder, Head, Node, Operator, Term};
 
-/// A formula of a corpus. Numbers are dense, in order of first occurrence, and equal formulas share one.
+/// A formula of a theory. Numbers are dense, in order of first occurrence, and equal formulas share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FormulaId(pub u32);
 

@@ -7,11 +7,11 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use crate::corpus::Corpus;
 use crate::formula::{FormulaId, Language};
 use crate::print::write_converted;
 use crate::symbol::{Symbol, SymbolKind, quote_name};
 use crate::term::{Binder, Head, Operator, Term, with_stack};
+use crate::theory::Theory;
 
 /// The arithmetic of the fragment, for provers that know none.
 pub const INTEGER_DECLARATIONS: &str = "tff(sum,type,$sum: ($int * $int) > $int).
@@ -25,16 +25,16 @@ type Signature = (usize, bool);
 
 /// Tells which formulas are in TF0 with, at most, sums, products and comparisons of integers.
 pub struct Fragment<'a> {
-    corpus: &'a Corpus,
+    theory: &'a Theory,
     /// `None` for a symbol whose type is outside the fragment.
     signatures: FxHashMap<Symbol, Option<Signature>>,
 }
 
 impl<'a> Fragment<'a> {
     /// The fragment under the type declarations among `formulas`.
-    pub fn new(corpus: &'a Corpus, formulas: impl IntoIterator<Item = FormulaId>) -> Self {
-        let mut fragment = Self { corpus, signatures: FxHashMap::default() };
-        for term in formulas.into_iter().map(|formula| corpus.term(formula)) {
+    pub fn new(theory: &'a Theory, formulas: impl IntoIterator<Item = FormulaId>) -> Self {
+        let mut fragment = Self { theory, signatures: FxHashMap::default() };
+        for term in formulas.into_iter().map(|formula| theory.term(formula)) {
             if term.head() == Head::Operator(Operator::Typing)
                 && let Some(symbol) = term.symbols().next()
             {
@@ -46,7 +46,7 @@ impl<'a> Fragment<'a> {
 
     /// Whether the formula or declaration is in the fragment.
     pub fn contains(&self, formula: FormulaId) -> bool {
-        let (term, language) = (self.corpus.term(formula), self.corpus.language(formula));
+        let (term, language) = (self.theory.term(formula), self.theory.language(formula));
         match term.head() {
             Head::Operator(Operator::Typing) => self.signature(term.last_child()).is_some(),
             _ => !language.is_typed() || self.is_formula(term),
@@ -55,7 +55,7 @@ impl<'a> Fragment<'a> {
 
     fn spelling(&self, term: Term<'_>) -> Option<&'a str> {
         match term.nodes() {
-            [_] => term.symbols().next().map(|symbol| self.corpus.symbols().spelling(symbol)),
+            [_] => term.symbols().next().map(|symbol| self.theory.symbols().spelling(symbol)),
             _ => None,
         }
     }
@@ -100,7 +100,7 @@ impl<'a> Fragment<'a> {
         };
         let Some(Head::Symbol(symbol)) = head.map(Term::head) else { return false };
         let usage = (arguments.clone().count(), is_predicate);
-        let symbols = self.corpus.symbols();
+        let symbols = self.theory.symbols();
         let signature = match (symbols.kind(symbol), symbols.spelling(symbol)) {
             (SymbolKind::Plain, _) => self.signatures.get(&symbol).map_or(Some(usage), |&it| it),
             // A prover may take `+1` and `1` for different objects.
@@ -118,13 +118,13 @@ impl<'a> Fragment<'a> {
 
 /// Rewrites units of the [`Fragment`] in THF's or in TFF's notation, one a line. `None` if they do not parse.
 pub fn convert(units: &str, target: Language) -> Option<String> {
-    let mut corpus = Corpus::new();
-    corpus.expand(Path::new(""), Some(units.as_bytes())).ok()?;
+    let mut theory = Theory::new();
+    theory.expand(Path::new(""), Some(units.as_bytes())).ok()?;
     let mut out = String::with_capacity(units.len());
-    for id in corpus.units() {
-        let (unit, name) = (corpus.unit(id), quote_name(corpus.name(id)));
+    for id in theory.units() {
+        let (unit, name) = (theory.unit(id), quote_name(theory.name(id)));
         out.extend([target.keyword(), "(", &name, ",", unit.role.name(), ","]);
-        write_converted(&mut out, corpus.symbols(), corpus.term(unit.formula), target);
+        write_converted(&mut out, theory.symbols(), theory.term(unit.formula), target);
         out.push_str(").\n");
     }
     Some(out)

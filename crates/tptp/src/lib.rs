@@ -1,27 +1,26 @@
 //! Reads, normalises and prints TPTP problems and libraries: CNF, FOF, TFF (with TF1 and TXF) and THF.
 //!
-//! A [`Corpus`] stores each formula once, whatever it is named and however its variables are spelled.
+//! A [`Theory`] stores each formula once, whatever it is named and however its variables are spelled.
 //!
 //! ```
-//! use premisa_tptp::{Corpus, Naming};
+//! use premisa_tptp::{Theory, Naming};
 //!
-//! let mut corpus = Corpus::new();
+//! let mut theory = Theory::new();
 //! let text = "fof(mortal, axiom, ![Man]: (man(Man) => mortal(Man))).
 //!             fof(again, axiom, ![X]: ('man'(X) => mortal(X))).
 //!             fof(goal, conjecture, man(socrates) => mortal(socrates)).";
-//! let problem = corpus.load_query("example.p".as_ref(), text.as_bytes())?;
-//! assert_eq!(corpus.premises(problem).count(), 2);
-//! assert_eq!(corpus.allowed(problem).count_ones(..), 1);
+//! let problem = theory.load_query("example.p".as_ref(), text.as_bytes())?;
+//! assert_eq!(theory.premises(problem).count(), 2);
+//! assert_eq!(theory.allowed(problem).count_ones(..), 1);
 //!
-//! let (goal, mut printed) = (corpus.goal_formulas(problem).next().unwrap(), String::new());
-//! corpus.write_formula(&mut printed, goal, Naming::User);
+//! let (goal, mut printed) = (theory.goal_formulas(problem).next().unwrap(), String::new());
+//! theory.write_formula(&mut printed, goal, Naming::User);
 //! assert_eq!(printed, "man(socrates) => mortal(socrates)");
 //! # Ok::<(), premisa_tptp::Error>(())
 //! ```
 
 mod arity;
 mod batch;
-mod corpus;
 mod declarations;
 mod error;
 mod formula;
@@ -39,11 +38,11 @@ mod proofs;
 mod sources;
 mod symbol;
 mod term;
+mod theory;
 mod unit;
 mod variant;
 
 pub use batch::{Batch, BatchFile, BatchProblem};
-pub use corpus::Corpus;
 pub use error::Error;
 pub use fixedbitset::FixedBitSet;
 pub use formula::{ContentHash, FormulaId, Language, Traits};
@@ -56,5 +55,6 @@ pub use proofs::{
 };
 pub use symbol::{Symbol, SymbolKind, Symbols, quote, quote_name, unquote};
 pub use term::{Binder, Head, Node, Operator, Term, with_stack};
+pub use theory::Theory;
 pub use unit::{Role, Unit, UnitId};
 pub use variant::{Variant, VariantFinder};

@@ -2,10 +2,10 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::corpus::{Corpus, units_of};
 use crate::formula::FormulaId;
 use crate::occurrence::Occurrences;
 use crate::sources::Expansion;
+use crate::theory::{Theory, units_of};
 
 /// A fixed number keeps memory linear in the size of the library.
 const SNAPSHOTS: usize = 256;
@@ -19,13 +19,13 @@ pub(crate) struct Library {
 }
 
 impl Library {
-    pub fn new(corpus: &Corpus, expansion: Expansion) -> Self {
+    pub fn new(theory: &Theory, expansion: Expansion) -> Self {
         let step = 1 + expansion.iter().map(ExactSizeIterator::len).sum::<usize>() / SNAPSHOTS;
-        let mut premises = FixedBitSet::with_capacity(corpus.formula_count());
+        let mut premises = FixedBitSet::with_capacity(theory.formula_count());
         let mut snapshots = vec![premises.clone()];
         for (count, unit) in (1..).zip(units_of(&expansion)) {
-            if corpus.is_usable(unit) {
-                premises.insert(corpus.unit(unit).formula.index());
+            if theory.is_usable(unit) {
+                premises.insert(theory.unit(unit).formula.index());
             }
             if count % step == 0 {
                 snapshots.push(premises.clone());

@@ -4,16 +4,16 @@ use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
 
-use crate::corpus::{Corpus, units_of};
 use crate::formula::FormulaId;
 use crate::problem::ProblemId;
+use crate::theory::{Theory, units_of};
 use crate::unit::UnitId;
 
 /// A library's units with their positions, sorted by formula and then by position.
 pub(crate) type Occurrences = OnceLock<Vec<(FormulaId, u32, UnitId)>>;
 
-impl Corpus {
-    /// For each of `formulas`, the first of [`Corpus::premises`] that states it. This is a look-up in the problem's
+impl Theory {
+    /// For each of `formulas`, the first of [`Theory::premises`] that states it. This is a look-up in the problem's
     /// library, and at most one pass over its other units.
     pub fn premise_units(&self, problem: ProblemId, formulas: &[FormulaId]) -> Vec<Option<UnitId>> {
         let size = self.problem_size(problem);

@@ -1,4 +1,4 @@
-//! The order of the library behind a corpus.
+//! The order of the library behind a theory.
 //!
 //! A library file states it. Among problem files it is inferred from what they contain: smaller problems come
 //! first, and a problem comes after those whose goals it takes as premises.
@@ -8,13 +8,13 @@ use std::ops::Range;
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::corpus::{Corpus, units_of};
 use crate::formula::FormulaId;
 use crate::problem::ProblemId;
 use crate::term::with_stack;
+use crate::theory::{Theory, units_of};
 use crate::unit::UnitId;
 
-impl Corpus {
+impl Theory {
     /// Every formula once, in library order.
     pub fn library_order(&self) -> Vec<FormulaId> {
         Walk::over(self).formulas
@@ -27,7 +27,7 @@ impl Corpus {
 }
 
 struct Walk<'a> {
-    corpus: &'a Corpus,
+    theory: &'a Theory,
     /// The smallest problem that introduces the formula.
     introducers: FxHashMap<FormulaId, ProblemId>,
     placed: FixedBitSet,
@@ -39,20 +39,20 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn over(corpus: &'a Corpus) -> Self {
+    fn over(theory: &'a Theory) -> Self {
         let (problems, mut files): (Vec<_>, Vec<_>) =
-            corpus.problems().partition(|&it| corpus.is_in_library(it));
-        files.sort_by_key(|&problem| corpus.problem_size(problem));
+            theory.problems().partition(|&it| theory.is_in_library(it));
+        files.sort_by_key(|&problem| theory.problem_size(problem));
         let mut introducers = FxHashMap::default();
         for &problem in &files {
-            if let Some(goal) = corpus.introduced(problem) {
+            if let Some(goal) = theory.introduced(problem) {
                 introducers.entry(goal).or_insert(problem);
             }
         }
-        let placed = FixedBitSet::with_capacity(corpus.formula_count());
-        let visited = FixedBitSet::with_capacity(corpus.problems().len());
+        let placed = FixedBitSet::with_capacity(theory.formula_count());
+        let visited = FixedBitSet::with_capacity(theory.problems().len());
         let mut walk = Self {
-            corpus,
+            theory,
             introducers,
             placed,
             visited,
@@ -60,13 +60,13 @@ impl<'a> Walk<'a> {
             formulas: Vec::new(),
             problems,
         };
-        let libraries = corpus.libraries.iter();
+        let libraries = theory.libraries.iter();
         libraries
             .flat_map(|library| units_of(&library.expansion))
             .for_each(|unit| walk.place(unit));
         files.into_iter().for_each(|problem| walk.visit(problem));
         if !walk.placed.is_full() {
-            corpus.units().for_each(|unit| walk.place(unit));
+            theory.units().for_each(|unit| walk.place(unit));
         }
         // A file that failed to parse leaves formulas without units.
         walk.formulas.extend(walk.placed.zeroes().map(|index| FormulaId(index as u32)));
@@ -77,13 +77,13 @@ impl<'a> Walk<'a> {
         if self.visited.put(problem.index()) {
             return;
         }
-        let corpus = self.corpus;
-        for range in corpus.ranges(problem) {
+        let theory = self.theory;
+        for range in theory.ranges(problem) {
             if self.finished.contains(&range) {
                 continue;
             }
-            for premise in range.clone().map(UnitId).filter(|&unit| corpus.is_usable(unit)) {
-                let formula = corpus.unit(premise).formula;
+            for premise in range.clone().map(UnitId).filter(|&unit| theory.is_usable(unit)) {
+                let formula = theory.unit(premise).formula;
                 if !self.placed.contains(formula.index()) {
                     if let Some(&earlier) = self.introducers.get(&formula) {
                         with_stack(|| self.visit(earlier));
@@ -93,12 +93,12 @@ impl<'a> Walk<'a> {
             }
             self.finished.insert(range);
         }
-        corpus.goals(problem).iter().for_each(|&goal| self.place(goal));
+        theory.goals(problem).iter().for_each(|&goal| self.place(goal));
         self.problems.push(problem);
     }
 
     fn place(&mut self, unit: UnitId) {
-        let formula = self.corpus.unit(unit).formula;
+        let formula = self.theory.unit(unit).formula;
         if !self.placed.put(formula.index()) {
             self.formulas.push(formula);
         }

@@ -6,14 +6,14 @@ use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
 
-use crate::corpus::{Corpus, units_of};
 use crate::error::Error;
 use crate::formula::FormulaId;
 use crate::library::Library;
 use crate::sources::{Expansion, without_repeats};
+use crate::theory::{Theory, units_of};
 use crate::unit::{Role, Unit, UnitId};
 
-/// A problem of a corpus. Numbers are dense, in order of loading.
+/// A problem of a theory. Numbers are dense, in order of loading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ProblemId(pub u32);
 
@@ -44,7 +44,7 @@ impl Problem {
     }
 }
 
-impl Corpus {
+impl Theory {
     /// Reads a problem file. The problem is named by `path`.
     pub fn load_problem(&mut self, path: &Path) -> Result<ProblemId, Error> {
         let expansion = self.expand(path, None)?;
@@ -158,7 +158,7 @@ impl Corpus {
         })
     }
 
-    /// The formulas of [`Corpus::goals`].
+    /// The formulas of [`Theory::goals`].
     pub fn goal_formulas(&self, problem: ProblemId) -> impl Iterator<Item = FormulaId> + Clone {
         self.goals(problem).iter().map(|&goal| self.unit(goal).formula)
     }
@@ -178,7 +178,7 @@ impl Corpus {
         self.ranges(problem).flatten().map(UnitId)
     }
 
-    /// Whether `unit` is among [`Corpus::problem_units`].
+    /// Whether `unit` is among [`Theory::problem_units`].
     pub(crate) fn contains(&self, problem: ProblemId, unit: UnitId) -> bool {
         self.ranges(problem).any(|range| range.contains(&unit.0))
     }
@@ -203,7 +203,7 @@ impl Corpus {
         self.unit(unit).role.is_premise() || self.admitted.contains(unit.0 as usize)
     }
 
-    /// The formulas of [`Corpus::premises`], as a set of formula numbers.
+    /// The formulas of [`Theory::premises`], as a set of formula numbers.
     pub fn allowed(&self, problem: ProblemId) -> FixedBitSet {
         let Problem { library, length, .. } = self.problems[problem.index()];
         let (mut allowed, covered) =

@@ -16,9 +16,9 @@ use self::files::{Entry, visit_files};
 use self::line::parse_line;
 pub use self::line::write_proof_line;
 use self::solution::{Goal, Listing};
-use crate::corpus::Corpus;
 use crate::error::Error;
 use crate::names::parse_lines;
+use crate::theory::Theory;
 
 /// How many files of training data may be read ahead.
 const FILES_AHEAD: usize = 256;
@@ -50,7 +50,7 @@ impl NamedProof {
 /// Reads `goal:premise premise` lines, `proved_by(goal,[premise,...]).` lines, TSTP solutions or pruned problems,
 /// from a file, a folder or a tar archive, gzipped or not. An archive is streamed, and nothing is written to disk.
 pub fn read_proofs(path: &Path) -> Result<NamedProofs, Error> {
-    let (mut found, mut includes) = (Found::default(), Corpus::new());
+    let (mut found, mut includes) = (Found::default(), Theory::new());
     visit_files(path, |file| Found::in_file(file?, &mut includes).map(|more| found.add(more)))?;
     Ok(found.finish())
 }
@@ -61,7 +61,7 @@ pub fn read_training(path: &Path, is_late: impl Fn() -> bool) -> (NamedProofs, V
     let late = |path: &Path| Error::in_file(path, "there was no time to read all of it");
     let ((sender, receiver), root) = (sync_channel(FILES_AHEAD), path.to_owned());
     std::thread::spawn(move || {
-        let mut includes = Corpus::new();
+        let mut includes = Theory::new();
         let ending = visit_files(&root, |file| {
             let found = file.and_then(|file| Found::in_file(file, &mut includes));
             sender.send(found).map_err(|_| late(&root))
@@ -98,7 +98,7 @@ struct Found {
 
 impl Found {
     /// `includes` keeps the files that pruned problems share.
-    fn in_file(file: &mut Entry<'_>, includes: &mut Corpus) -> Result<Self, Error> {
+    fn in_file(file: &mut Entry<'_>, includes: &mut Theory) -> Result<Self, Error> {
         let mut found = Self::default();
         if file.is_in("Axioms") {
             return Ok(found);
@@ -158,14 +158,14 @@ impl Found {
 }
 
 fn pruned_problem(
-    corpus: &mut Corpus,
+    theory: &mut Theory,
     path: &Path,
     text: &[u8],
 ) -> Result<Option<NamedProof>, Error> {
-    let problem = corpus.load_query(path, text)?;
-    let name = |unit| corpus.name(unit).to_owned();
-    let goal = corpus.goals(problem).first();
-    Ok(goal.map(|&goal| NamedProof::new(name(goal), corpus.premises(problem).map(name))))
+    let problem = theory.load_query(path, text)?;
+    let name = |unit| theory.name(unit).to_owned();
+    let goal = theory.goals(problem).first();
+    Ok(goal.map(|&goal| NamedProof::new(name(goal), theory.premises(problem).map(name))))
 }
 
 /// The problem that a file belongs to: `X` for `X.p`, `X.s`, `X.p.out` and `X.p/E.s`.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-/// A symbol of a corpus. Numbers are dense, in order of first occurrence.
+/// A symbol of a theory. Numbers are dense, in order of first occurrence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Symbol(pub u32);
 

@@ -2,11 +2,11 @@
 
 use crate::formula::FormulaId;
 
-/// A unit of a corpus. Numbers are dense.
+/// A unit of a theory. Numbers are dense.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct UnitId(pub u32);
 
-/// One occurrence of a formula. [`crate::Corpus`] gives its name and its file.
+/// One occurrence of a formula. [`crate::Theory`] gives its name and its file.
 #[derive(Clone, Copy, Debug)]
 pub struct Unit {
     /// What the unit says.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use premisa_scheduler::ledger::Ledger;
 use premisa_scheduler::{Config, Job, Languages, Toolkit, Trials};
-use premisa_tptp::{Corpus, ProblemId};
+use premisa_tptp::{ProblemId, Theory};
 
 use super::measurement::{Measurement, Proved};
 use crate::budget::parse_time;
@@ -39,11 +39,11 @@ impl ProvingArgs {
     pub fn judge(
         &self,
         config: &Config,
-        corpus: &Corpus,
+        theory: &Theory,
         problems: &[ProblemId],
     ) -> anyhow::Result<Judge<'_>> {
         let toolkit = self.provers.toolkit(config)?;
-        let tools = toolkit.searching(&Languages::of_all(corpus, problems.iter().copied()));
+        let tools = toolkit.searching(&Languages::of_all(theory, problems.iter().copied()));
         ensure!(
             !tools.is_empty(),
             "no prover that was found reads the languages of these problems"
@@ -66,7 +66,7 @@ impl Judge<'_> {
     /// Fills in what each ranker proves. Equal sets of premises are tried once, so they fare alike.
     pub fn prove(
         self,
-        corpus: &Corpus,
+        theory: &Theory,
         measurements: &mut [Measurement],
         counts: &[usize],
     ) -> anyhow::Result<()> {
@@ -79,7 +79,7 @@ impl Judge<'_> {
         block_on(async {
             let mut dispatcher = args.provers.start(toolkit.with_passing_keys(), 0).await?;
             let mut cache = Ledger::default();
-            let mut trials = Trials::new(corpus, &mut dispatcher, &mut cache);
+            let mut trials = Trials::new(theory, &mut dispatcher, &mut cache);
             let outcome = async {
                 for measurement in measurements {
                     measurement.proved = Some(

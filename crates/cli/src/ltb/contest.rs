@@ -127,14 +127,14 @@ impl Contest {
         !self.protocol.has_failed()
     }
 
-    /// Reads a variant into the corpus, or reports why it cannot be.
+    /// Reads a variant into the theory, or reports why it cannot be.
     fn load(
         &mut self,
         session: &mut Session,
         task: usize,
         variant: Variant,
     ) -> anyhow::Result<Option<(ProblemId, Variant)>> {
-        match session.corpus_mut().load_problem(&variant.path) {
+        match session.theory_mut().load_problem(&variant.path) {
             Ok(problem) => {
                 self.tasks.all[task].loaded.push((problem, variant.clone()));
                 Ok(Some((problem, variant)))
@@ -263,10 +263,10 @@ fn render(
     name: &str,
     lists_formulas: bool,
 ) -> (Status, String) {
-    let (corpus, verdict) = (session.corpus(), session.verdict(problem).expect("it is solved"));
-    let mut text = verdict.render_as(corpus, problem, name);
+    let (theory, verdict) = (session.theory(), session.verdict(problem).expect("it is solved"));
+    let mut text = verdict.render_as(theory, problem, name);
     if lists_formulas && verdict.status().is_proof() {
-        text += &listing(corpus, problem, verdict.premise_units(), "ListOfFOF", name);
+        text += &listing(theory, problem, verdict.premise_units(), "ListOfFOF", name);
     }
     (verdict.status(), text)
 }

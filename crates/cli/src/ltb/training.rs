@@ -53,7 +53,7 @@ impl Training {
     /// Teaches the proofs that what has been read since the last call has made known.
     pub fn teach(&mut self, session: &mut Session) {
         for source in &mut self.sources {
-            let proofs = source.proofs.bind_with_statements(session.corpus_mut());
+            let proofs = source.proofs.bind_with_statements(session.theory_mut());
             source.has_matched |= !proofs.is_empty();
             proofs.iter().for_each(|proof| session.teach(proof));
         }
@@ -80,15 +80,15 @@ pub fn carried_over(
     solved: ProblemId,
     sibling: ProblemId,
 ) -> Option<KnownProof> {
-    let (corpus, verdict) = (session.corpus(), session.verdict(solved)?);
-    let names = verdict.premise_units().iter().map(|&unit| (corpus.name(unit), None));
+    let (theory, verdict) = (session.theory(), session.verdict(solved)?);
+    let names = verdict.premise_units().iter().map(|&unit| (theory.name(unit), None));
     let mut premises: HashMap<_, _, rustc_hash::FxBuildHasher> = names.collect();
-    for unit in corpus.premises(sibling) {
-        if let Some(formula) = premises.get_mut(corpus.name(unit)) {
-            *formula = Some(corpus.unit(unit).formula);
+    for unit in theory.premises(sibling) {
+        if let Some(formula) = premises.get_mut(theory.name(unit)) {
+            *formula = Some(theory.unit(unit).formula);
         }
     }
-    let goal = corpus.goals(sibling).first().filter(|_| verdict.is_learnable())?;
+    let goal = theory.goals(sibling).first().filter(|_| verdict.is_learnable())?;
     let premises = premises.into_values().collect::<Option<_>>()?;
-    Some(KnownProof { goal: corpus.unit(*goal).formula, premises })
+    Some(KnownProof { goal: theory.unit(*goal).formula, premises })
 }

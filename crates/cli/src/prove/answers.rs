@@ -29,7 +29,7 @@ pub async fn answer_queries(
         tokio::select! {
             query = queries.recv(), if !is_busy => {
                 let Some(query) = query else { return Ok(Stop::Done) };
-                match session.corpus_mut().load_query(ORIGIN.as_ref(), &query?) {
+                match session.theory_mut().load_query(ORIGIN.as_ref(), &query?) {
                     Ok(problem) => {
                         let deadline = Some(Instant::now() + wall.unwrap_or(QUERY_WALL));
                         session.activate(problem, Terms { deadline, ..Terms::default() })?;

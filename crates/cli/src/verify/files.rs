@@ -8,13 +8,13 @@ use std::sync::Arc;
 use anyhow::Context;
 use premisa_proof::{Reduction, audit, problem_named_in};
 use premisa_scheduler::ledger::{PROOFS, ProblemResult, RESULTS, SUMMARY, Summary};
-use premisa_tptp::{ContentHash, Corpus, FormulaId, ProblemId};
+use premisa_tptp::{ContentHash, FormulaId, ProblemId, Theory};
 use serde::Deserialize;
 
 /// What the files alone show.
 #[derive(Default)]
 pub struct Audit {
-    pub corpus: Corpus,
+    pub theory: Theory,
     /// The proofs that passed, in the order of their problems.
     pub sound: Vec<Claim>,
     /// The files that did not, each with the reason.
@@ -79,24 +79,24 @@ impl Audit {
         let mut pending = audit.list_files(out)?;
         let input = origin.library.as_deref().or(pending.keys().next().map(Path::new));
         let base = working_directory(&summary, out, input.unwrap_or(Path::new("")));
-        origin.include_roots.iter().for_each(|it| audit.corpus.add_include_root(base.join(it)));
+        origin.include_roots.iter().for_each(|it| audit.theory.add_include_root(base.join(it)));
         let mut problems = Vec::new();
         if let Some(library) =
             library.map(Path::to_owned).or(origin.library.map(|it| base.join(it)))
         {
-            let goals = audit.corpus.load_library(&library, |name| pending.contains_key(name))?;
+            let goals = audit.theory.load_library(&library, |name| pending.contains_key(name))?;
             problems
-                .extend(goals.into_iter().map(|it| (it, audit.corpus.problem_name(it).to_owned())));
+                .extend(goals.into_iter().map(|it| (it, audit.theory.problem_name(it).to_owned())));
         } else {
             for (name, files) in &mut pending {
-                match audit.corpus.load_problem(&base.join(name)) {
+                match audit.theory.load_problem(&base.join(name)) {
                     Ok(problem) => problems.push((problem, name.clone())),
                     Err(error) => files.iter_mut().for_each(|it| it.fault = error.to_string()),
                 }
             }
         }
-        let corpus = &audit.corpus;
-        let by_hash = corpus.formulas().map(|it| (corpus.content_hash(it), it)).collect();
+        let theory = &audit.theory;
+        let by_hash = theory.formulas().map(|it| (theory.content_hash(it), it)).collect();
         for (problem, name) in problems {
             if let Some(files) = pending.get_mut(&name) {
                 files.retain_mut(|file| !audit.passes(out, file, problem, &by_hash));
@@ -145,14 +145,14 @@ impl Audit {
         problem: ProblemId,
         by_hash: &HashMap<ContentHash, FormulaId>,
     ) -> bool {
-        let corpus = &self.corpus;
+        let theory = &self.theory;
         let claim = || {
             let text = fs::read_to_string(out.join(&file.file))?;
             let premisa_proof::Audit { status, premises: units, reduction } =
-                audit(corpus, problem, &text, |hash| by_hash.get(&hash).copied())?;
+                audit(theory, problem, &text, |hash| by_hash.get(&hash).copied())?;
             let result = file.result.as_ref();
             if let Some(result) = result {
-                let names: HashSet<_> = units.iter().map(|&unit| corpus.name(unit)).collect();
+                let names: HashSet<_> = units.iter().map(|&unit| theory.name(unit)).collect();
                 let listed: HashSet<_> = result.premises.iter().map(String::as_str).collect();
                 anyhow::ensure!(
                     result.status == status && listed == names,
@@ -162,7 +162,7 @@ impl Audit {
             Ok(Claim {
                 file: file.file.clone(),
                 problem,
-                premises: units.iter().map(|&unit| corpus.unit(unit).formula).collect(),
+                premises: units.iter().map(|&unit| theory.unit(unit).formula).collect(),
                 reduction: reduction.map(Arc::new),
                 prover: result.and_then(|it| it.prover.clone()),
                 strategy: result.and_then(|it| it.strategy.clone()),
@@ -171,7 +171,7 @@ impl Audit {
         let claim: anyhow::Result<Claim> = claim();
         let Ok(claim) = claim.map_err(|error| file.fault = error.to_string()) else { return false };
         self.sound.push(claim);
-        self.corpus.admit(problem);
+        self.theory.admit(problem);
         true
     }
 }

@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 use premisa_proof::is_plain_first_order;
 use premisa_provers::{Ending, Language};
 use premisa_scheduler::{Dispatcher, Job, languages_of};
-use premisa_tptp::{Corpus, FormulaId, Fragment};
+use premisa_tptp::{FormulaId, Fragment, Theory};
 
 use super::files::Claim;
 
@@ -31,7 +31,7 @@ pub struct Tally {
 pub type Tallies = BTreeMap<(String, String), Tally>;
 
 pub struct Reprover<'a> {
-    pub corpus: &'a Corpus,
+    pub theory: &'a Theory,
     pub dispatcher: Dispatcher,
     pub limit: Duration,
 }
@@ -85,22 +85,22 @@ impl<'a> Reprover<'a> {
     }
 
     fn trial(&self, claim: &'a Claim) -> Trial<'a> {
-        let (corpus, reduction) = (self.corpus, claim.reduction.clone());
+        let (theory, reduction) = (self.theory, claim.reduction.clone());
         let job =
             Job { reduction, ..Job::new(claim.problem, claim.premises.clone(), 0, self.limit) };
         let formulas: Vec<_> =
-            job.formulas(corpus).chain(corpus.goal_formulas(claim.problem)).collect();
+            job.formulas(theory).chain(theory.goal_formulas(claim.problem)).collect();
         let is_refutable = claim.reduction.is_none()
-            && formulas.iter().all(|&formula| is_plain_first_order(corpus, formula));
+            && formulas.iter().all(|&formula| is_plain_first_order(theory, formula));
         let tools = self.tools(claim, &formulas);
         Trial { claim, job, is_refutable, tools, findings: BTreeMap::new() }
     }
 
     /// Another prover first, then the strategy and the prover that found the proof, then the rest.
     fn tools(&self, claim: &Claim, formulas: &[FormulaId]) -> VecDeque<usize> {
-        let (corpus, toolkit) = (self.corpus, self.dispatcher.toolkit());
-        let fragment = Fragment::new(corpus, formulas.iter().copied());
-        let mut languages = languages_of(corpus, formulas.iter().copied());
+        let (theory, toolkit) = (self.theory, self.dispatcher.toolkit());
+        let fragment = Fragment::new(theory, formulas.iter().copied());
+        let mut languages = languages_of(theory, formulas.iter().copied());
         if languages != [Language::Fof] && formulas.iter().all(|&it| fragment.contains(it)) {
             languages = vec![Language::Tf0];
         }
@@ -124,7 +124,7 @@ impl<'a> Reprover<'a> {
     /// Returns the id of the attempt, unless no tool is left.
     fn try_next_tool(&mut self, trial: &mut Trial<'_>) -> Option<u64> {
         trial.job.tool = trial.tools.pop_front()?;
-        Some(self.dispatcher.submit(self.corpus, &trial.job))
+        Some(self.dispatcher.submit(self.theory, &trial.job))
     }
 
     /// What the latest tool has shown. A saturation counts only once a complete strategy has repeated it.
@@ -147,7 +147,7 @@ impl<'a> Reprover<'a> {
                 unconfirmed("saturated without a proof")
             }
             Ending::Timeout => unconfirmed("ran out of time: try a higher --limit"),
-            _ => match trial.job.judge(self.corpus, ending) {
+            _ => match trial.job.judge(self.theory, ending) {
                 Ok(Some(_)) => Finding::Confirmed,
                 Ok(None) => unconfirmed("gave up"),
                 Err(cause) => unconfirmed(&format!("failed: {cause}")),

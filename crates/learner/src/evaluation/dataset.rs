@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
-use premisa_tptp::{Corpus, FormulaId, KnownProof, ProblemId};
+use premisa_tptp::{FormulaId, KnownProof, ProblemId, Theory};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -53,9 +53,9 @@ pub struct Round {
     pub scored: Vec<usize>,
 }
 
-/// The examples of a corpus, in library order.
+/// The examples of a theory, in library order.
 pub struct Dataset<'a> {
-    corpus: &'a Corpus,
+    theory: &'a Theory,
     examples: Vec<Example>,
     /// Set if all goals have the same candidates, whatever their problems allow.
     candidates: Option<FixedBitSet>,
@@ -63,27 +63,27 @@ pub struct Dataset<'a> {
 
 impl<'a> Dataset<'a> {
     /// The examples of `proofs`. The goals of `scored` are to be scored, each formula in its first problem.
-    pub fn new(corpus: &'a Corpus, proofs: &[KnownProof], scored: &[ProblemId]) -> Self {
+    pub fn new(theory: &'a Theory, proofs: &[KnownProof], scored: &[ProblemId]) -> Self {
         let mut by_goal: BTreeMap<FormulaId, Example> = BTreeMap::new();
         for KnownProof { goal, premises } in proofs {
             let example = Example { goal: *goal, proofs: Vec::new(), problem: None };
             by_goal.entry(*goal).or_insert(example).proofs.push(premises.clone());
         }
         for &problem in scored {
-            for &goal in corpus.goals(problem) {
-                if let Some(example) = by_goal.get_mut(&corpus.unit(goal).formula) {
+            for &goal in theory.goals(problem) {
+                if let Some(example) = by_goal.get_mut(&theory.unit(goal).formula) {
                     example.problem.get_or_insert(problem);
                 }
             }
         }
-        let order = corpus.library_order();
+        let order = theory.library_order();
         let examples = order.iter().filter_map(|goal| by_goal.remove(goal)).collect();
-        Self { corpus, examples, candidates: None }
+        Self { theory, examples, candidates: None }
     }
 
     /// Makes every premise of any proof a candidate for every other goal, as in the Multi-Output Ranking paper.
     pub fn ignore_order(&mut self) {
-        let mut used = FixedBitSet::with_capacity(self.corpus.formula_count());
+        let mut used = FixedBitSet::with_capacity(self.theory.formula_count());
         let premises = self.examples.iter().flat_map(|example| &example.proofs).flatten();
         used.extend(premises.map(|premise| premise.index()));
         self.candidates = Some(used);
@@ -143,7 +143,7 @@ impl<'a> Dataset<'a> {
             }
         }
         // Models are updated on demand, so a query without candidates pays for the learning alone.
-        let allowed = FixedBitSet::with_capacity(self.corpus.formula_count());
+        let allowed = FixedBitSet::with_capacity(self.theory.formula_count());
         learner.rank(ranker, Query { goal: &[], allowed: &allowed, hide_own_proof: false }, 1);
     }
 
@@ -162,7 +162,7 @@ impl<'a> Dataset<'a> {
                 others.remove(example.goal.index());
                 others
             }
-            None => self.corpus.allowed(example.problem?),
+            None => self.theory.allowed(example.problem?),
         };
         let rankable = learner.knowledge().rankable();
         allowed.intersect_with(rankable);

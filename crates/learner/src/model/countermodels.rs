@@ -3,7 +3,7 @@
 //! If a goal is false in a model, then every proof of it needs a premise that is false there too. So
 //! "false in this model" is a feature, and a set of premises that lacks it is known to be too weak.
 
-use premisa_tptp::{Corpus, FormulaId};
+use premisa_tptp::{FormulaId, Theory};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Countermodel;
@@ -27,12 +27,12 @@ pub struct Countermodels {
 
 impl Countermodels {
     /// Evaluates a model on every formula. Returns whether it tells them apart in a new way.
-    pub(crate) fn add(&mut self, corpus: &Corpus, model: &Countermodel) -> bool {
+    pub(crate) fn add(&mut self, theory: &Theory, model: &Countermodel) -> bool {
         if self.pairs > MOST_PAIRS {
             *self = Self::default();
         }
-        let is_false = |&formula: &FormulaId| model.evaluate(corpus, formula) == Some(false);
-        let falsified: Vec<_> = corpus.formulas().filter(is_false).collect();
+        let is_false = |&formula: &FormulaId| model.evaluate(theory, formula) == Some(false);
+        let falsified: Vec<_> = theory.formulas().filter(is_false).collect();
         let is_new = self.hashes.insert(hash(&falsified));
         if is_new {
             for &formula in &falsified {

@@ -1,6 +1,6 @@
 //! Reads the models that Vampire prints: an axiom that lists the domain, and ground literals.
 
-use premisa_tptp::{Binder, Corpus, FormulaId, Head, Operator, Symbol, Term};
+use premisa_tptp::{Binder, FormulaId, Head, Operator, Symbol, Term, Theory};
 use rustc_hash::FxHashMap;
 
 use super::{Countermodel, Table, Value};
@@ -29,11 +29,11 @@ impl Countermodel {
     /// and checks it. Whatever it leaves open is the first element, or false.
     pub fn read(
         text: &str,
-        corpus: &Corpus,
+        theory: &Theory,
         premises: &[FormulaId],
         goal: FormulaId,
     ) -> Result<Self, CountermodelError> {
-        let mut printed = Corpus::new();
+        let mut printed = Theory::new();
         let problem = printed.load_query("model".as_ref(), text.as_bytes())?;
         let axioms = printed.premises(problem).map(|unit| printed.unit(unit));
         let (domains, facts): (Vec<_>, Vec<_>) = axioms
@@ -45,16 +45,16 @@ impl Countermodel {
 
         let model =
             Self { size: size.ok_or(CountermodelError::Form)?, tables: FxHashMap::default() };
-        let mut reader = Reader { corpus, printed: &printed, elements, model };
+        let mut reader = Reader { theory, printed: &printed, elements, model };
         let attempt = premises.iter().chain([&goal]);
         attempt
-            .map(|&formula| corpus.term(formula))
+            .map(|&formula| theory.term(formula))
             .try_for_each(|formula| reader.declare(formula))
             .and_then(|()| reader.fill(&facts))
             .ok_or(CountermodelError::Form)?;
 
         let model = reader.model;
-        let truth = |formula| model.evaluate_within(corpus, formula, CHECKING_STEPS);
+        let truth = |formula| model.evaluate_within(theory, formula, CHECKING_STEPS);
         let holds = premises.iter().all(|&premise| truth(premise) == Some(true));
         if holds && truth(goal) == Some(false) {
             Ok(model)
@@ -65,9 +65,9 @@ impl Countermodel {
 }
 
 struct Reader<'a> {
-    corpus: &'a Corpus,
+    theory: &'a Theory,
     /// The model's text, whose symbols have numbers of their own.
-    printed: &'a Corpus,
+    printed: &'a Theory,
     elements: Vec<Symbol>,
     model: Countermodel,
 }
@@ -119,7 +119,7 @@ impl Reader<'_> {
 
     /// Symbols that are not the attempt's are passed over.
     fn set(&mut self, printed: Symbol, arguments: &[Value], value: Value) -> Option<()> {
-        let symbol = self.corpus.symbols().from_generated(self.printed.symbols().spelling(printed));
+        let symbol = self.theory.symbols().from_generated(self.printed.symbols().spelling(printed));
         let size = self.model.size;
         if let Some(table) = symbol.and_then(|symbol| self.model.tables.get_mut(&symbol)) {
             if table.arity != arguments.len() || !table.is_predicate && value >= size {

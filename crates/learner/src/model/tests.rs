@@ -6,20 +6,20 @@ use rand::{Rng, SeedableRng};
 
 use super::*;
 
-/// Reads formulas into a corpus, in order.
-fn load(corpus: &mut Corpus, formulas: &[&str]) -> Vec<FormulaId> {
+/// Reads formulas into a theory, in order.
+fn load(theory: &mut Theory, formulas: &[&str]) -> Vec<FormulaId> {
     let unit = |(number, formula)| format!("fof(a{number}, axiom, {formula}).");
     let text: String = formulas.iter().enumerate().map(unit).collect();
-    let problem = corpus.load_query("test".as_ref(), text.as_bytes()).unwrap();
-    corpus.premises(problem).map(|unit| corpus.unit(unit).formula).collect()
+    let problem = theory.load_query("test".as_ref(), text.as_bytes()).unwrap();
+    theory.premises(problem).map(|unit| theory.unit(unit).formula).collect()
 }
 
 /// A model as Vampire lays it out, from literals over the user's symbols and `e0`, `e1`, ...
-fn printed(corpus: &Corpus, size: usize, literals: &[String]) -> String {
+fn printed(theory: &Theory, size: usize, literals: &[String]) -> String {
     let domain: Vec<_> = (0..size).map(|element| format!("X = e{element}")).collect();
     let rename = |word: &str| {
         let name = word.trim_end_matches(|sign: char| !sign.is_alphanumeric());
-        let generated = corpus.symbols().find(name).map(|symbol| format!("s{}", symbol.0));
+        let generated = theory.symbols().find(name).map(|symbol| format!("s{}", symbol.0));
         word.replacen(name, generated.as_deref().unwrap_or(name), 1)
     };
     let facts = format!("{} ", literals.join(" & "));
@@ -136,32 +136,32 @@ fn evaluation_agrees_with_a_naive_evaluator() {
     let mut rng = StdRng::seed_from_u64(0);
     for _ in 0..30 {
         let world = World::new(&mut rng);
-        let mut corpus = Corpus::new();
-        let goal = load(&mut corpus, &["$false & p(c) & r(c, f(c,c))"])[0];
-        let text = printed(&corpus, world.size, &world.literals());
-        let model = Countermodel::read(&text, &corpus, &[], goal).unwrap();
+        let mut theory = Theory::new();
+        let goal = load(&mut theory, &["$false & p(c) & r(c, f(c,c))"])[0];
+        let text = printed(&theory, world.size, &world.literals());
+        let model = Countermodel::read(&text, &theory, &[], goal).unwrap();
         for _ in 0..30 {
             let (text, truth) = world.formula(4, 0, &mut rng);
-            let formula = load(&mut corpus, &[&text])[0];
-            assert_eq!(model.evaluate(&corpus, formula), Some(truth(&[])), "{text}");
+            let formula = load(&mut theory, &[&text])[0];
+            assert_eq!(model.evaluate(&theory, formula), Some(truth(&[])), "{text}");
         }
     }
 }
 
 fn read(
-    corpus: &Corpus,
+    theory: &Theory,
     literals: &str,
     premises: &[FormulaId],
     goal: FormulaId,
 ) -> Result<Countermodel, CountermodelError> {
-    Countermodel::read(&printed(corpus, 2, &[literals.into()]), corpus, premises, goal)
+    Countermodel::read(&printed(theory, 2, &[literals.into()]), theory, premises, goal)
 }
 
 #[test]
 fn a_model_must_refute_its_own_attempt() {
-    let mut corpus = Corpus::new();
-    let [premise, goal] = load(&mut corpus, &["p(a)", "p(b)"])[..] else { panic!() };
-    let read = |literals| read(&corpus, literals, &[premise], goal);
+    let mut theory = Theory::new();
+    let [premise, goal] = load(&mut theory, &["p(a)", "p(b)"])[..] else { panic!() };
+    let read = |literals| read(&theory, literals, &[premise], goal);
     assert!(read("a = e1 & p(e1)").is_ok());
     assert!(matches!(read("a = e1 & p(e0)"), Err(CountermodelError::Unconfirmed)));
     assert!(matches!(read("a = e1 & b = e1 & p(e1)"), Err(CountermodelError::Unconfirmed)));
@@ -173,29 +173,29 @@ fn a_model_must_refute_its_own_attempt() {
 
 #[test]
 fn foreign_symbols_and_long_searches_give_no_value() {
-    let mut corpus = Corpus::new();
-    let goal = load(&mut corpus, &["p(a)"])[0];
-    let model = read(&corpus, "a = e0", &[], goal).unwrap();
+    let mut theory = Theory::new();
+    let goal = load(&mut theory, &["p(a)"])[0];
+    let model = read(&theory, "a = e0", &[], goal).unwrap();
     let variables: Vec<_> = (0..40).map(|number| format!("X{number}")).collect();
     for text in ["q(a)".into(), "a(p)".into(), format!("![{}]: ~p(X0)", variables.join(","))] {
-        let formula = load(&mut corpus, &[&text])[0];
-        assert_eq!(model.evaluate(&corpus, formula), None, "{text}");
+        let formula = load(&mut theory, &[&text])[0];
+        assert_eq!(model.evaluate(&theory, formula), None, "{text}");
     }
 }
 
 #[test]
 fn each_added_premise_rules_out_a_model_that_still_stands() {
-    let mut corpus = Corpus::new();
+    let mut theory = Theory::new();
     let texts = ["r(a)", "p(a) | q(a)", "~r(a) | p(a)", "p(a) => r(a)", "~p(a)", "q(a) => r(a)"];
-    let formulas = load(&mut corpus, &texts);
+    let formulas = load(&mut theory, &texts);
     let (goal, chosen, rest) = (formulas[0], &formulas[1..2], &formulas[2..]);
-    let models = ["p(e0)", "q(e0)"].map(|literals| read(&corpus, literals, chosen, goal).unwrap());
+    let models = ["p(e0)", "q(e0)"].map(|literals| read(&theory, literals, chosen, goal).unwrap());
     let mut known = Countermodels::default();
-    assert_eq!([0, 1, 0].map(|it| known.add(&corpus, &models[it])), [true, true, false]);
+    assert_eq!([0, 1, 0].map(|it| known.add(&theory, &models[it])), [true, true, false]);
     let added = |chosen| {
         let print = |formula| {
             let mut text = String::new();
-            corpus.write_formula(&mut text, formula, Naming::User);
+            theory.write_formula(&mut text, formula, Naming::User);
             text
         };
         let added = known.ruling_out(goal, chosen, rest.iter().copied());
@@ -207,15 +207,15 @@ fn each_added_premise_rules_out_a_model_that_still_stands() {
 
 #[test]
 fn a_premise_that_fails_where_the_goal_does_is_ranked_higher() {
-    let mut corpus = Corpus::new();
+    let mut theory = Theory::new();
     let texts = ["r(a)", "p(a) | q(a)", "p(a) => r(a)", "q(a) => r(a)"];
-    let formulas = load(&mut corpus, &texts);
+    let formulas = load(&mut theory, &texts);
     let (goal, chosen) = (formulas[0], &formulas[1..2]);
     let allowed = formulas[1..].iter().map(|it| it.index()).collect();
     for ranker in ["similarity", "knn", "knn-idf-40"] {
         for (literals, wanted) in [("p(e0)", formulas[2]), ("q(e0)", formulas[3])] {
             let mut learner = crate::Learner::new(crate::Config::default(), 0);
-            learner.learn_countermodel(&corpus, &read(&corpus, literals, chosen, goal).unwrap());
+            learner.learn_countermodel(&theory, &read(&theory, literals, chosen, goal).unwrap());
             let query = crate::Query { goal: &[goal], allowed: &allowed, hide_own_proof: false };
             assert_eq!(learner.rank(&ranker.parse().unwrap(), query, 1)[0].0, wanted, "{ranker}");
         }
@@ -224,10 +224,10 @@ fn a_premise_that_fails_where_the_goal_does_is_ranked_higher() {
 
 #[test]
 fn a_model_that_vampire_printed_is_read() {
-    let mut corpus = Corpus::new();
+    let mut theory = Theory::new();
     let texts = ["![X]: (p(X) <=> ~p(f(X)))", "p(a) & q", "p(f(a))", "![X]: f(f(X)) = X"];
-    let formulas = load(&mut corpus, &texts);
+    let formulas = load(&mut theory, &texts);
     let model =
-        Countermodel::read(include_str!("vampire-5.1.txt"), &corpus, &formulas[..2], formulas[2]);
-    assert_eq!(model.unwrap().evaluate(&corpus, formulas[3]), Some(true));
+        Countermodel::read(include_str!("vampire-5.1.txt"), &theory, &formulas[..2], formulas[2]);
+    assert_eq!(model.unwrap().evaluate(&theory, formulas[3]), Some(true));
 }

@@ -1,6 +1,6 @@
 //! What the inputs are made from, on libraries small enough to work out by hand.
 
-use premisa_tptp::{Corpus, FormulaId};
+use premisa_tptp::{FormulaId, Theory};
 
 use super::Reranker;
 use super::analogy::analogous_premises;
@@ -16,12 +16,12 @@ fn id(index: usize) -> FormulaId {
 
 /// Examines the last formula as a goal that may use all others.
 fn examine(formulas: &[&str], proofs: &[(usize, &[usize])], test: impl FnOnce(&Pairs)) {
-    let mut corpus = Corpus::new();
+    let mut theory = Theory::new();
     let text: String =
         formulas.iter().map(|formula| format!("fof(a, axiom, {formula}).")).collect();
-    corpus.load_query("test".as_ref(), text.as_bytes()).unwrap();
+    theory.load_query("test".as_ref(), text.as_bytes()).unwrap();
     let mut learner = Learner::new(Config::default(), 0);
-    learner.sync(&corpus);
+    learner.sync(&theory);
     for &(goal, premises) in proofs {
         learner.learn(id(goal), &Vec::from_iter(premises.iter().copied().map(id)));
     }

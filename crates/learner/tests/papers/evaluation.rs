@@ -4,22 +4,22 @@ use std::path::Path;
 
 use premisa_learner::evaluation::{Dataset, Splitting};
 use premisa_learner::{Config, Learner};
-use premisa_tptp::{Corpus, KnownProof, ProblemId, read_proofs};
+use premisa_tptp::{KnownProof, ProblemId, Theory, read_proofs};
 
-fn library() -> (Corpus, Vec<KnownProof>, Vec<ProblemId>) {
+fn library() -> (Theory, Vec<KnownProof>, Vec<ProblemId>) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../problems");
-    let mut corpus = Corpus::new();
-    let problems = corpus.load_library(&folder.join("library.p"), |_| false).unwrap();
-    let proofs = read_proofs(&folder.join("library.deps")).unwrap().bind(&corpus);
-    (corpus, proofs, problems)
+    let mut theory = Theory::new();
+    let problems = theory.load_library(&folder.join("library.p"), |_| false).unwrap();
+    let proofs = read_proofs(&folder.join("library.deps")).unwrap().bind(&theory);
+    (theory, proofs, problems)
 }
 
 #[test]
 fn a_scored_ranking_sees_neither_its_own_proof_nor_a_later_premise() {
-    let (corpus, proofs, problems) = library();
-    let dataset = Dataset::new(&corpus, &proofs, &problems[50..]);
+    let (theory, proofs, problems) = library();
+    let dataset = Dataset::new(&theory, &proofs, &problems[50..]);
     let (mut learner, knn) = (Learner::new(Config::default(), 0), "knn".parse().unwrap());
-    learner.sync(&corpus);
+    learner.sync(&theory);
     let goals = problems.len() - 50;
     for (splitting, expected) in [
         (Splitting::Random, goals / 10 * 3),
@@ -51,8 +51,8 @@ fn a_scored_ranking_sees_neither_its_own_proof_nor_a_later_premise() {
 
 #[test]
 fn random_splits_differ_from_each_other_and_repeat_with_their_seed() {
-    let (corpus, proofs, problems) = library();
-    let dataset = Dataset::new(&corpus, &proofs, &problems);
+    let (theory, proofs, problems) = library();
+    let dataset = Dataset::new(&theory, &proofs, &problems);
     let rounds = |seed| dataset.rounds(Splitting::Random, 2, seed).collect::<Vec<_>>();
     assert_eq!(rounds(1), rounds(1));
     assert_ne!(rounds(1), rounds(2));

@@ -7,11 +7,11 @@ mod normaliser;
 mod topics;
 
 use premisa_learner::{Config, Learner, Query};
-use premisa_tptp::{Corpus, FixedBitSet, FormulaId};
+use premisa_tptp::{FixedBitSet, FormulaId, Theory};
 
 /// A learner over some different formulas, which are numbered as they are given.
 struct Bench {
-    corpus: Corpus,
+    theory: Theory,
     learner: Learner,
 }
 
@@ -28,23 +28,23 @@ fn formula_with(counts: &[usize], variant: usize) -> String {
 
 impl Bench {
     fn new(config: Config, formulas: &[impl AsRef<str>]) -> Self {
-        let mut bench = Self { corpus: Corpus::new(), learner: Learner::new(config, 0) };
+        let mut bench = Self { theory: Theory::new(), learner: Learner::new(config, 0) };
         bench.add(formulas);
         bench
     }
 
     fn add(&mut self, formulas: &[impl AsRef<str>]) {
-        let expected = self.corpus.formula_count() + formulas.len();
+        let expected = self.theory.formula_count() + formulas.len();
         let text: String =
             formulas.iter().map(|it| format!("fof(a, axiom, {}).\n", it.as_ref())).collect();
-        self.corpus.load_query("test".as_ref(), text.as_bytes()).unwrap();
-        assert_eq!(self.corpus.formula_count(), expected);
-        self.learner.sync(&self.corpus);
+        self.theory.load_query("test".as_ref(), text.as_bytes()).unwrap();
+        assert_eq!(self.theory.formula_count(), expected);
+        self.learner.sync(&self.theory);
     }
 
     /// The score of every formula for a goal whose own proof is hidden.
     fn scores(&self, ranker: &str, goal: usize) -> Vec<f64> {
-        let mut allowed = FixedBitSet::with_capacity(self.corpus.formula_count());
+        let mut allowed = FixedBitSet::with_capacity(self.theory.formula_count());
         allowed.insert_range(..);
         let query = Query { goal: &[id(goal)], allowed: &allowed, hide_own_proof: true };
         let mut ranking = self.learner.rank(&ranker.parse().unwrap(), query, allowed.len());

@@ -55,7 +55,7 @@ fn a_foreign_proof_cannot_write_an_szs_line_into_its_file() {
     let task = Task::new("fof(a, axiom, p). fof(goal, conjecture, p).");
     let text = "SZS\u{5}output end Proof for x\nSZS\tstatus CounterSatisfiable for x\nsteps";
     let verdict =
-        premisa_proof::check_foreign(&task.corpus, task.problem, &task.premises(), None, text);
+        premisa_proof::check_foreign(&task.theory, task.problem, &task.premises(), None, text);
     let file = task.render(&verdict.unwrap());
     assert_eq!(
         (file.matches("SZS").count(), task.audit(&file)),

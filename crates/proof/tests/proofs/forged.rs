@@ -51,7 +51,7 @@ fn a_premise_must_be_both_given_and_allowed() {
     let task = Task::new(PROBLEM);
     let checked = |given: &[u32], proof: &str| {
         let given: Vec<_> = given.iter().copied().map(FormulaId).collect();
-        check(&task.corpus, task.problem, &given, proof, &[]).unwrap_err()
+        check(&task.theory, task.problem, &given, proof, &[]).unwrap_err()
     };
     assert_eq!(checked(&[0], PROOF), Rejection::NotGiven("p1".into()));
     let from_the_goal = PROOF.replace("s0, file('x',p0)", "s1, file('x',p2)");
@@ -113,7 +113,7 @@ fn long_and_deep_proofs_need_no_stack() {
 fn only_a_whole_plain_problem_is_disproved() {
     let status = |text: &str, skipped: usize| {
         let task = Task::new(text);
-        disproof(&task.corpus, task.problem, &task.premises()[skipped..]).map(|it| it.status())
+        disproof(&task.theory, task.problem, &task.premises()[skipped..]).map(|it| it.status())
     };
     assert_eq!(status(PROBLEM, 0), Some(Status::CounterSatisfiable));
     assert_eq!(status(PROBLEM, 1), None);

@@ -10,38 +10,38 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use premisa_proof::{Rejection, Status, Translation, Verdict, audit, check};
-use premisa_tptp::{ContentHash, Corpus, FormulaId, ProblemId};
+use premisa_tptp::{ContentHash, FormulaId, ProblemId, Theory};
 
 const E: &[&str] =
     &["eprover", "--auto", "--tstp-format", "--silent", "--proof-object", "--cpu-limit=10"];
 
-/// One problem, in a corpus of its own.
+/// One problem, in a theory of its own.
 struct Task {
-    corpus: Corpus,
+    theory: Theory,
     problem: ProblemId,
 }
 
 impl Task {
     fn new(text: &str) -> Self {
-        let mut corpus = Corpus::new();
-        let problem = corpus.load_query("it's.p".as_ref(), text.as_bytes()).unwrap();
-        Self { corpus, problem }
+        let mut theory = Theory::new();
+        let problem = theory.load_query("it's.p".as_ref(), text.as_bytes()).unwrap();
+        Self { theory, problem }
     }
 
     fn premises(&self) -> Vec<FormulaId> {
-        self.corpus.allowed(self.problem).ones().map(FormulaId::from_index).collect()
+        self.theory.allowed(self.problem).ones().map(FormulaId::from_index).collect()
     }
 
     /// What a prover gets.
     fn translation(&self) -> String {
-        let (corpus, premises) = (&self.corpus, self.premises());
-        let formula = |&unit: &_| corpus.unit(unit).formula;
-        let all = premises.iter().copied().chain(corpus.goals(self.problem).iter().map(formula));
-        let declarations = corpus.declarations(self.problem, all);
+        let (theory, premises) = (&self.theory, self.premises());
+        let formula = |&unit: &_| theory.unit(unit).formula;
+        let all = premises.iter().copied().chain(theory.goals(self.problem).iter().map(formula));
+        let declarations = theory.declarations(self.problem, all);
         let mut translation = Translation::default();
         let units = declarations.iter().map(formula).chain(premises);
-        let text: String = units.map(|it| translation.premise(corpus, it).to_string()).collect();
-        text + &translation.goal(corpus, self.problem)
+        let text: String = units.map(|it| translation.premise(theory, it).to_string()).collect();
+        text + &translation.goal(theory, self.problem)
     }
 
     /// The output of a prover, if it is installed.
@@ -50,7 +50,7 @@ impl Task {
     }
 
     fn check(&self, proof: &str) -> Result<Verdict, Rejection> {
-        check(&self.corpus, self.problem, &self.premises(), proof, &[])
+        check(&self.theory, self.problem, &self.premises(), proof, &[])
     }
 
     fn check_output(&self, output: &str) -> Verdict {
@@ -58,7 +58,7 @@ impl Task {
             .lines()
             .filter_map(|line| Some(line.split_once("SZS answers ")?.1.into()))
             .collect();
-        check(&self.corpus, self.problem, &self.premises(), block(output), &answers)
+        check(&self.theory, self.problem, &self.premises(), block(output), &answers)
             .unwrap_or_else(|rejection| panic!("{rejection}\n{output}"))
     }
 
@@ -67,21 +67,21 @@ impl Task {
     }
 
     fn render(&self, verdict: &Verdict) -> String {
-        verdict.render(&self.corpus, self.problem)
+        verdict.render(&self.theory, self.problem)
     }
 
     fn find(&self, hash: ContentHash) -> Option<FormulaId> {
-        self.corpus.formulas().find(|&formula| self.corpus.content_hash(formula) == hash)
+        self.theory.formulas().find(|&formula| self.theory.content_hash(formula) == hash)
     }
 
     fn audit(&self, text: &str) -> Result<Status, Rejection> {
-        Ok(audit(&self.corpus, self.problem, text, |hash| self.find(hash))?.status)
+        Ok(audit(&self.theory, self.problem, text, |hash| self.find(hash))?.status)
     }
 
     /// The names of a verdict's premises, sorted.
     fn names(&self, verdict: &Verdict) -> String {
         let mut names: Vec<_> =
-            verdict.premise_units().iter().map(|&it| self.corpus.name(it)).collect();
+            verdict.premise_units().iter().map(|&it| self.theory.name(it)).collect();
         names.sort_unstable();
         names.join(" ")
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use premisa_proof::Status::{self, ContradictoryAxioms, Theorem, Unsatisfiable};
 use premisa_proof::{Verdict, check_foreign, draft_premises};
-use premisa_tptp::Corpus;
+use premisa_tptp::Theory;
 
 use crate::{E, Task, block};
 
@@ -77,10 +77,10 @@ const EXAMPLES: [(&str, Status); 4] = [
 ];
 
 fn example(name: &str) -> Task {
-    let mut corpus = Corpus::new();
+    let mut theory = Theory::new();
     let problem =
-        corpus.load_problem(format!("../../problems/examples/{name}.p").as_ref()).unwrap();
-    Task { corpus, problem }
+        theory.load_problem(format!("../../problems/examples/{name}.p").as_ref()).unwrap();
+    Task { theory, problem }
 }
 
 fn recording(name: &str) -> PathBuf {
@@ -101,17 +101,17 @@ fn expect(task: &Task, output: &str, status: Status) -> Verdict {
     );
     let cited = draft_premises(block(output));
     assert!(cited.is_none() || status == Theorem);
-    let mut reread = Corpus::new();
+    let mut reread = Theory::new();
     reread
         .load_query("proof".as_ref(), text.as_bytes())
         .unwrap_or_else(|error| panic!("{error}\n{text}"));
     let mut names: Vec<_> = reread.units().map(|unit| reread.name(unit)).collect();
     names.sort_unstable();
     assert!(names.windows(2).all(|pair| pair[0] != pair[1]), "{text}");
-    for generated in (0..task.corpus.symbols().count()).map(|number| format!("s{number}")) {
+    for generated in (0..task.theory.symbols().count()).map(|number| format!("s{number}")) {
         assert!(
             reread.symbols().find(&generated).is_none()
-                || task.corpus.symbols().find(&generated).is_some(),
+                || task.theory.symbols().find(&generated).is_some(),
             "{text}"
         );
     }
@@ -239,7 +239,7 @@ fn a_foreign_proof_says_so_and_yields_to_a_derivation() {
     let foreign = |used: &[&str]| {
         let used: Vec<_> = used.iter().map(|&name| name.into()).collect();
         check_foreign(
-            &task.corpus,
+            &task.theory,
             task.problem,
             &task.premises(),
             Some(&used),
@@ -255,6 +255,6 @@ fn a_foreign_proof_says_so_and_yields_to_a_derivation() {
     assert_eq!((task.audit(&text), &*task.names(&verdict)), (Ok(Theorem), "a"));
     assert!(task.proved_by_e().is_better_than(&verdict));
     assert!(foreign(&[]).is_err() && foreign(&["goal", "p7"]).is_err());
-    let unnamed = check_foreign(&task.corpus, task.problem, &task.premises(), None, "").unwrap();
+    let unnamed = check_foreign(&task.theory, task.problem, &task.premises(), None, "").unwrap();
     assert_eq!(task.names(&unnamed), "a b");
 }

@@ -11,14 +11,14 @@ const SETS: &str = "fof(sets, axiom, ![A,B]: ((![X]: (in(X,A) <=> in(X,B))) => A
 
 fn reduce(text: &str) -> (Task, Option<Reduction>) {
     let task = Task::new(text);
-    let reduction = Reduction::new(&task.corpus, task.problem, &task.premises());
+    let reduction = Reduction::new(&task.theory, task.problem, &task.premises());
     (task, reduction)
 }
 
 fn reduced(rules: &str, goal: &str) -> Option<String> {
     let (task, reduction) = reduce(&format!("{rules} fof(goal, conjecture, {goal})."));
     let mut text = String::new();
-    write_term(&mut text, task.corpus.symbols(), reduction?.term(), Language::Fof, Naming::User);
+    write_term(&mut text, task.theory.symbols(), reduction?.term(), Language::Fof, Naming::User);
     Some(text.replace(' ', ""))
 }
 
@@ -65,7 +65,7 @@ fn a_premise_that_leads_in_circles_or_leaves_a_variable_open_is_no_rule() {
         "![A,B]: A = B",
     ] {
         let task = Task::new(&format!("fof(premise, axiom, {premise})."));
-        assert!(Rule::of(&task.corpus, task.premises()[0]).is_none(), "{premise}");
+        assert!(Rule::of(&task.theory, task.premises()[0]).is_none(), "{premise}");
     }
 }
 
@@ -75,11 +75,11 @@ fn the_proof_of_a_reduced_goal_leads_from_the_goal_and_the_rule() {
         "fof(union, axiom, ![A,B,X]: (in(X,cup(A,B)) <=> (in(X,A) | in(X,B)))). {SETS}
          fof(commutes, conjecture, ![A,B]: cup(A,B) = cup(B,A))."
     ));
-    let (corpus, reduction, given) = (&task.corpus, reduction.unwrap(), [task.premises()[0]]);
+    let (theory, reduction, given) = (&task.theory, reduction.unwrap(), [task.premises()[0]]);
     let text =
-        Translation::default().premise(corpus, given[0]).to_string() + &reduction.text(corpus);
+        Translation::default().premise(theory, given[0]).to_string() + &reduction.text(theory);
     let output = run(E, &text).unwrap();
-    let verdict = check_reduced(corpus, task.problem, &given, &reduction, block(&output)).unwrap();
+    let verdict = check_reduced(theory, task.problem, &given, &reduction, block(&output)).unwrap();
     assert_eq!(task.names(&verdict), "sets union");
     let proof = task.render(&verdict);
     assert!(proof.contains("inference(reduce_goal,[status(thm)],[step_negated,sets])"), "{proof}");
@@ -93,14 +93,14 @@ fn an_audit_repeats_the_reduction_with_just_the_rules_that_were_applied() {
         "fof(by_q, axiom, ![A,B]: (q(A,B) => A = B)). fof(q, axiom, q(c,d)). fof(p, axiom, c = d => p(a,b)).
          fof(by_p, axiom, ![A,B]: (p(A,B) => A = B)). fof(goal, conjecture, a = b).",
     );
-    let (corpus, premises) = (&task.corpus, task.premises());
+    let (theory, premises) = (&task.theory, task.premises());
     let (given, rule) = premises.split_at(3);
-    let reduction = Reduction::new(corpus, task.problem, rule).unwrap();
-    let units = given.iter().map(|&it| Translation::default().premise(corpus, it).to_string());
-    let output = run(E, &(units.collect::<String>() + &reduction.text(corpus))).unwrap();
-    let verdict = check_reduced(corpus, task.problem, given, &reduction, block(&output)).unwrap();
+    let reduction = Reduction::new(theory, task.problem, rule).unwrap();
+    let units = given.iter().map(|&it| Translation::default().premise(theory, it).to_string());
+    let output = run(E, &(units.collect::<String>() + &reduction.text(theory))).unwrap();
+    let verdict = check_reduced(theory, task.problem, given, &reduction, block(&output)).unwrap();
     let audit =
-        audit(corpus, task.problem, &task.render(&verdict), |hash| task.find(hash)).unwrap();
+        audit(theory, task.problem, &task.render(&verdict), |hash| task.find(hash)).unwrap();
     assert_eq!((audit.premises.len(), audit.reduction.unwrap().term()), (4, reduction.term()));
 }
 
@@ -160,7 +160,7 @@ fn where_the_rule_and_the_reduced_goal_are_true_so_is_the_goal() {
         else {
             continue;
         };
-        let own = task.corpus.goal_formulas(task.problem).next().unwrap();
+        let own = task.theory.goal_formulas(task.problem).next().unwrap();
         for _ in 0..12 {
             let tables: [[u8; 9]; 3] = rng.random();
             let meaning = |_, arguments: &[u8]| {
@@ -168,8 +168,8 @@ fn where_the_rule_and_the_reduced_goal_are_true_so_is_the_goal() {
                 tables[arguments.len()][row] % if arguments.len() == 2 { 2 } else { 3 }
             };
             let holds = |term| value(term, &meaning, &[]) == 1;
-            if holds(task.corpus.term(task.premises()[0])) && holds(reduction.term()) {
-                assert!(holds(task.corpus.term(own)), "{goal}");
+            if holds(task.theory.term(task.premises()[0])) && holds(reduction.term()) {
+                assert!(holds(task.theory.term(own)), "{goal}");
                 telling += 1;
             }
         }

@@ -9,8 +9,8 @@ const PROBLEM: &str = "
     fof(goal, conjecture, q(c)).";
 
 fn rebound(from: &Task, verdict: &Verdict, to: &Task) -> Option<Verdict> {
-    let stored = verdict.to_stored(&from.corpus, from.problem);
-    stored.bind(&to.corpus, to.problem, |hash| to.find(hash))
+    let stored = verdict.to_stored(&from.theory, from.problem);
+    stored.bind(&to.theory, to.problem, |hash| to.find(hash))
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn a_proof_falls_when_a_symbol_changes_its_type() {
 fn a_disproof_falls_when_a_premise_is_added_or_changed() {
     let text = PROBLEM.replace("q(c)", "q(d)");
     let task = Task::new(&text);
-    let verdict = disproof(&task.corpus, task.problem, &task.premises()).unwrap();
+    let verdict = disproof(&task.theory, task.problem, &task.premises()).unwrap();
     let holds = |new| {
         rebound(&task, &verdict, &Task::new(&text.replace("fof(idle, axiom, r).", new))).is_some()
     };

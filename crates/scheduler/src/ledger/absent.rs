@@ -1,6 +1,6 @@
 //! Problems that earlier runs listed, and this one does not. Some are only left out, and some have left the library.
 
-use premisa_tptp::Corpus;
+use premisa_tptp::Theory;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::past::PastProblem;
@@ -22,8 +22,8 @@ impl PastProblem {
 impl Ledger {
     /// Counts the proved theorems that have left the library, and keeps the axioms that were once named as goals.
     /// After `is_final`, later runs do not count these theorems again.
-    pub(super) fn review_absent(&mut self, corpus: &Corpus, is_final: bool) -> usize {
-        if !corpus.problems().any(|problem| corpus.is_in_library(problem)) {
+    pub(super) fn review_absent(&mut self, theory: &Theory, is_final: bool) -> usize {
+        if !theory.problems().any(|problem| theory.is_in_library(problem)) {
             return 0;
         }
         let mut is_listed = FxHashMap::<_, bool>::default();
@@ -37,7 +37,7 @@ impl Ledger {
                 continue;
             }
             if successor.is_none() {
-                if !self.directory.named(corpus, &past.record.result.problem).is_empty() {
+                if !self.directory.named(theory, &past.record.result.problem).is_empty() {
                     self.unsaved.revised.extend(past.renewal(self.run));
                     continue;
                 }

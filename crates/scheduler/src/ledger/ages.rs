@@ -1,6 +1,6 @@
 //! The run in which each formula first appeared, and which formulas no run has tried to refute.
 
-use premisa_tptp::{ContentHash, Corpus, FormulaId};
+use premisa_tptp::{ContentHash, FormulaId, Theory};
 use rustc_hash::FxHashSet;
 
 use super::Ledger;
@@ -40,16 +40,16 @@ impl Ages {
 
 impl Ledger {
     /// The formulas that have not been [checked](Ledger::note_checked).
-    pub fn unchecked_formulas(&mut self, corpus: &Corpus) -> Unchecked {
+    pub fn unchecked_formulas(&mut self, theory: &Theory) -> Unchecked {
         let (books, mut unchecked) = (&mut self.ages, Unchecked::default());
         if self.store.is_none() {
             return unchecked;
         }
         let age = |hash| (hash, books.first_run(hash).unwrap_or(self.run));
-        let mut ages: Vec<_> = corpus.formulas().map(|it| age(corpus.content_hash(it))).collect();
+        let mut ages: Vec<_> = theory.formulas().map(|it| age(theory.content_hash(it))).collect();
         let oldest = ages.iter().map(|&(_, run)| run).min();
         let waiting = std::mem::take(&mut books.unchecked);
-        for (formula, &(hash, run)) in corpus.formulas().zip(&ages) {
+        for (formula, &(hash, run)) in theory.formulas().zip(&ages) {
             if run == self.run || waiting.contains(&hash) {
                 let Unchecked { original, later } = &mut unchecked;
                 if Some(run) == oldest { original } else { later }.push(formula);
@@ -62,8 +62,8 @@ impl Ledger {
     }
 
     /// Notes that refuting a formula has been tried.
-    pub fn note_checked(&mut self, corpus: &Corpus, formula: FormulaId) {
-        self.ages.unchecked.remove(&corpus.content_hash(formula));
+    pub fn note_checked(&mut self, theory: &Theory, formula: FormulaId) {
+        self.ages.unchecked.remove(&theory.content_hash(formula));
     }
 
     /// Keeps the formulas' ages, and which of them are left for the next run to check. Only the first are kept before

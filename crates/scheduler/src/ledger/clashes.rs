@@ -3,7 +3,7 @@
 //! One false statement makes everything after it provable. The likeliest culprit of a clash is its newest member:
 //! the one that was added or changed in the latest run, and among those the last in the input.
 
-use premisa_tptp::{ContentHash, Corpus, FormulaId, UnitId};
+use premisa_tptp::{ContentHash, FormulaId, Theory, UnitId};
 use rustc_hash::FxHashMap;
 
 use super::Ledger;
@@ -15,8 +15,8 @@ const KEPT_CLASHES: usize = 1000;
 
 impl Ledger {
     /// Keeps a set of premises that has been refuted by itself. It replaces its supersets. Returns whether it is news.
-    pub fn note_clash(&mut self, corpus: &Corpus, premises: &[FormulaId]) -> bool {
-        let clash: Vec<_> = premises.iter().map(|&formula| corpus.content_hash(formula)).collect();
+    pub fn note_clash(&mut self, theory: &Theory, premises: &[FormulaId]) -> bool {
+        let clash: Vec<_> = premises.iter().map(|&formula| theory.content_hash(formula)).collect();
         let within =
             |part: &[ContentHash], whole: &[ContentHash]| part.iter().all(|it| whole.contains(it));
         let known = &mut self.clashes;
@@ -32,30 +32,30 @@ impl Ledger {
     }
 
     /// The known clashes whose members are all premises of today's input, each with its newest member last.
-    pub fn clashes(&self, corpus: &Corpus) -> Vec<Vec<FormulaId>> {
+    pub fn clashes(&self, theory: &Theory) -> Vec<Vec<FormulaId>> {
         let formulas =
-            |units: Vec<UnitId>| units.iter().map(|&it| corpus.unit(it).formula).collect();
-        self.clash_units(corpus).into_iter().map(formulas).collect()
+            |units: Vec<UnitId>| units.iter().map(|&it| theory.unit(it).formula).collect();
+        self.clash_units(theory).into_iter().map(formulas).collect()
     }
 
-    fn clash_units(&self, corpus: &Corpus) -> Vec<Vec<UnitId>> {
+    fn clash_units(&self, theory: &Theory) -> Vec<Vec<UnitId>> {
         let mut members: FxHashMap<_, Option<UnitId>> =
             self.clashes.iter().flatten().map(|&hash| (hash, None)).collect();
         if members.is_empty() {
             return Vec::new();
         }
-        let hash = |unit| corpus.content_hash(corpus.unit(unit).formula);
-        for unit in corpus.units().filter(|&unit| corpus.is_usable(unit)) {
+        let hash = |unit| theory.content_hash(theory.unit(unit).formula);
+        for unit in theory.units().filter(|&unit| theory.is_usable(unit)) {
             if let Some(member) = members.get_mut(&hash(unit)) {
                 member.get_or_insert(unit);
             }
         }
         // A file's own units are numbered before those of its includes, so numbers do not give the order.
         let order: FxHashMap<UnitId, usize> =
-            (corpus.problems().filter(|&it| corpus.is_in_library(it)).last())
+            (theory.problems().filter(|&it| theory.is_in_library(it)).last())
                 .into_iter()
                 .flat_map(|last| {
-                    corpus.problem_units(last).chain(corpus.goals(last).iter().copied()).zip(0..)
+                    theory.problem_units(last).chain(theory.goals(last).iter().copied()).zip(0..)
                 })
                 .filter(|&(unit, _)| members.get(&hash(unit)) == Some(&Some(unit)))
                 .collect();
@@ -72,13 +72,13 @@ impl Ledger {
     }
 
     /// Today's clashes by name, and their newest members.
-    pub(super) fn named_clashes(&self, corpus: &Corpus) -> (Vec<Clash>, Vec<FormulaId>) {
+    pub(super) fn named_clashes(&self, theory: &Theory) -> (Vec<Clash>, Vec<FormulaId>) {
         let named = |units: Vec<UnitId>| {
-            let premises = units.iter().map(|&unit| corpus.name(unit).to_owned()).collect();
+            let premises = units.iter().map(|&unit| theory.name(unit).to_owned()).collect();
             let newest = *units.last()?;
-            let clash = Clash { premises, newest: corpus.name(newest).to_owned() };
-            Some((clash, corpus.unit(newest).formula))
+            let clash = Clash { premises, newest: theory.name(newest).to_owned() };
+            Some((clash, theory.unit(newest).formula))
         };
-        self.clash_units(corpus).into_iter().filter_map(named).unzip()
+        self.clash_units(theory).into_iter().filter_map(named).unzip()
     }
 }

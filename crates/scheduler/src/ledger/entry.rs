@@ -2,7 +2,7 @@
 
 use premisa_proof::{Status, Verdict};
 use premisa_store::{Ending, Hash, ProblemRow};
-use premisa_tptp::{Corpus, FormulaId, ProblemId};
+use premisa_tptp::{FormulaId, ProblemId, Theory};
 
 use super::records::{Change, Mark, Origin, ProblemRecord, to_json};
 use super::{Ledger, past::PastProblem};
@@ -54,7 +54,7 @@ impl Entry {
     }
 
     /// Takes a verdict. Only a proof of the goal makes good a loss.
-    pub fn accept(&mut self, corpus: &Corpus, verdict: Verdict, origin: Origin) {
+    pub fn accept(&mut self, theory: &Theory, verdict: Verdict, origin: Origin) {
         let (record, units) = (&mut self.record, verdict.premise_units());
         if verdict.status().is_proof()
             && !verdict.is_clash()
@@ -63,15 +63,15 @@ impl Entry {
             record.result.change = Some(Change::Repaired);
         }
         record.result.status = verdict.status();
-        record.result.premises = units.iter().map(|&unit| corpus.name(unit).to_owned()).collect();
+        record.result.premises = units.iter().map(|&unit| theory.name(unit).to_owned()).collect();
         record.result.prover = Some(origin.prover.clone());
         record.result.strategy = Some(origin.strategy.clone());
         record.result.answers = verdict.answers().to_vec();
         record.result.error = None;
         record.origin = Some(origin);
-        let goal = self.problem.and_then(|problem| corpus.goals(problem).first());
+        let goal = self.problem.and_then(|problem| theory.goals(problem).first());
         record.learned_goal =
-            goal.filter(|_| verdict.is_learnable()).map(|&it| corpus.name(it).into());
+            goal.filter(|_| verdict.is_learnable()).map(|&it| theory.name(it).into());
         (record.best_premises, record.tried) = Default::default();
         self.verdict = Some(verdict);
     }
@@ -127,7 +127,7 @@ impl Ledger {
     /// has none, the earlier ones stay.
     pub(crate) fn note_ranking(
         &mut self,
-        corpus: &Corpus,
+        theory: &Theory,
         problem: ProblemId,
         best: impl Iterator<Item = FormulaId>,
         tried: Vec<Mark>,
@@ -135,8 +135,8 @@ impl Ledger {
         let (index, best) = (self.place(problem), Vec::from_iter(best.take(SHOWN_PREMISES)));
         let entry = &mut self.entries[index];
         if self.store.is_some() && entry.verdict.is_none() && !best.is_empty() {
-            let units = corpus.premise_units(problem, &best).into_iter().flatten();
-            let names: Vec<_> = units.map(|it| corpus.name(it).to_owned()).collect();
+            let units = theory.premise_units(problem, &best).into_iter().flatten();
+            let names: Vec<_> = units.map(|it| theory.name(it).to_owned()).collect();
             if names != entry.record.best_premises {
                 entry.record.best_premises = names;
                 self.unsaved.entries.push(index);

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use premisa_tptp::{Corpus, FormulaId, UnitId};
+use premisa_tptp::{FormulaId, Theory, UnitId};
 use rustc_hash::FxHashMap;
 
 use super::folder::{RESULTS, SUMMARY};
@@ -17,9 +17,9 @@ const NAMED_OPEN_THEOREMS: usize = 8;
 impl Ledger {
     /// Commits everything, replaces `results.jsonl` and `summary.json`, and removes stale proof files. A run counts
     /// as finished once `facts` has a reason for stopping.
-    pub fn publish(&mut self, corpus: &Corpus, facts: &RunFacts) -> Result<Summary, LedgerError> {
-        let (clashes, newest) = self.named_clashes(corpus);
-        self.mark_results(corpus, &newest);
+    pub fn publish(&mut self, theory: &Theory, facts: &RunFacts) -> Result<Summary, LedgerError> {
+        let (clashes, newest) = self.named_clashes(theory);
+        self.mark_results(theory, &newest);
         let mut summary = Summary {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             run: self.run,
@@ -32,7 +32,7 @@ impl Ledger {
         };
         summary.count(self.entries.iter().filter(|it| it.is_listed).map(|it| &it.record.result));
         self.keep_ages(facts.is_final());
-        summary.removed = self.review_absent(corpus, facts.is_final());
+        summary.removed = self.review_absent(theory, facts.is_final());
         self.unsaved.summary = Some(to_json(&summary));
         self.flush()?;
         let Some(folder) = &self.folder else { return Ok(summary) };
@@ -51,14 +51,14 @@ impl Ledger {
     }
 
     /// Marks the proofs that rest on open theorems, and those that use one of `suspects`.
-    fn mark_results(&mut self, corpus: &Corpus, suspects: &[FormulaId]) {
-        let open_below = self.open_theorems(corpus);
-        let name = |&unit: &UnitId| corpus.name(unit).to_owned();
+    fn mark_results(&mut self, theory: &Theory, suspects: &[FormulaId]) {
+        let open_below = self.open_theorems(theory);
+        let name = |&unit: &UnitId| theory.name(unit).to_owned();
         for (index, entry) in self.entries.iter_mut().enumerate() {
             let Some(verdict) = &entry.verdict else { continue };
             let units = verdict.premise_units();
             let rests_on = nearest_open(&open_below, units).iter().map(name).collect::<Vec<_>>();
-            let is_suspect = |&&unit: &&UnitId| suspects.contains(&corpus.unit(unit).formula);
+            let is_suspect = |&&unit: &&UnitId| suspects.contains(&theory.unit(unit).formula);
             let suspect = units.iter().filter(is_suspect).map(name).collect::<Vec<_>>();
             let result = &mut entry.record.result;
             if (&result.rests_on, &result.suspect) != (&rests_on, &suspect) {
@@ -70,11 +70,11 @@ impl Ledger {
 
     /// For each claim of the library, the open theorems that using it brings in: itself, or those under its proof.
     /// A theorem that follows only from a clash counts as open.
-    fn open_theorems(&self, corpus: &Corpus) -> FxHashMap<UnitId, Vec<UnitId>> {
+    fn open_theorems(&self, theory: &Theory) -> FxHashMap<UnitId, Vec<UnitId>> {
         let mut open_below = FxHashMap::default();
-        for problem in corpus.problems().filter(|&problem| corpus.is_in_library(problem)) {
-            let goal = corpus.goals(problem)[0];
-            if corpus.unit(goal).role.is_claim() {
+        for problem in theory.problems().filter(|&problem| theory.is_in_library(problem)) {
+            let goal = theory.goals(problem)[0];
+            if theory.unit(goal).role.is_claim() {
                 let open = match self.verdict(problem) {
                     Some(verdict) if verdict.is_learnable() => {
                         nearest_open(&open_below, verdict.premise_units())

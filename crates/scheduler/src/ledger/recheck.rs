@@ -2,7 +2,7 @@
 
 use premisa_proof::{Status, StoredVerdict, Verdict, goal_hash};
 use premisa_store::{AttemptRecord, Hash, ProofRow, Store, StoreError};
-use premisa_tptp::{ContentHash, Corpus, FormulaId, Naming, ProblemId, UnitId};
+use premisa_tptp::{ContentHash, FormulaId, Naming, ProblemId, Theory, UnitId};
 use rustc_hash::FxHashMap;
 
 use super::past::{PastProblem, from_json};
@@ -28,7 +28,7 @@ pub struct Standing {
     pub tried: Vec<Mark>,
 }
 
-/// Finds today's formulas by content and by name. Each index is made when first needed, and grows with the corpus.
+/// Finds today's formulas by content and by name. Each index is made when first needed, and grows with the theory.
 #[derive(Default)]
 pub(super) struct Directory {
     by_hash: FxHashMap<ContentHash, FormulaId>,
@@ -38,46 +38,46 @@ pub(super) struct Directory {
 }
 
 impl Directory {
-    pub fn by_hash(&mut self, corpus: &Corpus) -> &FxHashMap<ContentHash, FormulaId> {
-        let fresh = (self.hashed_formulas..corpus.formula_count()).map(FormulaId::from_index);
-        self.by_hash.extend(fresh.map(|formula| (corpus.content_hash(formula), formula)));
-        self.hashed_formulas = corpus.formula_count();
+    pub fn by_hash(&mut self, theory: &Theory) -> &FxHashMap<ContentHash, FormulaId> {
+        let fresh = (self.hashed_formulas..theory.formula_count()).map(FormulaId::from_index);
+        self.by_hash.extend(fresh.map(|formula| (theory.content_hash(formula), formula)));
+        self.hashed_formulas = theory.formula_count();
         &self.by_hash
     }
 
-    pub fn named(&mut self, corpus: &Corpus, name: &str) -> &[FormulaId] {
-        for unit in (self.named_units..corpus.units().len()).map(|index| UnitId(index as u32)) {
-            let formula = corpus.unit(unit).formula;
-            match self.by_name.get_mut(corpus.name(unit)) {
+    pub fn named(&mut self, theory: &Theory, name: &str) -> &[FormulaId] {
+        for unit in (self.named_units..theory.units().len()).map(|index| UnitId(index as u32)) {
+            let formula = theory.unit(unit).formula;
+            match self.by_name.get_mut(theory.name(unit)) {
                 Some(formulas) if formulas.last() == Some(&formula) => {}
                 Some(formulas) => formulas.push(formula),
-                None => drop(self.by_name.insert(corpus.name(unit).to_owned(), vec![formula])),
+                None => drop(self.by_name.insert(theory.name(unit).to_owned(), vec![formula])),
             }
         }
-        self.named_units = corpus.units().len();
+        self.named_units = theory.units().len();
         self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// What is left of a fallen proof. `names` are those that its premises had, if they are known.
     fn hint(
         &mut self,
-        corpus: &Corpus,
+        theory: &Theory,
         problem: ProblemId,
         stored: &StoredVerdict,
         names: &[String],
     ) -> Vec<FormulaId> {
         let allowed = |mut formulas: Vec<FormulaId>| {
-            let mut units = corpus.premise_units(problem, &formulas).into_iter();
+            let mut units = theory.premise_units(problem, &formulas).into_iter();
             formulas.retain(|_| units.next().flatten().is_some());
             formulas
         };
-        let by_hash = self.by_hash(corpus);
+        let by_hash = self.by_hash(theory);
         let mut hint =
             allowed(stored.premises().iter().filter_map(|it| by_hash.get(it).copied()).collect());
         let mut successors = Vec::new();
         for (hash, name) in stored.premises().iter().zip(names) {
-            if !hint.iter().any(|&formula| corpus.content_hash(formula) == *hash) {
-                successors.extend(self.named(corpus, name));
+            if !hint.iter().any(|&formula| theory.content_hash(formula) == *hash) {
+                successors.extend(self.named(theory, name));
             }
         }
         hint.extend(allowed(successors));
@@ -100,22 +100,22 @@ pub(super) struct Candidate {
 pub(super) fn candidates(
     store: &Store,
     directory: &mut Directory,
-    corpus: &Corpus,
+    theory: &Theory,
     problem: ProblemId,
     own: Option<i64>,
 ) -> Result<Vec<Candidate>, StoreError> {
     let mut recheck = |row: ProofRow| {
         let stored: StoredVerdict =
             postcard::from_bytes(&row.verdict).map_err(|error| store.damaged(error))?;
-        let by_hash = directory.by_hash(corpus);
-        let verdict = stored.bind(corpus, problem, |hash| by_hash.get(&hash).copied());
+        let by_hash = directory.by_hash(theory);
+        let verdict = stored.bind(theory, problem, |hash| by_hash.get(&hash).copied());
         let origin = from_json(store, &row.origin)?;
         Ok(Candidate { id: row.id, has_fallen: row.fallen_in.is_some(), origin, stored, verdict })
     };
     let own_row = own.map(|id| store.proof(id)).transpose()?.flatten();
     let mut found: Vec<_> = own_row.map(&mut recheck).into_iter().collect::<Result<_, _>>()?;
     if !found.iter().flat_map(|it| &it.verdict).any(Verdict::is_learnable) {
-        for row in store.proofs_of(&goal_hash(corpus, problem).0, CANDIDATES)? {
+        for row in store.proofs_of(&goal_hash(theory, problem).0, CANDIDATES)? {
             if Some(row.id) != own {
                 found.push(recheck(row)?);
             }
@@ -125,19 +125,19 @@ pub(super) fn candidates(
 }
 
 /// A library's goal is the same problem under any name. Problem files can share a goal and differ in all else.
-fn identity(corpus: &Corpus, problem: ProblemId) -> Hash {
-    let goal = goal_hash(corpus, problem).0;
-    match corpus.is_in_library(problem) {
+fn identity(theory: &Theory, problem: ProblemId) -> Hash {
+    let goal = goal_hash(theory, problem).0;
+    match theory.is_in_library(problem) {
         true => goal,
-        false => ContentHash::of(&[&goal, corpus.problem_name(problem).as_bytes()].concat()).0,
+        false => ContentHash::of(&[&goal, theory.problem_name(problem).as_bytes()].concat()).0,
     }
 }
 
-fn statement(corpus: &Corpus, problem: ProblemId) -> String {
+fn statement(theory: &Theory, problem: ProblemId) -> String {
     let mut text = String::new();
-    for &goal in corpus.goals(problem) {
-        text.push_str(if corpus.is_negated(goal) { "negated: " } else { "" });
-        corpus.write_formula(&mut text, corpus.unit(goal).formula, Naming::User);
+    for &goal in theory.goals(problem) {
+        text.push_str(if theory.is_negated(goal) { "negated: " } else { "" });
+        theory.write_formula(&mut text, theory.unit(goal).formula, Naming::User);
         if text.len() > STATEMENT_BYTES {
             text.truncate(text.floor_char_boundary(STATEMENT_BYTES));
             return text + " …";
@@ -149,10 +149,10 @@ fn statement(corpus: &Corpus, problem: ProblemId) -> String {
 
 impl Ledger {
     /// Makes a problem part of this run, and rechecks what is stored of it. A library's problems enter in order,
-    /// and each that has a proof is admitted to the corpus before the next.
-    pub fn enter(&mut self, corpus: &Corpus, problem: ProblemId) -> Result<Standing, LedgerError> {
+    /// and each that has a proof is admitted to the theory before the next.
+    pub fn enter(&mut self, theory: &Theory, problem: ProblemId) -> Result<Standing, LedgerError> {
         let (index, hint) =
-            self.recheck(corpus, problem, true).inspect_err(|_| self.is_spoilt = true)?;
+            self.recheck(theory, problem, true).inspect_err(|_| self.is_spoilt = true)?;
         let entry = &mut self.entries[index];
         let mut attempts = self.attempts.take_history(&entry.identity);
         if entry.verdict.is_some() {
@@ -173,11 +173,11 @@ impl Ledger {
     /// reported, but a verdict that holds keeps its proof file, and shows that what rests on it is not open.
     pub fn recall(
         &mut self,
-        corpus: &Corpus,
+        theory: &Theory,
         problem: ProblemId,
     ) -> Result<Option<Verdict>, LedgerError> {
         let (index, _) =
-            self.recheck(corpus, problem, false).inspect_err(|_| self.is_spoilt = true)?;
+            self.recheck(theory, problem, false).inspect_err(|_| self.is_spoilt = true)?;
         Ok(self.entries[index].verdict.clone())
     }
 
@@ -212,17 +212,17 @@ impl Ledger {
     /// Adds the problem's entry, and returns its place and its hint.
     fn recheck(
         &mut self,
-        corpus: &Corpus,
+        theory: &Theory,
         problem: ProblemId,
         is_listed: bool,
     ) -> Result<(usize, Vec<FormulaId>), LedgerError> {
-        let identity = identity(corpus, problem);
-        let index = self.add_entry(corpus.problem_name(problem), Some(problem), identity);
+        let identity = identity(theory, problem);
+        let index = self.add_entry(theory.problem_name(problem), Some(problem), identity);
         let entry = &mut self.entries[index];
         entry.is_listed = is_listed;
         let Some(store) = &self.store else { return Ok((index, Vec::new())) };
         if is_listed && self.past.named(&entry.key).is_none_or(|past| past.identity != identity) {
-            entry.statement = Some(statement(corpus, problem));
+            entry.statement = Some(statement(theory, problem));
         }
         let past = self.past.of(&entry.key, &identity);
         if let Some(past) = past {
@@ -234,7 +234,7 @@ impl Ledger {
             entry.record.tried.clone_from(&past.record.tried);
         }
         let own = entry.proof;
-        let found = candidates(store, &mut self.directory, corpus, problem, own)?;
+        let found = candidates(store, &mut self.directory, theory, problem, own)?;
         let is_falling =
             |it: &&Candidate| Some(it.id) == own && it.verdict.is_none() && !it.has_fallen;
         if let Some(falling) = found.iter().find(is_falling).filter(|_| is_listed) {
@@ -246,18 +246,18 @@ impl Ledger {
         {
             self.unsaved.falls.extend(best.has_fallen.then_some((best.id, None)));
             entry.proof = Some(best.id);
-            entry.accept(corpus, verdict.clone(), best.origin.clone());
+            entry.accept(theory, verdict.clone(), best.origin.clone());
             if entry.record.has_real_proof() {
                 entry.record.result.change = past.and_then(change_on_restoring);
             }
-            self.show_proof(corpus, index)?;
+            self.show_proof(theory, index)?;
             return Ok((index, Vec::new()));
         }
         let former_names = entry.record.former_premises.as_deref().unwrap_or_default();
         let fallen = found.iter().filter(|it| is_listed && (it.has_fallen || Some(it.id) == own));
         let mut hints = fallen.map(|fallen| {
             let names = if Some(fallen.id) == own { former_names } else { &[] };
-            self.directory.hint(corpus, problem, &fallen.stored, names)
+            self.directory.hint(theory, problem, &fallen.stored, names)
         });
         Ok((index, hints.find(|hint| !hint.is_empty()).unwrap_or_default()))
     }

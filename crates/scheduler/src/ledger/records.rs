@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use premisa_proof::Status;
-use premisa_tptp::{Corpus, FormulaId};
+use premisa_tptp::{FormulaId, Theory};
 use serde::{Deserialize, Serialize};
 
 /// How many lost proofs and clashes a summary names.
@@ -114,8 +114,8 @@ pub struct Mark(u16);
 
 impl Mark {
     /// The mark of a formula's content.
-    pub fn of(corpus: &Corpus, formula: FormulaId) -> Self {
-        let [low, high, ..] = corpus.content_hash(formula).0;
+    pub fn of(theory: &Theory, formula: FormulaId) -> Self {
+        let [low, high, ..] = theory.content_hash(formula).0;
         Self(u16::from_le_bytes([low, high]))
     }
 }

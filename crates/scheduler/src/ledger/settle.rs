@@ -1,7 +1,7 @@
 //! Commits verdicts, before anyone hears of them.
 
 use premisa_proof::{Verdict, goal_hash};
-use premisa_tptp::{Corpus, ProblemId};
+use premisa_tptp::{ProblemId, Theory};
 
 use super::records::{Change, Credit, Origin, to_bytes, to_json};
 use super::{Ledger, LedgerError};
@@ -16,7 +16,7 @@ impl Ledger {
     /// its proof file is whole.
     pub fn settle(
         &mut self,
-        corpus: &Corpus,
+        theory: &Theory,
         problem: ProblemId,
         verdict: &Verdict,
         credit: &Credit,
@@ -41,12 +41,12 @@ impl Ledger {
         if verdict.status().is_proof() && !verdict.is_clash() && !entry.record.has_real_proof() {
             settled.record.result.change.get_or_insert(Change::New);
         }
-        settled.accept(corpus, verdict.clone(), origin.clone());
+        settled.accept(theory, verdict.clone(), origin.clone());
         if let Some(store) = &mut self.store {
-            let stored = to_bytes(&verdict.to_stored(corpus, problem));
+            let stored = to_bytes(&verdict.to_stored(theory, problem));
             store.write(|batch| {
                 let (replaced, goal) =
-                    (entry.proof.filter(|_| is_superseded), goal_hash(corpus, problem));
+                    (entry.proof.filter(|_| is_superseded), goal_hash(theory, problem));
                 settled.proof =
                     Some(batch.put_proof(replaced, &goal.0, &to_json(&origin), &stored)?);
                 batch.put_run(self.run, None)?;
@@ -54,11 +54,11 @@ impl Ledger {
             })?;
         }
         *entry = settled;
-        self.show_proof(corpus, index)
+        self.show_proof(theory, index)
     }
 
     /// Makes the entry's proof file say what its verdict says.
-    pub(super) fn show_proof(&mut self, corpus: &Corpus, index: usize) -> Result<(), LedgerError> {
+    pub(super) fn show_proof(&mut self, theory: &Theory, index: usize) -> Result<(), LedgerError> {
         let entry = &mut self.entries[index];
         if let (Some(folder), Some(problem), Some(verdict)) =
             (&mut self.folder, entry.problem, &mut entry.verdict)
@@ -66,12 +66,12 @@ impl Ledger {
         {
             let result = &mut entry.record.result;
             let file = result.proof.take().unwrap_or_else(|| {
-                folder.name_proof(&result.problem, corpus.is_in_library(problem))
+                folder.name_proof(&result.problem, theory.is_in_library(problem))
             });
-            folder.write_proof(&file, &verdict.render(corpus, problem))?;
+            folder.write_proof(&file, &verdict.render(theory, problem))?;
             result.proof = Some(file);
             // A library's derivations are needed only in their files, and would make a long run grow.
-            if corpus.is_in_library(problem) {
+            if theory.is_in_library(problem) {
                 verdict.release_steps();
             }
             self.unsaved.entries.push(index);

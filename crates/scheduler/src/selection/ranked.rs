@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use premisa_learner::{RankerName, Ranking};
-use premisa_tptp::{Corpus, FormulaId, ProblemId};
+use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rustc_hash::FxHashMap;
 
 use crate::config::Search;
@@ -38,7 +38,7 @@ impl Ranked {
     /// Takes a new ranking, of a problem with `size` premises.
     pub fn replace(
         &mut self,
-        corpus: &Corpus,
+        theory: &Theory,
         problem: ProblemId,
         ranking: Ranking,
         size: usize,
@@ -50,19 +50,19 @@ impl Ranked {
             |(formula, _): &(FormulaId, f32)| places.get(formula).map_or(u16::MAX, |&it| it);
         self.tried_at =
             if places.is_empty() { Vec::new() } else { ranking.iter().map(place).collect() };
-        let goals = corpus.goal_formulas(problem).map(|goal| (0, goal));
+        let goals = theory.goal_formulas(problem).map(|goal| (0, goal));
         let placed = goals.chain((1..).zip(ranking.iter().map(|&(formula, _)| formula)));
-        let sizes = placed.map(|(place, formula)| (place, corpus.term(formula).nodes().len()));
+        let sizes = placed.map(|(place, formula)| (place, theory.term(formula).nodes().len()));
         self.outsize = sizes.filter(|&(_, nodes)| nodes > OUTSIZE).collect();
         self.ranking = ranking;
-        let novelty = self.take_novelty(corpus, search);
+        let novelty = self.take_novelty(theory, search);
         self.outlook = Some(Arc::new(Outlook { novelty, ..self.survey(size, search) }));
     }
 
-    pub fn tried(&self, corpus: &Corpus) -> Vec<Mark> {
+    pub fn tried(&self, theory: &Theory) -> Vec<Mark> {
         let places = self.ranking.iter().zip(&self.tried_at);
         let tried = places.filter(|&(_, &place)| usize::from(place) < REMEMBERED);
-        tried.map(|(&(formula, _), _)| Mark::of(corpus, formula)).collect()
+        tried.map(|(&(formula, _), _)| Mark::of(theory, formula)).collect()
     }
 
     pub fn note_attempt(&mut self, size: usize, search: &Search) {
@@ -79,9 +79,9 @@ impl Ranked {
         self.ranking.iter().map(move |it| if has_chances { it.1.clamp(0.0, 1.0) } else { 0.0 })
     }
 
-    fn take_novelty(&mut self, corpus: &Corpus, search: &Search) -> f32 {
+    fn take_novelty(&mut self, theory: &Theory, search: &Search) -> f32 {
         let tried = std::mem::take(&mut self.tried_before);
-        let is_new = |formula| !tried.is_empty() && !tried.contains(&Mark::of(corpus, formula));
+        let is_new = |formula| !tried.is_empty() && !tried.contains(&Mark::of(theory, formula));
         let best = self.ranking.iter().zip(self.chances(search)).take(REMEMBERED / 2);
         best.filter(|&(&(formula, _), _)| is_new(formula)).map(|(_, chance)| chance).sum()
     }

@@ -53,7 +53,7 @@ impl Session {
         ticket: usize,
         outcome: &Outcome,
     ) -> Result<(), Error> {
-        let (judgement, record) = self.dispatcher.assess(&self.corpus, job, key, outcome);
+        let (judgement, record) = self.dispatcher.assess(&self.theory, job, key, outcome);
         let ranker = self.selection.names[arm.selector].clone();
         if let Some(record) = record {
             self.faults.note_answer(job.problem);
@@ -85,7 +85,7 @@ impl Session {
         if errand.is_afterthought() && matches!(outcome.ending, Ending::Cancelled) {
             return Ok(());
         }
-        let (judgement, record) = self.dispatcher.assess(&self.corpus, job, key, outcome);
+        let (judgement, record) = self.dispatcher.assess(&self.theory, job, key, outcome);
         record.into_iter().for_each(|record| self.ledger.cache(record));
         if let Ending::Saturated { model: Some(text) } = &outcome.ending {
             self.note_model(job, text);
@@ -173,7 +173,7 @@ impl Session {
         if verdict.is_clash() {
             self.note_clash(job, verdict);
         }
-        self.ledger.settle(&self.corpus, job.problem, verdict, credit)?;
+        self.ledger.settle(&self.theory, job.problem, verdict, credit)?;
         self.take_in(job.problem, verdict);
         Ok(())
     }
@@ -181,20 +181,20 @@ impl Session {
     /// Whether a problem needs no more work. A library's theorem may well have a proof that does without a clash.
     pub(super) fn is_settled(&self, problem: ProblemId) -> bool {
         self.verdict(problem)
-            .is_some_and(|it| !it.is_clash() || !self.corpus.is_in_library(problem))
+            .is_some_and(|it| !it.is_clash() || !self.theory.is_in_library(problem))
     }
 
     /// Returns whether the clash is news.
     pub(super) fn note_clash(&mut self, job: &Job, verdict: &Verdict) -> bool {
-        if !self.ledger.note_clash(&self.corpus, verdict.premises()) {
+        if !self.ledger.note_clash(&self.theory, verdict.premises()) {
             return false;
         }
-        if self.corpus.is_in_library(job.problem) {
-            self.clashes = self.ledger.clashes(&self.corpus);
+        if self.theory.is_in_library(job.problem) {
+            self.clashes = self.ledger.clashes(&self.theory);
         }
         if self.faults.may_warn() {
             let names: Vec<_> =
-                verdict.premise_units().iter().map(|&it| self.corpus.name(it)).collect();
+                verdict.premise_units().iter().map(|&it| self.theory.name(it)).collect();
             tracing::warn!("these premises contradict each other: {}", names.join(", "));
         }
         true

@@ -24,7 +24,7 @@ impl Session {
         }
         self.note_first_rankings();
         let facts = self.facts(stop);
-        Ok(self.ledger.publish(&self.corpus, &facts)?)
+        Ok(self.ledger.publish(&self.theory, &facts)?)
     }
 
     /// Ends all attempts, keeps the proofs that came in time, and writes the results. Events that arise from this

@@ -35,7 +35,7 @@ pub(super) fn draft_key(key: Hash) -> Hash {
 impl Session {
     /// Whether there are tags to erase in this problem.
     pub(super) fn may_erase(&self, problem: ProblemId) -> bool {
-        self.selection.learner.knowledge().has_tags() && plain_goal(&self.corpus, problem).is_some()
+        self.selection.learner.knowledge().has_tags() && plain_goal(&self.theory, problem).is_some()
     }
 
     /// Whether an arm is a draft. The whole problem never is, since its saturation may settle it.
@@ -47,14 +47,14 @@ impl Session {
 
     /// The text of a job's draft.
     pub(super) fn draft_of(&self, job: &Job) -> String {
-        let (corpus, knowledge) = (&self.corpus, self.selection.learner.knowledge());
-        let untyped = job.premises.iter().filter(|&&it| !corpus.language(it).is_typed());
+        let (theory, knowledge) = (&self.theory, self.selection.learner.knowledge());
+        let untyped = job.premises.iter().filter(|&&it| !theory.language(it).is_typed());
         let mut premises: Vec<_> =
-            untyped.map(|&it| (it, knowledge.erased(corpus.term(it)))).collect();
+            untyped.map(|&it| (it, knowledge.erased(theory.term(it)))).collect();
         premises.retain(|(_, nodes)| !enumerates(Term::new(nodes)));
-        let goal = corpus.term(corpus.unit(corpus.goals(job.problem)[0]).formula);
+        let goal = theory.term(theory.unit(theory.goals(job.problem)[0]).formula);
         let goal = knowledge.erased(job.reduction.as_ref().map_or(goal, |it| it.term()));
-        draft_text(corpus, &premises, &goal)
+        draft_text(theory, &premises, &goal)
     }
 
     pub(super) fn absorb_draft(

@@ -57,7 +57,7 @@ impl Session {
                 self.accept(job, verdict, credit)
             }
             (Errand::Confirm, None) if is_saturated => {
-                let verdict = disproof(&self.corpus, job.problem, &job.premises);
+                let verdict = disproof(&self.theory, job.problem, &job.premises);
                 verdict.map_or(Ok(()), |verdict| self.settle(job, &verdict, &credit))
             }
             (Errand::Reprove { .. }, Some(verdict)) if !verdict.is_foreign() => {
@@ -99,7 +99,7 @@ impl Session {
     pub(super) fn plan_confirmation(&mut self, job: &Job) {
         let Some(active) = self.active.get(&job.problem) else { return };
         let is_whole = job.premises.len() >= self.selection.outlook(job.problem).size;
-        if !is_whole || !may_disprove(&self.corpus, job.problem) {
+        if !is_whole || !may_disprove(&self.theory, job.problem) {
             return;
         }
         let tools = self.dispatcher.toolkit().tools();
@@ -110,7 +110,7 @@ impl Session {
         for tool in complete.collect::<Vec<_>>() {
             let job =
                 Job::new(job.problem, job.premises.clone(), tool, CONFIRMATION.max(job.limit));
-            let key = self.dispatcher.key(&self.corpus, &job);
+            let key = self.dispatcher.key(&self.theory, &job);
             // The complete strategy's own saturation may be cached without its verdict, if a run was killed.
             let is_settled = self.ledger.is_saturated(&key);
             let is_planned =

@@ -66,7 +66,7 @@ impl Session {
             let mut unfit = Vec::new();
             if prover.accepts(&tool.strategy) {
                 if self.faults.may_warn() {
-                    tracing::warn!("{}: {cause}", self.corpus.problem_name(job.problem));
+                    tracing::warn!("{}: {cause}", self.theory.problem_name(job.problem));
                 }
             } else if prover.accepts(&prover.automatic_strategy()) {
                 tracing::warn!("a strategy is left out, since {cause}");

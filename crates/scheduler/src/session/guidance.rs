@@ -18,9 +18,9 @@ impl Session {
     pub(super) fn plan_model(&mut self, job: &Job) {
         let (limit, most) = MODEL_FINDING;
         if let Some(tool) = self.dispatcher.toolkit().model_finder()
-            && plain_goal(&self.corpus, job.problem).is_some()
+            && plain_goal(&self.theory, job.problem).is_some()
             && job.premises.len() <= most
-            && job.premises.iter().all(|&premise| !self.corpus.language(premise).is_typed())
+            && job.premises.iter().all(|&premise| !self.theory.language(premise).is_typed())
         {
             self.plan(Job::new(job.problem, job.premises.clone(), tool, limit), Errand::FindModel);
         }
@@ -28,15 +28,15 @@ impl Session {
 
     /// Learns from a model that passes its check.
     pub(super) fn note_model(&mut self, job: &Job, text: &str) {
-        let Some(goal) = plain_goal(&self.corpus, job.problem) else { return };
-        if let Ok(model) = Countermodel::read(text, &self.corpus, &job.premises, goal) {
-            self.selection.learn_countermodel(&self.corpus, &model);
+        let Some(goal) = plain_goal(&self.theory, job.problem) else { return };
+        if let Ok(model) = Countermodel::read(text, &self.theory, &job.premises, goal) {
+            self.selection.learn_countermodel(&self.theory, &model);
         }
     }
 
     /// Extends a slice until it rules out the known countermodels, as far as the ranking can.
     pub(super) fn rule_out_models(&self, problem: ProblemId, premises: &mut Vec<FormulaId>) {
-        if let Some(goal) = plain_goal(&self.corpus, problem) {
+        if let Some(goal) = plain_goal(&self.theory, problem) {
             let models = self.selection.learner.knowledge().countermodels();
             premises.extend(models.ruling_out(goal, premises, self.selection.best(problem)));
         }

@@ -45,7 +45,7 @@ impl Session {
     fn launch_errand(&mut self, mut job: Job, errand: Errand, longest: Duration) {
         let allowance = self.account(&job, errand.is_afterthought()).and_then(|it| it.time_left());
         job.limit = job.limit.min(longest).min(allowance.unwrap_or(longest).max(SHORTEST_ATTEMPT));
-        let key = self.dispatcher.key(&self.corpus, &job);
+        let key = self.dispatcher.key(&self.theory, &job);
         self.submit(Running { job, key, purpose: Purpose::Errand(errand) });
     }
 
@@ -65,7 +65,7 @@ impl Session {
                 due.push(problem);
             }
         }
-        self.selection.refresh(&self.corpus, &due);
+        self.selection.refresh(&self.theory, &due);
         if may_relearn {
             self.pressure.note_slack(start.elapsed());
         }
@@ -92,7 +92,7 @@ impl Session {
                 due.push(problem);
             }
         }
-        self.selection.refresh(&self.corpus, &due);
+        self.selection.refresh(&self.theory, &due);
         for &problem in &due {
             self.policy.reconsider(problem, &self.selection.outlook(problem));
         }
@@ -124,7 +124,7 @@ impl Session {
 
     fn attempt(&mut self, problem: ProblemId, arm: Arm, ticket: usize) {
         let job = self.job_of(problem, arm, ticket);
-        let key = self.dispatcher.key(&self.corpus, &job);
+        let key = self.dispatcher.key(&self.theory, &job);
         let (purpose, key) = if self.is_draft(problem, arm) {
             (Purpose::Draft { arm, ticket }, draft_key(key))
         } else {
@@ -145,7 +145,7 @@ impl Session {
     }
 
     fn job_of(&mut self, problem: ProblemId, arm: Arm, ticket: usize) -> Job {
-        let (premises, seed) = self.selection.slice(&self.corpus, problem, arm);
+        let (premises, seed) = self.selection.slice(&self.theory, problem, arm);
         let mut job = Job { seed, ..Job::new(problem, premises, arm.tool, arm.limit) };
         // The whole problem stays as it is, since its saturation may settle it.
         if self.config.search.selectors[arm.selector].unfold
@@ -154,14 +154,14 @@ impl Session {
         {
             let (knowledge, ranking) =
                 (self.selection.learner.knowledge(), self.selection.best(problem));
-            self.unfolder.unfold(&self.corpus, knowledge, ranking, &mut job);
+            self.unfolder.unfold(&self.theory, knowledge, ranking, &mut job);
         }
         self.rule_out_models(problem, &mut job.premises);
-        if self.corpus.is_in_library(problem) {
+        if self.theory.is_in_library(problem) {
             break_clashes(&mut job, &self.clashes, ticket);
         }
         if self.active[&problem].partial.contains(&arm.tool) {
-            keep_first_order(&self.corpus, problem, &mut job.premises);
+            keep_first_order(&self.theory, problem, &mut job.premises);
         }
         job
     }
@@ -198,7 +198,7 @@ impl Session {
             let text = self.draft_of(job);
             self.dispatcher.submit_pieces(job, vec![Piece::Inline(text)])
         } else {
-            self.dispatcher.submit(&self.corpus, job)
+            self.dispatcher.submit(&self.theory, job)
         };
         self.running.insert(id, running);
     }

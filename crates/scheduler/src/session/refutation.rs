@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use premisa_learner::Query;
 use premisa_proof::Verdict;
-use premisa_tptp::{Corpus, FormulaId, ProblemId};
+use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rustc_hash::FxHashSet;
 
 use super::Session;
@@ -51,9 +51,9 @@ impl Queue {
 }
 
 impl Refutations {
-    pub fn note_proof(&mut self, corpus: &Corpus, problem: ProblemId, verdict: &Verdict) {
+    pub fn note_proof(&mut self, theory: &Theory, problem: ProblemId, verdict: &Verdict) {
         if verdict.is_learnable() {
-            self.proved.extend(corpus.goal_formulas(problem));
+            self.proved.extend(theory.goal_formulas(problem));
             let premises = verdict.premises().iter().filter(|it| self.unused.remove(it));
             self.original.waiting.extend(premises);
         }
@@ -69,18 +69,18 @@ impl Session {
     /// Has the library's formulas checked as the run goes. One that no goal can use yet, or for which no time is left,
     /// waits for a later run.
     pub fn plan_refutations(&mut self) {
-        let corpus = &self.corpus;
-        let Unchecked { original, mut later } = self.ledger.unchecked_formulas(corpus);
+        let theory = &self.theory;
+        let Unchecked { original, mut later } = self.ledger.unchecked_formulas(theory);
         if original.is_empty() && later.is_empty() {
             return;
         }
-        let library = corpus.problems().filter(|&it| corpus.is_in_library(it));
+        let library = theory.problems().filter(|&it| theory.is_in_library(it));
         let Some(problem) = library.last() else { return };
-        let languages = self.languages.of(corpus, problem);
+        let languages = self.languages.of(theory, problem);
         // The last tool of a prover is its automatic strategy, which does not count on a goal.
         let tools = self.tstp_tools(&self.dispatcher.toolkit().searching(&languages));
         let Some(&tool) = tools.last() else { return };
-        let allowed = corpus.allowed(problem);
+        let allowed = theory.allowed(problem);
         later.retain(|it| allowed.contains(it.index()));
         let refutations = self.refutations.insert(Refutations {
             problem,
@@ -90,8 +90,8 @@ impl Session {
             unused: original.into_iter().collect(),
             proved: FxHashSet::default(),
         });
-        for problem in corpus.problems() {
-            self.ledger.verdict(problem).inspect(|it| refutations.note_proof(corpus, problem, it));
+        for problem in theory.problems() {
+            self.ledger.verdict(problem).inspect(|it| refutations.note_proof(theory, problem, it));
         }
     }
 
@@ -100,8 +100,8 @@ impl Session {
         let refutations = self.refutations.as_mut().filter(|it| !self.faults.is_banned(it.tool))?;
         let run = (!self.active.is_empty()).then(|| self.dispatcher.usage().total());
         let subject = refutations.take(run)?;
-        self.selection.learner.sync(&self.corpus);
-        let allowed = &self.corpus.allowed(refutations.problem);
+        self.selection.learner.sync(&self.theory);
+        let allowed = &self.theory.allowed(refutations.problem);
         let query = Query { goal: &[subject], allowed, hide_own_proof: false };
         let nearest =
             self.selection.learner.rank(&self.config.search.selectors[0].ranker, query, PREMISES);
@@ -134,7 +134,7 @@ impl Session {
             {
                 refutations.later.waiting.push_back(subject);
             }
-            (Some(subject), _) => self.ledger.note_checked(&self.corpus, subject),
+            (Some(subject), _) => self.ledger.note_checked(&self.theory, subject),
             (None, _) => {}
         }
     }

@@ -17,7 +17,7 @@ impl Session {
     /// problems enter in order.
     pub fn enter(&mut self, problem: ProblemId) -> Result<(), Error> {
         if !self.entered.contains_key(&problem) {
-            let mut standing = self.ledger.enter(&self.corpus, problem)?;
+            let mut standing = self.ledger.enter(&self.theory, problem)?;
             if let Some(verdict) = standing.verdict.take() {
                 self.solved += 1;
                 self.take_in(problem, &verdict);
@@ -29,7 +29,7 @@ impl Session {
 
     /// Learns from the stored proof of a problem that is not part of the run's results.
     pub fn recall(&mut self, problem: ProblemId) -> Result<(), Error> {
-        if let Some(verdict) = self.ledger.recall(&self.corpus, problem)? {
+        if let Some(verdict) = self.ledger.recall(&self.theory, problem)? {
             self.take_in(problem, &verdict);
         }
         Ok(())
@@ -37,13 +37,13 @@ impl Session {
 
     pub(super) fn take_in(&mut self, problem: ProblemId, verdict: &Verdict) {
         if verdict.is_learnable() {
-            self.corpus.admit(problem);
-            self.selection.learner.sync(&self.corpus);
-            let goal = self.corpus.goal_formulas(problem).next();
+            self.theory.admit(problem);
+            self.selection.learner.sync(&self.theory);
+            let goal = self.theory.goal_formulas(problem).next();
             goal.into_iter().for_each(|goal| self.selection.learn(goal, verdict.premises()));
         }
         if let Some(refutations) = &mut self.refutations {
-            refutations.note_proof(&self.corpus, problem, verdict);
+            refutations.note_proof(&self.theory, problem, verdict);
         }
     }
 
@@ -62,7 +62,7 @@ impl Session {
             self.events.push_back(Event::Ended { problem, status });
             return Ok(());
         }
-        let languages = self.languages.of(&self.corpus, problem);
+        let languages = self.languages.of(&self.theory, problem);
         let mut tools = self.dispatcher.toolkit().searching(&languages);
         if tools.is_empty() {
             let names: Vec<_> = languages.iter().map(|it| it.to_string().to_uppercase()).collect();
@@ -78,13 +78,13 @@ impl Session {
         };
         tools.extend(&partial);
         let tools: Arc<[usize]> = tools.into();
-        self.selection.learner.sync(&self.corpus);
+        self.selection.learner.sync(&self.theory);
         let hints = self.hints(problem, &standing);
-        let goals = self.corpus.goal_formulas(problem);
+        let goals = self.theory.goal_formulas(problem);
         let profile = Profile {
             tools: tools.clone(),
-            size: self.corpus.problem_size(problem),
-            goal_size: goals.map(|goal| self.corpus.term(goal).nodes().len()).sum(),
+            size: self.theory.problem_size(problem),
+            goal_size: goals.map(|goal| self.theory.term(goal).nodes().len()).sum(),
             has_hint: !hints.is_empty(),
             has_tags: self.may_erase(problem),
             variant: terms.variant.clone(),
@@ -100,9 +100,9 @@ impl Session {
 
     /// The tools beside `whole` that can be given the problem's goal and its first-order premises.
     fn partial_readers(&self, problem: ProblemId, whole: &[usize]) -> Vec<usize> {
-        let goals = self.corpus.goals(problem);
-        let mut plain: Vec<_> = self.corpus.goal_formulas(problem).collect();
-        keep_first_order(&self.corpus, problem, &mut plain);
+        let goals = self.theory.goals(problem);
+        let mut plain: Vec<_> = self.theory.goal_formulas(problem).collect();
+        keep_first_order(&self.theory, problem, &mut plain);
         let mut tools = self.dispatcher.toolkit().searching(&[Language::Fof, Language::Tf0]);
         tools.retain(|tool| plain.len() == goals.len() && !whole.contains(tool));
         tools
@@ -112,7 +112,7 @@ impl Session {
     fn hints(&self, problem: ProblemId, standing: &Standing) -> Vec<FormulaId> {
         let proofs = self.selection.learner.knowledge().proofs();
         let known =
-            self.corpus.goal_formulas(problem).next().map_or(&[][..], |goal| proofs.of(goal));
+            self.theory.goal_formulas(problem).next().map_or(&[][..], |goal| proofs.of(goal));
         standing.hint.iter().chain(known.iter().flatten()).copied().collect()
     }
 
@@ -131,7 +131,7 @@ impl Session {
     }
 
     fn refuse(&mut self, problem: ProblemId, status: Status, reason: &str) {
-        let name = self.corpus.problem_name(problem);
+        let name = self.theory.problem_name(problem);
         if self.faults.may_warn() {
             tracing::warn!("{name}: {status}: {reason}");
         }
@@ -167,7 +167,7 @@ impl Session {
             (Some(status), _) => status,
             (None, Some(cause))
                 if !active.tools.iter().all(|&tool| self.faults.is_banned(tool))
-                    && has_rare_features(&self.corpus, problem) =>
+                    && has_rare_features(&self.theory, problem) =>
             {
                 return self.refuse(problem, Status::Inappropriate, &cause);
             }
@@ -187,8 +187,8 @@ impl Session {
     }
 
     fn note_ranking(&mut self, problem: ProblemId) {
-        let tried = self.selection.tried(&self.corpus, problem);
-        self.ledger.note_ranking(&self.corpus, problem, self.selection.best(problem), tried);
+        let tried = self.selection.tried(&self.theory, problem);
+        self.ledger.note_ranking(&self.theory, problem, self.selection.best(problem), tried);
     }
 
     /// Gives a report that is written during the run the best premises of each problem that has been started.

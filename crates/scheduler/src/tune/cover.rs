@@ -80,10 +80,10 @@ pub(super) async fn ensemble(
     settings: &Settings,
     allowance: &Allowance,
 ) -> Result<(Vec<Member>, Check), Error> {
-    let corpus = trials.corpus();
+    let theory = trials.theory();
     let jobs = |arm: &Arm, tasks: &[Task]| -> Vec<Job> {
         let job = |task: &Task| {
-            let question = Question::of(corpus, task.problem);
+            let question = Question::of(theory, task.problem);
             let ranking = learner.rank(arm.ranker, question.query(true), arm.count);
             Job::new(
                 task.problem,

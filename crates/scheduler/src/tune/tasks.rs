@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use premisa_learner::Learner;
 use premisa_provers::Language;
-use premisa_tptp::{Corpus, FormulaId, ProblemId};
+use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
@@ -36,17 +36,17 @@ pub(super) struct Tasks {
 
 pub(super) fn proof_of<'a>(
     learner: &'a Learner,
-    corpus: &Corpus,
+    theory: &Theory,
     problem: ProblemId,
 ) -> Option<&'a [FormulaId]> {
-    let goal = corpus.goal_formulas(problem).next()?;
+    let goal = theory.goal_formulas(problem).next()?;
     learner.knowledge().proofs().of(goal).first().map(Vec::as_slice)
 }
 
 impl Tasks {
     pub fn draw(
         learner: &Learner,
-        corpus: &Corpus,
+        theory: &Theory,
         problems: &[ProblemId],
         search: &Search,
         settings: &Settings,
@@ -65,8 +65,8 @@ impl Tasks {
             if tasks.len() == settings.tasks {
                 break;
             }
-            let Some(proof) = proof_of(learner, corpus, problem) else { continue };
-            let question = Question::of(corpus, problem);
+            let Some(proof) = proof_of(learner, theory, problem) else { continue };
+            let question = Question::of(theory, problem);
             let query = question.query(true);
             // A goal's twin must not be on the other side of the split.
             if !proof.iter().all(|it| query.allowed.contains(it.index()))
@@ -86,7 +86,7 @@ impl Tasks {
             side.push(Task { problem, premises });
         }
         let drawn = tasks.training.iter().chain(&tasks.held_out).map(|task| task.problem);
-        tasks.languages = Languages::of_all(corpus, drawn);
+        tasks.languages = Languages::of_all(theory, drawn);
         tasks
     }
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use premisa_proof::Status;
 use premisa_scheduler::ledger::{Change, Ledger, Location, RunFacts};
-use premisa_tptp::{Corpus, quote};
+use premisa_tptp::{Theory, quote};
 
 use crate::{LIBRARY, Night, Project, files_in};
 
@@ -18,7 +18,7 @@ fn no_name_leads_out_of_the_folder_or_onto_another_proof() {
         "fof(a, axiom, p).".to_owned() + &(0..).zip(names).map(theorem).collect::<String>();
     let project = Project::new();
     let mut night = project.night(&library);
-    night.corpus.problems().for_each(|it| night.settle(it, &night.verdict(it, "a", true)));
+    night.theory.problems().for_each(|it| night.settle(it, &night.verdict(it, "a", true)));
     for morning in [night.finish(), project.night(&library).finish()] {
         assert_eq!(files_in(project.0.path()), ["library.p", "out"]);
         assert_eq!(files_in(&project.path("out/proofs")).len(), names.len());
@@ -31,11 +31,11 @@ fn no_name_leads_out_of_the_folder_or_onto_another_proof() {
 }
 
 fn problem_files(project: &Project, files: &[&str]) -> Night {
-    let mut corpus = Corpus::new();
+    let mut theory = Theory::new();
     for file in files {
-        corpus.load_problem(&project.path(file)).unwrap();
+        theory.load_problem(&project.path(file)).unwrap();
     }
-    project.start(corpus, |_| true)
+    project.start(theory, |_| true)
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn a_line_of_the_results_has_the_agreed_keys() {
 fn with_no_location_the_books_are_kept_in_memory() {
     let mut night = Project::new().night(LIBRARY);
     night.ledger = Ledger::open(Location::default()).unwrap();
-    night.ledger.enter(&night.corpus, night.problem("q")).unwrap();
+    night.ledger.enter(&night.theory, night.problem("q")).unwrap();
     night.prove("q", "a b");
-    assert_eq!(night.ledger.publish(&night.corpus, &RunFacts::default()).unwrap().proved, 1);
+    assert_eq!(night.ledger.publish(&night.theory, &RunFacts::default()).unwrap().proved, 1);
 }

@@ -12,7 +12,7 @@ use premisa_scheduler::ledger::{
     AttemptRecord, Change, Credit, Ending, Ledger, Location, ProblemResult, RunFacts, Standing,
     Summary,
 };
-use premisa_tptp::{Corpus, FormulaId, ProblemId};
+use premisa_tptp::{FormulaId, ProblemId, Theory};
 
 const LIBRARY: &str = "
     fof(a, axiom, p). fof(b, axiom, p => q). fof(c, axiom, q => r). fof(d, axiom, r => s).
@@ -23,7 +23,7 @@ struct Project(tempfile::TempDir);
 
 /// A run whose problems have entered.
 struct Night {
-    corpus: Corpus,
+    theory: Theory,
     ledger: Ledger,
     standings: Vec<Standing>,
     out: PathBuf,
@@ -48,28 +48,28 @@ impl Project {
 
     fn night_with(&self, library: &str, is_goal: impl Fn(&str) -> bool) -> Night {
         fs::write(self.path("library.p"), library).unwrap();
-        let mut corpus = Corpus::new();
-        corpus.load_library(&self.path("library.p"), |_| false).unwrap();
-        self.start(corpus, is_goal)
+        let mut theory = Theory::new();
+        theory.load_library(&self.path("library.p"), |_| false).unwrap();
+        self.start(theory, is_goal)
     }
 
-    fn start(&self, mut corpus: Corpus, is_goal: impl Fn(&str) -> bool) -> Night {
+    fn start(&self, mut theory: Theory, is_goal: impl Fn(&str) -> bool) -> Night {
         let mut ledger = Ledger::open(self.location()).unwrap();
         let mut standings = Vec::new();
-        for problem in corpus.problems() {
-            let standing = match is_goal(corpus.problem_name(problem)) {
-                true => ledger.enter(&corpus, problem).unwrap(),
+        for problem in theory.problems() {
+            let standing = match is_goal(theory.problem_name(problem)) {
+                true => ledger.enter(&theory, problem).unwrap(),
                 false => Standing {
-                    verdict: ledger.recall(&corpus, problem).unwrap(),
+                    verdict: ledger.recall(&theory, problem).unwrap(),
                     ..Standing::default()
                 },
             };
             if standing.verdict.is_some() {
-                corpus.admit(problem);
+                theory.admit(problem);
             }
             standings.push(standing);
         }
-        Night { corpus, ledger, standings, out: self.path("out") }
+        Night { theory, ledger, standings, out: self.path("out") }
     }
 
     /// A project in which all of [`LIBRARY`] has been proved.
@@ -86,12 +86,12 @@ impl Project {
 
 impl Night {
     fn problem(&self, name: &str) -> ProblemId {
-        self.corpus.problems().find(|&it| self.corpus.problem_name(it) == name).unwrap()
+        self.theory.problems().find(|&it| self.theory.problem_name(it) == name).unwrap()
     }
 
     fn formulas(&self, names: &str) -> Vec<FormulaId> {
-        let unit = |name| self.corpus.units().find(|&unit| self.corpus.name(unit) == name).unwrap();
-        names.split_whitespace().map(|name| self.corpus.unit(unit(name)).formula).collect()
+        let unit = |name| self.theory.units().find(|&unit| self.theory.name(unit) == name).unwrap();
+        names.split_whitespace().map(|name| self.theory.unit(unit(name)).formula).collect()
     }
 
     fn standing(&self, name: &str) -> &Standing {
@@ -102,17 +102,17 @@ impl Night {
     fn verdict(&self, problem: ProblemId, premises: &str, uses_goal: bool) -> Verdict {
         let (given, mut translation) = (self.formulas(premises), Translation::default());
         let mut units: Vec<_> =
-            given.iter().map(|&it| translation.premise(&self.corpus, it)).collect();
-        units.extend(uses_goal.then(|| translation.goal(&self.corpus, problem)));
+            given.iter().map(|&it| translation.premise(&self.theory, it)).collect();
+        units.extend(uses_goal.then(|| translation.goal(&self.theory, problem)));
         let names: Vec<_> = units.iter().map(|unit| &unit[4..unit.find(',').unwrap()]).collect();
         let last = format!("cnf(end,plain,$false,inference(all,[],[{}])).", names.join(","));
-        check(&self.corpus, problem, &given, &(units.concat() + &last), &[]).unwrap()
+        check(&self.theory, problem, &given, &(units.concat() + &last), &[]).unwrap()
     }
 
     fn settle(&mut self, problem: ProblemId, verdict: &Verdict) {
         let credit = Credit { prover: "e".into(), strategy: "plain".into(), ..Credit::default() };
-        self.ledger.settle(&self.corpus, problem, verdict, &credit).unwrap();
-        self.corpus.admit(problem);
+        self.ledger.settle(&self.theory, problem, verdict, &credit).unwrap();
+        self.theory.admit(problem);
     }
 
     fn prove(&mut self, goal: &str, premises: &str) {
@@ -127,7 +127,7 @@ impl Night {
             stop_reason: Some(premisa_scheduler::Stop::Done),
             ..RunFacts::default()
         };
-        let summary = self.ledger.publish(&self.corpus, &facts).unwrap();
+        let summary = self.ledger.publish(&self.theory, &facts).unwrap();
         let lines = fs::read_to_string(self.out.join("results.jsonl")).unwrap();
         let results = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         Morning { summary, results }

@@ -172,9 +172,9 @@ fn a_new_formula_waits_until_it_has_been_checked() {
     let longer = format!("{LIBRARY} fof(new, axiom, t).");
     for (library, unchecked) in [(LIBRARY, ""), (&longer, "new"), (&longer, "new")] {
         let mut night = project.night(library);
-        let found = night.ledger.unchecked_formulas(&night.corpus);
+        let found = night.ledger.unchecked_formulas(&night.theory);
         assert_eq!(found.later, night.formulas(unchecked));
-        assert_eq!(found.original.len() + found.later.len(), night.corpus.formula_count());
+        assert_eq!(found.original.len() + found.later.len(), night.theory.formula_count());
         night.finish();
     }
 }
@@ -198,8 +198,8 @@ fn only_a_better_verdict_replaces_one() {
     night.prove("s", "r d");
     night.prove("s", "q c d");
     night.settle(goal, &night.verdict(goal, "a", false));
-    let all: Vec<_> = night.corpus.formulas().collect();
-    night.settle(goal, &disproof(&night.corpus, goal, &all).unwrap());
+    let all: Vec<_> = night.theory.formulas().collect();
+    night.settle(goal, &disproof(&night.theory, goal, &all).unwrap());
     night.ledger.record(goal, attempt(1, 50, Ending::Timeout));
     night.ledger.enter_error("s", Status::Error, "the prover crashed");
     for morning in [night.finish(), project.night(LIBRARY).finish()] {
@@ -215,7 +215,7 @@ fn a_twins_shorter_proof_does_not_take_the_first_ones_away() {
     let project = Project::proved();
     let library = format!("{LIBRARY} fof(q, theorem, q).");
     let mut night = project.night(&library);
-    let twin = night.corpus.problems().last().unwrap();
+    let twin = night.theory.problems().last().unwrap();
     night.settle(twin, &night.verdict(twin, "q", true));
     night.finish();
     let morning = project.night(&library).finish();
@@ -230,7 +230,7 @@ fn a_disproof_falls_with_a_new_premise_and_is_no_loss() {
     let library = "fof(a, axiom, p). fof(q, conjecture, q).";
     let mut night = project.night(library);
     let goal = night.problem("q");
-    night.settle(goal, &disproof(&night.corpus, goal, &[FormulaId(0)]).unwrap());
+    night.settle(goal, &disproof(&night.theory, goal, &[FormulaId(0)]).unwrap());
     let morning = night.finish();
     assert_eq!((&morning.of("q").proof, morning.summary.new), (&None, 0));
     assert_eq!(project.night(library).finish().of("q").status, Status::CounterSatisfiable);
@@ -281,23 +281,23 @@ fn attempts_stay_while_their_problem_is_open() {
 fn a_clash_blames_its_newest_member_until_that_changes() {
     let project = Project::new();
     let mut night = project.night(LIBRARY);
-    assert_eq!(night.ledger.unchecked_formulas(&night.corpus).later, []);
+    assert_eq!(night.ledger.unchecked_formulas(&night.theory).later, []);
     night.finish();
 
     let wrong = format!("fof(oops, axiom, ~q). {LIBRARY}");
     let mut night = project.night(&wrong);
-    assert_eq!(night.ledger.unchecked_formulas(&night.corpus).later, night.formulas("oops"));
-    night.ledger.note_checked(&night.corpus, night.formulas("oops")[0]);
-    night.ledger.note_clash(&night.corpus, &night.formulas("oops a b c"));
-    night.ledger.note_clash(&night.corpus, &night.formulas("oops a b"));
+    assert_eq!(night.ledger.unchecked_formulas(&night.theory).later, night.formulas("oops"));
+    night.ledger.note_checked(&night.theory, night.formulas("oops")[0]);
+    night.ledger.note_clash(&night.theory, &night.formulas("oops a b c"));
+    night.ledger.note_clash(&night.theory, &night.formulas("oops a b"));
     night.settle(night.problem("s"), &night.verdict(night.problem("s"), "oops a b", false));
     night.prove("r", "oops q");
     night.prove("q", "a b");
     night.finish();
 
     let mut night = project.night(&wrong);
-    assert_eq!(night.ledger.unchecked_formulas(&night.corpus).later, []);
-    assert_eq!(night.ledger.clashes(&night.corpus), [night.formulas("a b oops")]);
+    assert_eq!(night.ledger.unchecked_formulas(&night.theory).later, []);
+    assert_eq!(night.ledger.clashes(&night.theory), [night.formulas("a b oops")]);
     let morning = night.finish();
     let premises = ["a", "b", "oops"].map(String::from).into();
     assert_eq!(morning.summary.clashes, [Clash { premises, newest: "oops".into() }]);

@@ -3,7 +3,7 @@
 use std::fs;
 
 use premisa_scheduler::ledger::{Ending, Ledger, RunFacts, Snapshot};
-use premisa_tptp::Corpus;
+use premisa_tptp::Theory;
 use rusqlite::Connection;
 
 use crate::{LIBRARY, Project, attempt};
@@ -24,8 +24,8 @@ fn a_store_of_format_1_opens_with_all_that_it_held() {
     assert_eq!(night.ledger.previous_provers(), ["e"]);
     assert_eq!(night.ledger.blob("policy"), Some(vec![1, 2, 3]));
     assert_eq!(night.standing("s").attempts, [attempt(1, 50, Ending::Timeout)]);
-    assert_eq!(night.ledger.clashes(&night.corpus), [night.formulas("c d")]);
-    assert_eq!(night.ledger.unchecked_formulas(&night.corpus).later, []);
+    assert_eq!(night.ledger.clashes(&night.theory), [night.formulas("c d")]);
+    assert_eq!(night.ledger.unchecked_formulas(&night.theory).later, []);
     let morning = night.finish();
     assert_eq!((morning.summary.run, morning.summary.proved, morning.summary.new), (2, 2, 0));
     let proof = fs::read_to_string(project.path("out/proofs/r.tstp")).unwrap();
@@ -67,11 +67,11 @@ fn a_damaged_proof_stops_the_run_before_anything_is_changed() {
     edit(&project, "UPDATE proofs SET verdict = x'00' WHERE id = 1");
     let files = ["out/store.db", "out/results.jsonl", "out/proofs/s.tstp"];
     let contents = || files.map(|it| fs::read(project.path(it)).unwrap());
-    let (before, mut corpus) = (contents(), Corpus::new());
-    let goals = corpus.load_library(&project.path("library.p"), |_| false).unwrap();
+    let (before, mut theory) = (contents(), Theory::new());
+    let goals = theory.load_library(&project.path("library.p"), |_| false).unwrap();
     let mut ledger = Ledger::open(project.location()).unwrap();
-    assert!(ledger.enter(&corpus, goals[0]).unwrap_err().to_string().contains("damaged"));
-    assert!(ledger.publish(&corpus, &RunFacts::default()).is_err());
+    assert!(ledger.enter(&theory, goals[0]).unwrap_err().to_string().contains("damaged"));
+    assert!(ledger.publish(&theory, &RunFacts::default()).is_err());
     drop(ledger);
     assert!(contents() == before);
 }

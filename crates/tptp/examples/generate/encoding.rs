@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use premisa_tptp::{Binder, Corpus, Head, Language, Operator, Symbol, Term};
+use premisa_tptp::{Binder, Head, Language, Operator, Symbol, Term, Theory};
 
 /// All copies of the library share these symbols, so that each copy distracts from the others.
 const SHARED: [&str; 2] = ["member", "subset"];
@@ -20,7 +20,7 @@ pub enum Style {
 
 /// One copy of a library in one encoding.
 pub struct Writer<'a> {
-    pub corpus: &'a Corpus,
+    pub theory: &'a Theory,
     pub language: Language,
     pub style: Style,
     /// Follows every name but those of the shared symbols.
@@ -64,12 +64,12 @@ impl Writer<'_> {
     }
 
     pub fn is_shared(&self, symbol: Symbol) -> bool {
-        SHARED.contains(&self.corpus.symbols().spelling(symbol))
+        SHARED.contains(&self.theory.symbols().spelling(symbol))
     }
 
     fn name(&self, symbol: Symbol) -> String {
         let suffix = if self.is_shared(symbol) { "" } else { &self.suffix };
-        format!("{}{suffix}", self.corpus.symbols().spelling(symbol))
+        format!("{}{suffix}", self.theory.symbols().spelling(symbol))
     }
 
     fn sort(&self) -> String {

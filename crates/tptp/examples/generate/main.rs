@@ -14,7 +14,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
-use premisa_tptp::{Corpus, Language, UnitId};
+use premisa_tptp::{Language, Theory, UnitId};
 
 use crate::encoding::{Style, Writer};
 
@@ -39,9 +39,9 @@ fn main() -> Outcome {
     let [mode, library, folder, count] = &arguments[..] else {
         return Err("usage: generate library|batch LIBRARY DIR COUNT".into());
     };
-    let mut corpus = Corpus::new();
-    let units = corpus.load_units(library.as_ref())?;
-    let library = Library { corpus, units };
+    let mut theory = Theory::new();
+    let units = theory.load_units(library.as_ref())?;
+    let library = Library { theory, units };
     fs::create_dir_all(folder)?;
     match mode.as_str() {
         "library" => library.write_padded(folder.as_ref(), count.parse()?),
@@ -51,29 +51,29 @@ fn main() -> Outcome {
 }
 
 struct Library {
-    corpus: Corpus,
+    theory: Theory,
     units: Vec<UnitId>,
 }
 
 impl Library {
     fn writer(&self, language: Language, style: Style, suffix: String) -> Writer<'_> {
-        Writer { corpus: &self.corpus, language, style, suffix }
+        Writer { theory: &self.theory, language, style, suffix }
     }
 
     /// The text of each unit, with its own role or as an axiom.
     fn copy(&self, writer: &Writer<'_>, keeps_roles: bool) -> Vec<String> {
         let mut declared = Vec::new();
         let text = |&id: &UnitId| {
-            let unit = self.corpus.unit(id);
+            let unit = self.theory.unit(id);
             let role = if keeps_roles { unit.role.name() } else { "axiom" };
-            writer.unit(self.corpus.name(id), role, self.corpus.term(unit.formula), &mut declared)
+            writer.unit(self.theory.name(id), role, self.theory.term(unit.formula), &mut declared)
         };
         self.units.iter().map(text).collect()
     }
 
     /// Whether the unit is the same in every copy. In the padding it would give away a theorem.
     fn is_common(&self, writer: &Writer<'_>, position: usize) -> bool {
-        let term = self.corpus.term(self.corpus.unit(self.units[position]).formula);
+        let term = self.theory.term(self.theory.unit(self.units[position]).formula);
         term.symbols().all(|symbol| writer.is_shared(symbol))
     }
 
@@ -99,7 +99,7 @@ impl Library {
         for (_, suffix, language, style) in ENCODINGS {
             let writer = |copy| self.writer(language, style, format!("_{copy}"));
             let goals: Vec<_> = (0..self.units.len())
-                .filter(|&at| self.corpus.unit(self.units[at]).role.is_claim())
+                .filter(|&at| self.theory.unit(self.units[at]).role.is_claim())
                 .filter(|&at| !self.is_common(&writer(0), at))
                 .collect();
             let copies: Vec<_> = (0..COPIES).map(|copy| self.copy(&writer(copy), false)).collect();

@@ -8,13 +8,13 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{NamedProof, problem_of};
-use crate::corpus::{Corpus, units_of};
 use crate::formula::FormulaId;
 use crate::problem::ProblemId;
+use crate::theory::{Theory, units_of};
 use crate::unit::UnitId;
 use crate::variant::family;
 
-/// A proof whose names have been found in a corpus.
+/// A proof whose names have been found in a theory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KnownProof {
     /// What was proved.
@@ -23,12 +23,12 @@ pub struct KnownProof {
     pub premises: Vec<FormulaId>,
 }
 
-/// Proofs by name, and how far they are bound to one corpus.
+/// Proofs by name, and how far they are bound to one theory.
 #[derive(Default)]
 pub struct NamedProofs {
     proofs: Vec<NamedProof>,
     names: IndexMap<String, Name, FxBuildHasher>,
-    /// For each name of the corpus, its place in `names`.
+    /// For each name of the theory, its place in `names`.
     places: Vec<Option<u32>>,
     units_seen: usize,
     problems_seen: usize,
@@ -104,13 +104,13 @@ impl NamedProofs {
     }
 
     /// The proofs that what was loaded since the last call has made known, in the order of reading. Always pass the
-    /// same corpus. A proof waits for all its names, unless its goal's own problem is there: then nothing more can
+    /// same theory. A proof waits for all its names, unless its goal's own problem is there: then nothing more can
     /// come, and it is bound with the premises that are known, if any is.
-    pub fn bind(&mut self, corpus: &Corpus) -> Vec<KnownProof> {
-        let mut due = self.note_arrivals(corpus);
+    pub fn bind(&mut self, theory: &Theory) -> Vec<KnownProof> {
+        let mut due = self.note_arrivals(theory);
         due.sort_unstable();
         due.dedup();
-        let mut contexts = Contexts { corpus, homes: FxHashMap::default(), last: None };
+        let mut contexts = Contexts { theory, homes: FxHashMap::default(), last: None };
         let mut known = Vec::new();
         for pairing @ (index, formula) in due {
             if self.bound.contains(&pairing) {
@@ -137,10 +137,10 @@ impl NamedProofs {
         known
     }
 
-    /// Like [`NamedProofs::bind`], but a goal that the corpus lacks is added to it, from the solution or its
+    /// Like [`NamedProofs::bind`], but a goal that the theory lacks is added to it, from the solution or its
     /// problem, once three quarters of the premises are there. It becomes a unit of no problem.
-    pub fn bind_with_statements(&mut self, corpus: &mut Corpus) -> Vec<KnownProof> {
-        let mut known = self.bind(corpus);
+    pub fn bind_with_statements(&mut self, theory: &mut Theory) -> Vec<KnownProof> {
+        let mut known = self.bind(theory);
         if self.units_seen == 0 || !std::mem::take(&mut self.has_new_names) {
             return known;
         }
@@ -153,23 +153,23 @@ impl NamedProofs {
             } else if 4 * proof.premises.iter().filter(is_missing).count() <= proof.premises.len()
                 && added.insert(&proof.goal)
                 && let Ok(unit) =
-                    corpus.expand("training".as_ref(), proof.statement.take().as_deref())
+                    theory.expand("training".as_ref(), proof.statement.take().as_deref())
             {
-                self.stated.extend(units_of(&unit).map(|unit| corpus.unit(unit).formula));
+                self.stated.extend(units_of(&unit).map(|unit| theory.unit(unit).formula));
             }
         }
-        known.extend(self.bind(corpus));
+        known.extend(self.bind(theory));
         known
     }
 
     /// Records the new units and problems, and gives the proofs that they bear on.
-    fn note_arrivals(&mut self, corpus: &Corpus) -> Vec<Pairing> {
-        let new_names = &corpus.sources.tables.names.as_slice()[self.places.len()..];
+    fn note_arrivals(&mut self, theory: &Theory) -> Vec<Pairing> {
+        let new_names = &theory.sources.tables.names.as_slice()[self.places.len()..];
         let place = |name: &str| self.names.get_index_of(name).map(|index| index as u32);
         self.places.extend(new_names.iter().map(|name| place(name)));
         let mut due = Vec::new();
-        for id in (self.units_seen..corpus.units().len()).map(|index| UnitId(index as u32)) {
-            let unit = corpus.unit(id);
+        for id in (self.units_seen..theory.units().len()).map(|index| UnitId(index as u32)) {
+            let unit = theory.unit(id);
             let Some(place) = self.places[unit.name as usize] else { continue };
             let name = &mut self.names[place as usize];
             if !name.meanings.contains_key(&unit.formula) {
@@ -180,48 +180,48 @@ impl NamedProofs {
                 due.append(&mut name.waiting);
             }
         }
-        for problem in (self.problems_seen..corpus.problems().len()).map(|it| ProblemId(it as u32))
+        for problem in (self.problems_seen..theory.problems().len()).map(|it| ProblemId(it as u32))
         {
-            for goal in corpus.goals(problem).iter().map(|&goal| corpus.unit(goal)) {
+            for goal in theory.goals(problem).iter().map(|&goal| theory.unit(goal)) {
                 let Some(place) = self.places[goal.name as usize] else { continue };
                 let name = &mut self.names[place as usize];
                 name.meanings[&goal.formula].problem.get_or_insert(problem);
-                let proofs = name.proofs_in(Some(corpus.problem_name(problem)));
+                let proofs = name.proofs_in(Some(theory.problem_name(problem)));
                 due.extend(proofs.iter().map(|&proof| (proof, goal.formula)));
             }
         }
-        (self.units_seen, self.problems_seen) = (corpus.units().len(), corpus.problems().len());
+        (self.units_seen, self.problems_seen) = (theory.units().len(), theory.problems().len());
         due
     }
 }
 
 /// Looks into problems, which is needed only for names with several meanings.
 struct Contexts<'a> {
-    corpus: &'a Corpus,
+    theory: &'a Theory,
     homes: FxHashMap<UnitId, Option<ProblemId>>,
     last: Option<(ProblemId, FixedBitSet)>,
 }
 
 impl Contexts<'_> {
     fn resolve(&mut self, name: &Name, goal: &Meaning, is_sole_goal: bool) -> Option<FormulaId> {
-        let corpus = self.corpus;
+        let theory = self.theory;
         let (&first, _) = name.meanings.first()?;
         if name.meanings.len() == 1 && is_sole_goal {
             return Some(first);
         }
         let home = || {
-            let mut later = corpus.problems().skip(goal.arrival);
-            later.find(|&problem| corpus.contains(problem, goal.unit))
+            let mut later = theory.problems().skip(goal.arrival);
+            later.find(|&problem| theory.contains(problem, goal.unit))
         };
         let Some(problem) =
             goal.problem.or_else(|| *self.homes.entry(goal.unit).or_insert_with(home))
         else {
-            let language = corpus.language(corpus.unit(goal.unit).formula);
-            let mut alike = name.meanings.keys().filter(|&&it| corpus.language(it) == language);
+            let language = theory.language(theory.unit(goal.unit).formula);
+            let mut alike = name.meanings.keys().filter(|&&it| theory.language(it) == language);
             return alike.next().copied().filter(|_| alike.next().is_none());
         };
         self.last.take_if(|(last, _)| *last != problem);
-        let (_, allowed) = self.last.get_or_insert_with(|| (problem, corpus.allowed(problem)));
+        let (_, allowed) = self.last.get_or_insert_with(|| (problem, theory.allowed(problem)));
         // In a library, the latest meaning before the goal hides the earlier ones.
         name.meanings.keys().rev().copied().find(|formula| allowed.contains(formula.index()))
     }

@@ -1,6 +1,6 @@
 //! The first-order fragment of the richer logics, and its two notations.
 
-use premisa_tptp::{Corpus, Fragment, Language, convert};
+use premisa_tptp::{Fragment, Language, Theory, convert};
 
 #[test]
 fn only_first_order_formulas_are_in_the_fragment() {
@@ -27,11 +27,11 @@ fn only_first_order_formulas_are_in_the_fragment() {
         "\"a\" = \"b\"",
     ];
     for formula in inside.iter().chain(&outside) {
-        let mut corpus = Corpus::new();
+        let mut theory = Theory::new();
         let text = format!("{declarations} thf(goal,conjecture,{formula}).");
-        let problem = corpus.load_query("p".as_ref(), text.as_bytes()).unwrap();
-        let goal = corpus.unit(corpus.goals(problem)[0]).formula;
-        let is_inside = Fragment::new(&corpus, corpus.formulas()).contains(goal);
+        let problem = theory.load_query("p".as_ref(), text.as_bytes()).unwrap();
+        let goal = theory.unit(theory.goals(problem)[0]).formula;
+        let is_inside = Fragment::new(&theory, theory.formulas()).contains(goal);
         assert_eq!(is_inside, inside.contains(formula), "{formula}");
     }
 }

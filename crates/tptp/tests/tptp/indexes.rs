@@ -1,14 +1,14 @@
 //! The indexed answers against walks over the whole problem.
 
-use premisa_tptp::{Corpus, FixedBitSet, ProblemId};
+use premisa_tptp::{FixedBitSet, ProblemId, Theory};
 
 use crate::folder;
 
-fn assert_allowed_is_the_premises(corpus: &Corpus, problems: &[ProblemId]) {
+fn assert_allowed_is_the_premises(theory: &Theory, problems: &[ProblemId]) {
     for &problem in problems {
-        let mut walked = FixedBitSet::with_capacity(corpus.formula_count());
-        walked.extend(corpus.premises(problem).map(|unit| corpus.unit(unit).formula.index()));
-        assert_eq!(corpus.allowed(problem), walked, "{}", corpus.problem_name(problem));
+        let mut walked = FixedBitSet::with_capacity(theory.formula_count());
+        walked.extend(theory.premises(problem).map(|unit| theory.unit(unit).formula.index()));
+        assert_eq!(theory.allowed(problem), walked, "{}", theory.problem_name(problem));
     }
 }
 
@@ -19,14 +19,14 @@ fn snapshots_of_a_library_follow_its_order_and_its_proved_conjectures() {
     let [first, second] = [0..400, 400..900].map(|part| part.map(unit).collect::<String>());
     let top = format!("include('first.ax', [f7]). include('first.ax'). {second}");
     let folder = folder(&[("top.p", &top), ("first.ax", &first)]);
-    let mut corpus = Corpus::new();
-    let mut problems = corpus.load_library(&folder.path().join("top.p"), |_| false).unwrap();
+    let mut theory = Theory::new();
+    let mut problems = theory.load_library(&folder.path().join("top.p"), |_| false).unwrap();
     let query = b"include('first.ax'). fof(new, axiom, q). fof(goal, conjecture, r).";
-    problems.push(corpus.load_query(&folder.path().join("query.p"), query).unwrap());
-    assert_eq!(corpus.problem_size(*problems.last().unwrap()), 902, "each unit counts once");
-    assert_allowed_is_the_premises(&corpus, &problems);
-    assert!(problems.iter().step_by(3).filter(|&&problem| corpus.admit(problem)).count() > 20);
-    assert_allowed_is_the_premises(&corpus, &problems);
+    problems.push(theory.load_query(&folder.path().join("query.p"), query).unwrap());
+    assert_eq!(theory.problem_size(*problems.last().unwrap()), 902, "each unit counts once");
+    assert_allowed_is_the_premises(&theory, &problems);
+    assert!(problems.iter().step_by(3).filter(|&&problem| theory.admit(problem)).count() > 20);
+    assert_allowed_is_the_premises(&theory, &problems);
 }
 
 #[test]
@@ -40,15 +40,15 @@ fn declarations_come_from_the_problem_itself_in_its_order() {
     let shared = "tff(t, type, t: $tType). tff(e, type, e: t). tff(p, type, p: t > $o).
                   tff(again, type, e: t).";
     let folder = folder(&[("a.p", &problem("a")), ("b.p", &problem("b")), ("shared.ax", shared)]);
-    let mut corpus = Corpus::new();
-    let problems = ["a.p", "b.p"].map(|it| corpus.load_problem(&folder.path().join(it)).unwrap());
+    let mut theory = Theory::new();
+    let problems = ["a.p", "b.p"].map(|it| theory.load_problem(&folder.path().join(it)).unwrap());
     for problem in problems {
-        let goal = corpus.goals(problem)[0];
-        let found = corpus.declarations(problem, [corpus.unit(goal).formula]);
+        let goal = theory.goals(problem)[0];
+        let found = theory.declarations(problem, [theory.unit(goal).formula]);
         assert_eq!(
-            Vec::from_iter(found.iter().map(|&it| corpus.name(it))),
+            Vec::from_iter(found.iter().map(|&it| theory.name(it))),
             ["own", "t", "e", "p", "c"]
         );
-        assert_eq!(corpus.path(found[4]), corpus.path(goal));
+        assert_eq!(theory.path(found[4]), theory.path(goal));
     }
 }

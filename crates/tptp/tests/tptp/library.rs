@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use premisa_tptp::{Corpus, Role, read_proofs};
+use premisa_tptp::{Role, Theory, read_proofs};
 
 use crate::folder;
 
@@ -26,18 +26,18 @@ fn e_proves(problem: &Path, strategy: &str) -> bool {
 #[test]
 fn each_theorem_follows_from_the_earlier_premises_that_are_listed_for_it() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../problems");
-    let mut corpus = Corpus::new();
-    let problems = corpus.load_library(&root.join("library.p"), |_| false).unwrap();
+    let mut theory = Theory::new();
+    let problems = theory.load_library(&root.join("library.p"), |_| false).unwrap();
     let proofs = read_proofs(&root.join("library.deps")).unwrap();
     assert!(problems.len() >= 150 && problems.len() == proofs.named().len());
     for (&problem, proof) in problems.iter().zip(proofs.named()) {
-        assert_eq!(corpus.problem_name(problem), proof.goal);
+        assert_eq!(theory.problem_name(problem), proof.goal);
         let mut text = String::new();
         for name in &proof.premises {
-            let premise = corpus.premises(problem).find(|&unit| corpus.name(unit) == name);
-            corpus.write_unit(&mut text, premise.expect(name), Role::Axiom);
+            let premise = theory.premises(problem).find(|&unit| theory.name(unit) == name);
+            theory.write_unit(&mut text, premise.expect(name), Role::Axiom);
         }
-        corpus.write_unit(&mut text, corpus.goals(problem)[0], Role::Conjecture);
+        theory.write_unit(&mut text, theory.goals(problem)[0], Role::Conjecture);
         let folder = folder(&[("theorem.p", &text)]);
         let path = folder.path().join("theorem.p");
         assert!(STRATEGIES.iter().any(|strategy| e_proves(&path, strategy)), "{text}");

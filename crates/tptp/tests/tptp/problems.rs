@@ -1,15 +1,15 @@
 //! Includes, libraries, and which premises a problem may use.
 
-use premisa_tptp::{Corpus, ProblemId, UnitId};
+use premisa_tptp::{ProblemId, Theory, UnitId};
 
 use crate::folder;
 
-fn names(corpus: &Corpus, units: impl IntoIterator<Item = UnitId>) -> String {
-    units.into_iter().map(|unit| corpus.name(unit)).collect::<Vec<_>>().join(" ")
+fn names(theory: &Theory, units: impl IntoIterator<Item = UnitId>) -> String {
+    units.into_iter().map(|unit| theory.name(unit)).collect::<Vec<_>>().join(" ")
 }
 
-fn premises(corpus: &Corpus, problem: ProblemId) -> String {
-    names(corpus, corpus.premises(problem))
+fn premises(theory: &Theory, problem: ProblemId) -> String {
+    names(theory, theory.premises(problem))
 }
 
 #[test]
@@ -23,12 +23,12 @@ fn includes_are_found_beside_their_includer_and_selections_filter_nested_ones() 
         ("sub/middle.ax", "include('deep.ax'). fof(m,axiom,m). fof(dropped,axiom,d)."),
         ("sub/deep.ax", "fof(1,axiom,d1). fof('deep two',axiom,d2)."),
     ]);
-    let mut corpus = Corpus::new();
-    let top = corpus.load_problem(&folder.path().join("top.p")).unwrap();
-    let twice = corpus.load_problem(&folder.path().join("twice.p")).unwrap();
-    assert_eq!(premises(&corpus, top), "first deep two m");
-    assert_eq!(premises(&corpus, twice), "1 deep two m dropped");
-    assert_eq!(corpus.units().len(), 6, "each file is read once");
+    let mut theory = Theory::new();
+    let top = theory.load_problem(&folder.path().join("top.p")).unwrap();
+    let twice = theory.load_problem(&folder.path().join("twice.p")).unwrap();
+    assert_eq!(premises(&theory, top), "first deep two m");
+    assert_eq!(premises(&theory, twice), "1 deep two m dropped");
+    assert_eq!(theory.units().len(), 6, "each file is read once");
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn bad_includes_are_shown_with_their_line() {
         ("ambiguous.p", "ambiguous.p:2", "different formulas named `a`"),
     ] {
         let message =
-            Corpus::new().load_problem(&folder.path().join(file)).unwrap_err().to_string();
+            Theory::new().load_problem(&folder.path().join(file)).unwrap_err().to_string();
         assert!(
             message.contains(place) && message.contains(cause) && message.contains("| include("),
             "{message}"
@@ -63,9 +63,9 @@ fn two_arities_clash_only_within_one_problem() {
         ("two.p", "fof(b,axiom,p(c,c))."),
         ("both.p", "include('one.p'). include('two.p')."),
     ]);
-    let mut corpus = Corpus::new();
+    let mut theory = Theory::new();
     let loads = ["one.p", "two.p", "both.p", "one.p"]
-        .map(|file| corpus.load_problem(&folder.path().join(file)).is_ok());
+        .map(|file| theory.load_problem(&folder.path().join(file)).is_ok());
     assert_eq!(loads, [true, true, false, true]);
 }
 
@@ -73,22 +73,22 @@ fn two_arities_clash_only_within_one_problem() {
 fn a_library_goal_sees_what_precedes_it_and_conjectures_only_once_proved() {
     let text = "fof(ax,axiom,a). fof(open,conjecture,b). fof(thm,theorem,c). fof(picked,axiom,d). fof(late,axiom,e).";
     let folder = folder(&[("library.p", text), ("negated.p", "cnf(n,negated_conjecture,p).")]);
-    let mut corpus = Corpus::new();
+    let mut theory = Theory::new();
     let problems =
-        corpus.load_library(&folder.path().join("library.p"), |name| name == "picked").unwrap();
-    let all = |corpus: &Corpus| {
-        problems.iter().map(|&problem| premises(corpus, problem)).collect::<Vec<_>>()
+        theory.load_library(&folder.path().join("library.p"), |name| name == "picked").unwrap();
+    let all = |theory: &Theory| {
+        problems.iter().map(|&problem| premises(theory, problem)).collect::<Vec<_>>()
     };
-    assert_eq!(all(&corpus), ["ax", "ax", "ax thm"]);
-    assert!(corpus.admit(problems[0]) && !corpus.admit(problems[1]));
-    assert_eq!(all(&corpus), ["ax", "ax open", "ax open thm"]);
+    assert_eq!(all(&theory), ["ax", "ax", "ax thm"]);
+    assert!(theory.admit(problems[0]) && !theory.admit(problems[1]));
+    assert_eq!(all(&theory), ["ax", "ax open", "ax open thm"]);
 
-    let query = corpus
+    let query = theory
         .load_query("query".as_ref(), b"fof(local,hypothesis,h). fof(new,conjecture,n).")
         .unwrap();
-    assert_eq!(premises(&corpus, query), "ax open thm picked late local");
-    assert_eq!(names(&corpus, corpus.goals(query).to_vec()), "new");
-    assert!(Corpus::new().load_library(&folder.path().join("negated.p"), |_| false).is_err());
+    assert_eq!(premises(&theory, query), "ax open thm picked late local");
+    assert_eq!(names(&theory, theory.goals(query).to_vec()), "new");
+    assert!(Theory::new().load_library(&folder.path().join("negated.p"), |_| false).is_err());
 }
 
 #[test]
@@ -98,14 +98,14 @@ fn order_among_problem_files_follows_their_contents() {
         ("b.p", "fof(x,axiom,x). fof(y,axiom,y). fof(first,axiom,f). fof(second,conjecture,s)."),
         ("c.p", "fof(x,axiom,x). fof(y,axiom,y). fof(first,conjecture,f)."),
     ]);
-    let mut corpus = Corpus::new();
+    let mut theory = Theory::new();
     let [third, second, first] =
-        ["a.p", "b.p", "c.p"].map(|file| corpus.load_problem(&folder.path().join(file)).unwrap());
-    assert_eq!(corpus.problem_order(), [first, second, third]);
+        ["a.p", "b.p", "c.p"].map(|file| theory.load_problem(&folder.path().join(file)).unwrap());
+    assert_eq!(theory.problem_order(), [first, second, third]);
     let symbols =
-        corpus.library_order().into_iter().flat_map(|formula| corpus.term(formula).symbols());
+        theory.library_order().into_iter().flat_map(|formula| theory.term(formula).symbols());
     assert_eq!(
-        symbols.map(|symbol| corpus.symbols().spelling(symbol)).collect::<String>(),
+        symbols.map(|symbol| theory.symbols().spelling(symbol)).collect::<String>(),
         "xyfst"
     );
 }
@@ -114,8 +114,8 @@ fn order_among_problem_files_follows_their_contents() {
 fn a_slice_needs_only_the_declarations_behind_its_symbols() {
     let text = "tff(s,type,s: $tType). tff(t,type,t: $tType). tff(p,type,p: s > $o). tff(q,type,q: t > $o).
                 tff(c,type,c: s). tff(again,type,c: s). tff(goal,conjecture,p(c)).";
-    let mut corpus = Corpus::new();
-    let problem = corpus.load_query("typed.p".as_ref(), text.as_bytes()).unwrap();
-    let goal = corpus.unit(corpus.goals(problem)[0]).formula;
-    assert_eq!(names(&corpus, corpus.declarations(problem, [goal])), "s p c");
+    let mut theory = Theory::new();
+    let problem = theory.load_query("typed.p".as_ref(), text.as_bytes()).unwrap();
+    let goal = theory.unit(theory.goals(problem)[0]).formula;
+    assert_eq!(names(&theory, theory.declarations(problem, [goal])), "s p c");
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use flate2::{Compression, write::GzEncoder};
 use premisa_tptp::{
-    Corpus, KnownProof, NamedProof, NamedProofs, Naming, read_names, read_proofs, read_training,
+    KnownProof, NamedProof, NamedProofs, Naming, Theory, read_names, read_proofs, read_training,
     write_proof_line,
 };
 use proptest::prelude::*;
@@ -44,11 +44,11 @@ fn archive(path: &Path, files: &[(&str, &str)]) {
     }
 }
 
-fn shown(corpus: &Corpus, proofs: Vec<KnownProof>) -> Vec<String> {
+fn shown(theory: &Theory, proofs: Vec<KnownProof>) -> Vec<String> {
     let show = |proof: KnownProof| {
         let mut text = String::new();
         for formula in [proof.goal].into_iter().chain(proof.premises) {
-            corpus.write_formula(&mut text, formula, Naming::User);
+            theory.write_formula(&mut text, formula, Naming::User);
             text.push(' ');
         }
         text.trim_end().to_owned()
@@ -56,8 +56,8 @@ fn shown(corpus: &Corpus, proofs: Vec<KnownProof>) -> Vec<String> {
     proofs.into_iter().map(show).collect()
 }
 
-fn load(corpus: &mut Corpus, name: &str, text: &str) {
-    corpus.load_problem(&folder(&[(name, text)]).path().join(name)).unwrap();
+fn load(theory: &mut Theory, name: &str, text: &str) {
+    theory.load_problem(&folder(&[(name, text)]).path().join(name)).unwrap();
 }
 
 #[test]
@@ -88,9 +88,9 @@ proptest! {
         }
         let (mut proofs, errors) = read_training(folder.path(), || false);
         prop_assert!(errors.iter().all(|error| error.line.is_some()));
-        let mut corpus = Corpus::new();
-        load(&mut corpus, "y.p", "fof('first one',axiom,p). fof(second,axiom,q). fof(f2,axiom,r).");
-        prop_assert!(proofs.bind_with_statements(&mut corpus).len() <= proofs.named().len());
+        let mut theory = Theory::new();
+        load(&mut theory, "y.p", "fof('first one',axiom,p). fof(second,axiom,q). fof(f2,axiom,r).");
+        prop_assert!(proofs.bind_with_statements(&mut theory).len() <= proofs.named().len());
     }
 
     #[test]
@@ -179,40 +179,40 @@ fn pruned_problems_with_one_goal_name_are_told_apart_by_their_files() {
         ("a.ax", "fof(a, axiom, a)."),
     ]);
     let mut proofs = read_proofs(folder.path()).unwrap();
-    let mut corpus = Corpus::new();
+    let mut theory = Theory::new();
     for (name, goal) in [("p_2.p", "g2"), ("p_3.p", "g3"), ("p_1.p", "g1")] {
         load(
-            &mut corpus,
+            &mut theory,
             name,
             &format!("fof(a,axiom,a). fof(b,axiom,b). fof(goal,conjecture,{goal})."),
         );
     }
-    assert_eq!(shown(&corpus, proofs.bind(&corpus)), ["g1 a", "g2 b"]);
+    assert_eq!(shown(&theory, proofs.bind(&theory)), ["g1 a", "g2 b"]);
 }
 
 #[test]
 fn proofs_are_bound_once_as_their_formulas_arrive() {
     let mut proofs = read("t:a late\nu:a t lost\nv:lost\nabsent:a").unwrap();
-    let mut corpus = Corpus::new();
-    load(&mut corpus, "1.p", "fof(a,axiom,a). fof(t,axiom,t). fof(u,axiom,u).");
-    assert_eq!(proofs.bind(&corpus), []);
+    let mut theory = Theory::new();
+    load(&mut theory, "1.p", "fof(a,axiom,a). fof(t,axiom,t). fof(u,axiom,u).");
+    assert_eq!(proofs.bind(&theory), []);
     assert_eq!(proofs.unknown_names(), ["late", "lost", "v", "absent"]);
-    load(&mut corpus, "2.p", "fof(late,conjecture,late).");
-    assert_eq!(shown(&corpus, proofs.bind(&corpus)), ["t a late"]);
-    load(&mut corpus, "3.p", "fof(a,axiom,a). fof(t,axiom,t). fof(u,conjecture,u).");
-    load(&mut corpus, "4.p", "fof(v,conjecture,v).");
-    assert_eq!(shown(&corpus, proofs.bind(&corpus)), ["u a t"], "never an empty set by accident");
-    assert_eq!(proofs.bind(&corpus), []);
+    load(&mut theory, "2.p", "fof(late,conjecture,late).");
+    assert_eq!(shown(&theory, proofs.bind(&theory)), ["t a late"]);
+    load(&mut theory, "3.p", "fof(a,axiom,a). fof(t,axiom,t). fof(u,conjecture,u).");
+    load(&mut theory, "4.p", "fof(v,conjecture,v).");
+    assert_eq!(shown(&theory, proofs.bind(&theory)), ["u a t"], "never an empty set by accident");
+    assert_eq!(proofs.bind(&theory), []);
 }
 
 #[test]
 fn the_goals_own_problem_decides_between_meanings() {
     let mut proofs = read("t:a\nlemma:a").unwrap();
-    let mut corpus = Corpus::new();
-    load(&mut corpus, "other.p", "fof(a,axiom,a0).");
-    load(&mut corpus, "t+1.p", "fof(a,axiom,a1). fof(lemma,axiom,l1). fof(t,conjecture,t1).");
-    load(&mut corpus, "t_1.p", "tff(a,axiom,a2). tff(lemma,axiom,l2). tff(t,conjecture,t2).");
-    assert_eq!(shown(&corpus, proofs.bind(&corpus)), ["t1 a1", "t2 a2", "l1 a1", "l2 a2"]);
+    let mut theory = Theory::new();
+    load(&mut theory, "other.p", "fof(a,axiom,a0).");
+    load(&mut theory, "t+1.p", "fof(a,axiom,a1). fof(lemma,axiom,l1). fof(t,conjecture,t1).");
+    load(&mut theory, "t_1.p", "tff(a,axiom,a2). tff(lemma,axiom,l2). tff(t,conjecture,t2).");
+    assert_eq!(shown(&theory, proofs.bind(&theory)), ["t1 a1", "t2 a2", "l1 a1", "l2 a2"]);
 }
 
 #[test]
@@ -223,10 +223,10 @@ fn a_missing_goal_is_stated_by_its_problem_or_else_its_solution() {
         (&[("Solutions/x.s", SOLUTION), problem], "h p q r"),
     ] {
         let (mut proofs, _) = read_training(folder(files).path(), || false);
-        let mut corpus = Corpus::new();
-        assert_eq!(proofs.bind_with_statements(&mut corpus), []);
-        load(&mut corpus, "y.p", "fof('first one',axiom,p). fof(second,axiom,q). fof(f2,axiom,r).");
-        let bound = proofs.bind_with_statements(&mut corpus);
-        assert_eq!(shown(&corpus, bound), [expected]);
+        let mut theory = Theory::new();
+        assert_eq!(proofs.bind_with_statements(&mut theory), []);
+        load(&mut theory, "y.p", "fof('first one',axiom,p). fof(second,axiom,q). fof(f2,axiom,r).");
+        let bound = proofs.bind_with_statements(&mut theory);
+        assert_eq!(shown(&theory, bound), [expected]);
     }
 }

@@ -1,6 +1,6 @@
 //! Random formulas keep their meaning when read, and their identity when printed and read again.
 
-use premisa_tptp::{Binder, Corpus, Head, Operator, Role, Term};
+use premisa_tptp::{Binder, Head, Operator, Role, Term, Theory};
 use proptest::prelude::*;
 
 /// A formula over `p/2`, `f/1` and three variable names that quantifiers may bind again.
@@ -128,18 +128,18 @@ proptest! {
         formula in formulas(),
         language in prop::sample::select(vec!["fof", "tff", "thf"]),
     ) {
-        let mut corpus = Corpus::new();
+        let mut theory = Theory::new();
         let mut read = |text: &str| {
-            let problem = corpus.load_query("random.p".as_ref(), text.as_bytes()).unwrap();
-            let goal = corpus.goals(problem)[0];
+            let problem = theory.load_query("random.p".as_ref(), text.as_bytes()).unwrap();
+            let goal = theory.goals(problem)[0];
             let mut printed = String::new();
-            corpus.write_unit(&mut printed, goal, Role::Conjecture);
-            (corpus.unit(goal).formula, printed)
+            theory.write_unit(&mut printed, goal, Role::Conjecture);
+            (theory.unit(goal).formula, printed)
         };
         let (first, printed) = read(&format!("{language}(g,conjecture,{}).", text(&formula)));
         prop_assert_eq!(read(&printed).0, first, "{}", printed);
         for model in (0..64).step_by(7).map(Model) {
-            prop_assert_eq!(value(corpus.term(first), model, &[]) == 1, holds(&formula, model, [0; 3]));
+            prop_assert_eq!(value(theory.term(first), model, &[]) == 1, holds(&formula, model, [0; 3]));
         }
     }
 
@@ -149,7 +149,7 @@ proptest! {
         let position = cut.index(damaged.len());
         damaged[position] = byte;
         for text in [&damaged[..], &damaged[..position]] {
-            if let Err(error) = Corpus::new().load_query("random.p".as_ref(), text) {
+            if let Err(error) = Theory::new().load_query("random.p".as_ref(), text) {
                 prop_assert!(error.line.is_some());
             }
         }

@@ -1,19 +1,19 @@
 //! What the parser accepts, what it refuses, and what the printer makes of it.
 
 use premisa_tptp::limits::MAX_NESTING;
-use premisa_tptp::{Corpus, Error, FormulaId, Naming, Traits};
+use premisa_tptp::{Error, FormulaId, Naming, Theory, Traits};
 
-fn read(text: impl AsRef<[u8]>) -> Result<(Corpus, Vec<FormulaId>), Error> {
-    let mut corpus = Corpus::new();
-    corpus.load_query("input.p".as_ref(), text.as_ref())?;
-    let formulas = corpus.units().map(|unit| corpus.unit(unit).formula).collect();
-    Ok((corpus, formulas))
+fn read(text: impl AsRef<[u8]>) -> Result<(Theory, Vec<FormulaId>), Error> {
+    let mut theory = Theory::new();
+    theory.load_query("input.p".as_ref(), text.as_ref())?;
+    let formulas = theory.units().map(|unit| theory.unit(unit).formula).collect();
+    Ok((theory, formulas))
 }
 
 fn normalised(text: impl AsRef<[u8]>) -> String {
-    let (corpus, _) = read(text).unwrap_or_else(|error| panic!("{error}"));
+    let (theory, _) = read(text).unwrap_or_else(|error| panic!("{error}"));
     let mut out = String::new();
-    corpus.units().for_each(|unit| corpus.write_unit(&mut out, unit, corpus.unit(unit).role));
+    theory.units().for_each(|unit| theory.write_unit(&mut out, unit, theory.unit(unit).role));
     out
 }
 
@@ -86,22 +86,22 @@ fn formulas_are_shared_by_content_and_not_by_name() {
 }
 
 #[test]
-fn content_hashes_are_the_same_in_every_corpus_and_release() {
-    let (corpus, formulas) = read("fof(a,axiom,q). fof(b,axiom,![X]: (p(X) => X = c)).").unwrap();
+fn content_hashes_are_the_same_in_every_theory_and_release() {
+    let (theory, formulas) = read("fof(a,axiom,q). fof(b,axiom,![X]: (p(X) => X = c)).").unwrap();
     let (other, alone) = read("fof(c,theorem,![Y]: (p(Y) => Y = c)).").unwrap();
-    assert_eq!(corpus.content_hash(formulas[1]), other.content_hash(alone[0]));
+    assert_eq!(theory.content_hash(formulas[1]), other.content_hash(alone[0]));
     assert_eq!(format!("{:?}", other.content_hash(alone[0])), "03269aacbe8d2a30191093538fc2f10b");
 }
 
 #[test]
 fn provers_get_plain_names_and_numerals_become_constants_only_without_types() {
-    let (corpus, formulas) =
+    let (theory, formulas) =
         read(r#"fof(a,axiom,'P q'(1, "o")). tff(b,axiom,$less(1, c))."#).unwrap();
     let mut out = String::new();
-    formulas.iter().for_each(|&formula| corpus.write_formula(&mut out, formula, Naming::Generated));
+    formulas.iter().for_each(|&formula| theory.write_formula(&mut out, formula, Naming::Generated));
     assert_eq!(out, r#"s0(s1,"s2")$less(1,s4)"#);
-    assert_eq!(corpus.symbols().from_generated(r#""s2""#), corpus.symbols().find(r#""o""#));
-    assert_eq!(corpus.symbols().from_generated("sK0"), None);
+    assert_eq!(theory.symbols().from_generated(r#""s2""#), theory.symbols().find(r#""o""#));
+    assert_eq!(theory.symbols().from_generated("sK0"), None);
 }
 
 #[test]
@@ -118,8 +118,8 @@ fn traits_say_what_a_prover_must_support() {
         ("tff(a,axiom,![X: $o]: p(X)).", Traits { extended: true, ..none }),
         ("tff(a,axiom,p(q & r)).", Traits { extended: true, ..none }),
     ] {
-        let (corpus, formulas) = read(unit).unwrap();
-        assert_eq!(corpus.traits(formulas[0]), expected, "{unit}");
+        let (theory, formulas) = read(unit).unwrap();
+        assert_eq!(theory.traits(formulas[0]), expected, "{unit}");
     }
 }
 

@@ -39,7 +39,7 @@ impl Contest {
                 self.read_round(session, &mut queue, round)?;
                 let taken = round_start.elapsed();
                 reading += taken;
-                // The learner's work on a round grows with the corpus, so rounds do too.
+                // The learner's work on a round grows with the theory, so rounds do too.
                 round = taken.saturating_sub(round).clamp(shortest, longest);
             }
             let event = session.next_event().await?;
@@ -81,7 +81,7 @@ impl Contest {
         }
         if !loaded.is_empty() {
             self.training.teach(session);
-            let order = session.corpus().problem_order();
+            let order = session.theory().problem_order();
             for (task, variant) in order.iter().filter_map(|problem| loaded.remove(problem)) {
                 self.activate(session, task, variant, None)?;
             }
@@ -135,7 +135,7 @@ impl Contest {
         for include in &rules.batch.includes {
             for file in self.tasks.files(include) {
                 // The list is only a hint. A fault is reported with the problems that it affects.
-                let _ = session.corpus_mut().load_units(&file.path);
+                let _ = session.theory_mut().load_units(&file.path);
             }
         }
         self.training.teach(session);

@@ -1,4 +1,4 @@
-//! The corpus: every formula, unit and problem that has been read.
+//! The theory: every formula, unit and problem that has been read.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -19,7 +19,7 @@ use crate::unit::{Role, Unit, UnitId};
 
 /// Formulas shared by content, the units that name them, and the problems that they make up. It only ever grows.
 #[derive(Default)]
-pub struct Corpus {
+pub struct Theory {
     pub(crate) sources: Sources,
     pub(crate) problems: Vec<Problem>,
     pub(crate) libraries: Vec<Library>,
@@ -37,8 +37,8 @@ struct Derived {
     traits: OnceLock<Traits>,
 }
 
-impl Corpus {
-    /// An empty corpus.
+impl Theory {
+    /// An empty theory.
     pub fn new() -> Self {
         Self::default()
     }
