@@ -4,7 +4,9 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use premisa_provers::{Definition, Language, OWN_EXECUTABLE, Prover, ProverError};
+use premisa_provers::{
+    Backend, BackendError, Definition, Failure, Language, OWN_EXECUTABLE, find_backend,
+};
 use premisa_scheduler::Config;
 
 /// Show which provers were found, prove a toy problem with each, and say how to install the rest.
@@ -23,21 +25,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut out = std::io::stdout().lock();
     let (mut working, mut broken) = (0, 0);
     for (name, definition) in Definition::all(&config.provers) {
-        match Prover::find(&name, &definition, OWN_EXECUTABLE.as_ref()).and_then(examine) {
-            Ok(findings) => {
+        match find_backend(&name, &definition, OWN_EXECUTABLE.as_ref()).map(|it| examine(&*it)) {
+            Ok(Ok(findings)) => {
                 working += 1;
                 writeln!(out, "{name}: works\n{findings}")?;
             }
-            Err(ProverError::NotFound { program, install, .. }) => {
+            Ok(Err(failure)) => {
+                broken += 1;
+                writeln!(out, "{name}: BROKEN\n  {failure}")?;
+            }
+            Err(BackendError { program, install, .. }) => {
                 broken += usize::from(config.provers.contains_key(&name));
                 writeln!(
                     out,
                     "{name}: not found\n  There is no executable `{program}`. {install}"
                 )?;
-            }
-            Err(ProverError::Broken { failure, .. }) => {
-                broken += 1;
-                writeln!(out, "{name}: BROKEN\n  {failure}")?;
             }
         }
     }
@@ -46,16 +48,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn examine(prover: Prover) -> Result<String, ProverError> {
-    let languages = prover.languages();
-    let plainest = languages.iter().find(|&&language| language != Language::Cnf);
-    let toy = prover.prove_toy(*plainest.unwrap_or(&Language::Cnf))?;
-    let languages: Vec<_> = languages.iter().map(Language::to_string).collect();
+fn examine(backend: &dyn Backend) -> Result<String, Failure> {
+    let cpu = backend.self_test()?;
+    let languages = Language::ALL.into_iter().filter(|&it| backend.reads(it));
+    let languages: Vec<_> = languages.map(|it| it.to_string()).collect();
     Ok(format!(
         "  program:   {}\n  version:   {}\n  languages: {}\n  toy proof: {:.1?} of CPU time",
-        prover.program(),
-        prover.version(),
+        backend.program().unwrap_or("part of premisa"),
+        backend.version(),
         languages.join(" "),
-        toy.cpu
+        cpu
     ))
 }

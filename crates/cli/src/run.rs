@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use premisa_learner::RankerName;
-use premisa_provers::{Pool, WorkerCommand};
+use premisa_provers::{Pool, Portfolio, PortfolioError, WorkerCommand};
 use premisa_scheduler::ledger::{Ledger, Location};
-use premisa_scheduler::{Budget, Config, Dispatcher, Session, Toolkit, ToolkitError};
+use premisa_scheduler::{Budget, Config, Dispatcher, Session};
 use premisa_tptp::Theory;
 use tokio::time::Instant;
 
@@ -30,18 +30,18 @@ pub struct ProverArgs {
 }
 
 impl ProverArgs {
-    pub fn toolkit(&self, config: &Config) -> Result<Toolkit, ToolkitError> {
-        Toolkit::find(config, &self.provers)
+    pub fn portfolio(&self, config: &Config) -> Result<Portfolio, PortfolioError> {
+        config.portfolio(&self.provers)
     }
 
     /// Starts a worker on this machine.
-    pub async fn start(&self, toolkit: Toolkit, nice: i32) -> anyhow::Result<Dispatcher> {
+    pub async fn start(&self, portfolio: Portfolio, nice: i32) -> anyhow::Result<Dispatcher> {
         let slots = self.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
-        Ok(self.dispatcher(toolkit, Pool::local(slots.get(), nice).await?))
+        Ok(self.dispatcher(portfolio, Pool::local(slots.get(), nice).await?))
     }
 
-    fn dispatcher(&self, toolkit: Toolkit, pool: Pool) -> Dispatcher {
-        Dispatcher::new(toolkit, pool, self.memory.map(|mebibytes| mebibytes << 20))
+    fn dispatcher(&self, portfolio: Portfolio, pool: Pool) -> Dispatcher {
+        Dispatcher::new(portfolio, pool, self.memory.map(|mebibytes| mebibytes << 20))
     }
 }
 
@@ -79,19 +79,19 @@ pub struct RunArgs {
 pub struct Preparation {
     pub config: Config,
     pub budget: Budget,
-    toolkit: Toolkit,
+    portfolio: Portfolio,
     ledger: Ledger,
 }
 
 impl RunArgs {
     /// Reads the configuration, finds the provers and locks the output. The budget counts from here.
     pub fn prepare(&self, out: Option<PathBuf>) -> anyhow::Result<Preparation> {
-        let preparation = self.prepare_with(out, |config| self.provers.toolkit(config))?;
-        let Preparation { toolkit, ledger, .. } = &preparation;
+        let preparation = self.prepare_with(out, |config| self.provers.portfolio(config))?;
+        let Preparation { portfolio, ledger, .. } = &preparation;
         // cron's PATH is short, and a run that quietly lacks a prover wastes the night.
         for name in ledger.previous_provers().iter().filter(|_| self.provers.provers.is_empty()) {
             ensure!(
-                toolkit.provers().iter().any(|prover| prover.name() == name),
+                portfolio.backends().any(|(_, prover)| prover.name() == name),
                 "the last run used the prover {name}, which is not found now. Put it on PATH, or name the \
                  provers to use with --provers"
             );
@@ -101,21 +101,21 @@ impl RunArgs {
 
     /// The same for a run that will start no prover.
     pub fn prepare_without_provers(&self, out: Option<PathBuf>) -> anyhow::Result<Preparation> {
-        self.prepare_with(out, |_| Ok(Toolkit::default()))
+        self.prepare_with(out, |_| Ok(Portfolio::default()))
     }
 
     fn prepare_with(
         &self,
         out: Option<PathBuf>,
-        find: impl FnOnce(&Config) -> Result<Toolkit, ToolkitError>,
+        find: impl FnOnce(&Config) -> Result<Portfolio, PortfolioError>,
     ) -> anyhow::Result<Preparation> {
         let budget = Budget { start: Instant::now(), cpu: self.cpu, wall: self.wall };
         let mut config = Config::load(self.config.as_deref())?;
         self.ranker.iter().for_each(|ranker| config.search.use_only(ranker));
-        let toolkit = find(&config)?;
+        let portfolio = find(&config)?;
         let ledger = Ledger::open(Location { out, store: self.store.clone() })?;
-        let toolkit = if ledger.is_kept() { toolkit } else { toolkit.with_passing_keys() };
-        Ok(Preparation { config, budget, toolkit, ledger })
+        let portfolio = if ledger.is_kept() { portfolio } else { portfolio.unversioned() };
+        Ok(Preparation { config, budget, portfolio, ledger })
     }
 
     /// Starts the workers and the session. `input` says how to read the input again.
@@ -125,13 +125,13 @@ impl RunArgs {
         theory: Theory,
         input: serde_json::Value,
     ) -> anyhow::Result<Session> {
-        let Preparation { config, budget, toolkit, ledger } = preparation;
+        let Preparation { config, budget, portfolio, ledger } = preparation;
         let dispatcher = if self.slurm {
-            let programs: Vec<_> = toolkit.provers().iter().map(|it| it.program().into()).collect();
+            let programs: Vec<_> = portfolio.programs();
             let workers = WorkerCommand::slurm(&std::env::current_exe()?)?;
-            self.provers.dispatcher(toolkit, Pool::start(&workers, self.nice, &programs).await?)
+            self.provers.dispatcher(portfolio, Pool::start(&workers, self.nice, &programs).await?)
         } else {
-            self.provers.start(toolkit, self.nice).await?
+            self.provers.start(portfolio, self.nice).await?
         };
         let mut session = Session::new(theory, config, dispatcher, ledger, budget, self.seed);
         session.set_input(input);

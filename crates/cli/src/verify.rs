@@ -60,7 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (mut findings, mut tallies) = (Vec::new(), Tallies::new());
     if !sample.is_empty() {
         (findings, tallies) = block_on(async {
-            let dispatcher = args.provers.start(args.provers.toolkit(&config)?, 0).await?;
+            let dispatcher = args.provers.start(args.provers.portfolio(&config)?, 0).await?;
             Reprover { theory: &theory, dispatcher, limit: args.limit }.run(&sample).await
         })?;
     }

@@ -18,7 +18,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use premisa_provers::{Command, Ending, Limits, Outcome};
+use premisa_provers::{Command, Ending, Limits, Outcome, StrategyId};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use serde::de::DeserializeOwned;
@@ -63,8 +63,9 @@ impl Recording {
 
     fn outcome(&self, job: &Job) -> Outcome {
         let (mut rng, limit) = (rand::rng(), job.limits.cpu);
-        let has =
-            |id: &u32| job.parts.iter().any(|part| matches!(part, Part::Shared(it) if it == id));
+        let has = |id: &u32| {
+            job.parts.iter().any(|part| matches!(part, Part::Shared { id: it, .. } if it == id))
+        };
         let mut proofs = self.proofs.get(goal(job)).into_iter().flatten();
         let proof = proofs.find(|(cited, proof)| proof.cpu <= limit && cited.iter().all(has));
         let proof = proof.filter(|_| rng.random_bool(LUCK)).map(|(_, proof)| proof);
@@ -85,7 +86,7 @@ impl Recording {
 
 fn goal(job: &Job) -> &str {
     match job.parts.last() {
-        Some(Part::Inline(goal)) => goal,
+        Some(Part::Inline { text, .. }) => text,
         _ => "",
     }
 }
@@ -152,7 +153,7 @@ impl Node {
                     self.finish(cancelled(outcome.cpu.saturating_sub(key.0 - now)));
                 }
             }
-            Request::Share { .. } | Request::Nudge => {}
+            Request::Share { .. } | Request::Define { .. } | Request::Nudge => {}
         }
         self.fill_slots(now);
     }

@@ -7,46 +7,103 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// One run of a prover on one problem.
+use crate::StrategyId;
+
+/// One run of a strategy on one problem.
 #[derive(Clone, Debug)]
 pub struct Attempt {
     /// Comes back in the [`Outcome`]. No two unfinished attempts may share it.
     pub id: u64,
-    /// The prover, which reads the problem from its standard input.
-    pub command: Command,
-    /// The problem is these texts, joined with nothing in between.
+    /// The strategy. It must stand for the same command for as long as the pool lives.
+    pub strategy: StrategyId,
+    /// How a worker runs the strategy. Each worker is sent it once.
+    pub command: Arc<Command>,
+    /// The problem: declarations, then premises with the best first, then the goal.
     pub pieces: Vec<Piece>,
-    /// When the prover is stopped.
+    /// When the attempt is stopped.
     pub limits: Limits,
+    /// 0, or the seed of the backend's own shuffling.
+    pub seed: u32,
 }
 
-/// A part of a problem's text.
+/// One or more whole TPTP units of a problem.
 #[derive(Clone, Debug)]
-pub enum Piece {
-    /// Text that many attempts use. Each worker is sent it once.
-    Shared {
-        /// Must stand for the same text for as long as the pool lives.
-        id: u32,
-        /// The text.
-        text: Arc<str>,
-    },
-    /// Text for this attempt alone.
-    Inline(String),
+pub struct Piece {
+    /// The sharing id, which must stand for the same text for as long as the pool lives. A worker is sent such a
+    /// piece once, and translates or clausifies it once.
+    pub id: Option<u32>,
+    /// The units.
+    pub text: Arc<str>,
+    /// The probability that a proof needs it. It is 1 for goals and declarations.
+    pub probability: f32,
 }
 
-/// How a prover is started, without a shell, and how its output is read.
+impl Piece {
+    /// A piece that many attempts use.
+    pub fn shared(id: u32, text: Arc<str>, probability: f32) -> Self {
+        Self { id: Some(id), text, probability }
+    }
+
+    /// A piece for this attempt alone.
+    pub fn inline(text: impl Into<Arc<str>>) -> Self {
+        Self { id: None, text: text.into(), probability: 1.0 }
+    }
+}
+
+/// How a worker runs a strategy, without a shell, and how it reads the output.
+///
+/// The arguments may hold the placeholders of [`Definition`](crate::Definition).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Command {
     /// The path of the executable. `PATH` is not searched.
     pub program: String,
-    /// Its arguments.
+    /// Its first arguments.
     pub arguments: Vec<String>,
+    /// The arguments that follow them if the seed is not 0.
+    pub seed_arguments: Vec<String>,
+    /// The arguments that come last.
+    pub last_arguments: Vec<String>,
     /// Variables that are added to the worker's own.
     pub environment: BTreeMap<String, String>,
     /// What its proofs look like.
     pub proofs: ProofFormat,
     /// Whether its output is wanted as it is, as when it is asked for its version.
     pub wants_output: bool,
+}
+
+impl Command {
+    /// The command for one attempt, with all its arguments in one list and no placeholder left.
+    pub(crate) fn instantiate(&self, limits: &Limits, seed: u32) -> Self {
+        let arguments = (self.arguments.iter())
+            .chain(self.seed_arguments.iter().filter(|_| seed != 0))
+            .chain(&self.last_arguments);
+        Self {
+            program: self.program.clone(),
+            arguments: arguments.map(|argument| fill_in(argument, limits, seed)).collect(),
+            seed_arguments: Vec::new(),
+            last_arguments: Vec::new(),
+            environment: self.environment.clone(),
+            ..*self
+        }
+    }
+}
+
+fn fill_in(argument: &str, limits: &Limits, seed: u32) -> String {
+    if !argument.contains('{') {
+        return argument.into();
+    }
+    // Provers read a limit of 0 as no limit.
+    let cpu_in = |unit_micros: u128| limits.cpu.as_micros().div_ceil(unit_micros).max(1);
+    let values = [
+        ("{seconds}", cpu_in(1_000_000)),
+        ("{deciseconds}", cpu_in(100_000)),
+        ("{milliseconds}", cpu_in(1_000)),
+        ("{megabytes}", u128::from(limits.memory >> 20)),
+        ("{seed}", u128::from(seed)),
+    ];
+    values
+        .iter()
+        .fold(argument.into(), |text, (name, value)| text.replace(name, &value.to_string()))
 }
 
 impl fmt::Display for Command {
@@ -110,7 +167,7 @@ pub struct Outcome {
 
 impl Outcome {
     /// The outcome of an attempt whose prover never started.
-    pub(crate) fn unstarted(id: u64, ending: Ending) -> Self {
+    pub fn unstarted(id: u64, ending: Ending) -> Self {
         Self { id, cpu: Duration::ZERO, wall: Duration::ZERO, ending, has_hung: false }
     }
 }

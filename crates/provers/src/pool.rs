@@ -2,19 +2,23 @@
 
 mod link;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::pin::Pin;
 use std::process::{Child, Stdio};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::{Instant, timeout_at};
 
 use self::link::{Event, Link};
+use crate::linux::{children_cpu, own_cpu};
 use crate::wire::{Report, Request};
-use crate::{Attempt, Ending, Outcome};
+use crate::{Attempt, Ending, Outcome, Usage, Workers};
 
 /// A worker starts its provers one after another, so a large machine gets several.
 const SLOTS_PER_LOCAL_WORKER: usize = 8;
@@ -86,21 +90,18 @@ pub enum PoolError {
     NoWorkers,
 }
 
-/// What is left when a pool has shut down.
-#[derive(Debug)]
-pub struct Remains {
-    /// The outcomes that were not yet taken. Most are cancelled, but some may be proofs.
-    pub outcomes: Vec<Outcome>,
-    /// The final value of [`Pool::worker_cpu`].
-    pub worker_cpu: Duration,
-}
-
 /// Workers that run attempts. If it is dropped they still end their provers, but no one waits.
 pub struct Pool {
     links: Vec<Link>,
     events: UnboundedReceiver<Event>,
-    unfinished: BTreeMap<u64, Assignment>,
+    unfinished: FxHashMap<u64, Assignment>,
     finished: VecDeque<Outcome>,
+    /// The CPU time of the outcomes that have been taken, and their number.
+    taken: (Duration, u64),
+    /// What the children of a shell had used before it made way for this program.
+    inherited_cpu: Duration,
+    /// The CPU time of probes, fixed before the workers are waited for and can no longer be told from them.
+    final_probe_cpu: Option<Duration>,
 }
 
 struct Assignment {
@@ -128,8 +129,11 @@ impl Pool {
         let mut pool = Self {
             links: Vec::new(),
             events,
-            unfinished: BTreeMap::new(),
+            unfinished: FxHashMap::default(),
             finished: VecDeque::new(),
+            taken: Default::default(),
+            inherited_cpu: children_cpu(),
+            final_probe_cpu: None,
         };
         let opened = workers.iter().enumerate().try_for_each(|(number, worker)| {
             let link = Link::open(worker, number, sender.clone()).map_err(|error| {
@@ -176,66 +180,16 @@ impl Pool {
         if self.slots() == 0 { Err(PoolError::NoWorkers) } else { Ok(()) }
     }
 
-    /// How many provers run at once. It falls when a worker is lost.
-    pub fn slots(&self) -> usize {
-        self.links.iter().filter(|link| link.is_open()).map(|link| link.slots).sum()
-    }
-
-    /// How many attempts have been submitted whose outcome has not been taken.
-    pub fn outstanding(&self) -> usize {
-        self.unfinished.len() + self.finished.len()
-    }
-
-    /// The CPU time of the workers and of commands such as `srun` that lead to them, without their
-    /// provers, as of their last reports.
+    /// The CPU time of the workers and of commands such as `srun` that lead to them, without their attempts, as of
+    /// their last reports.
     pub fn worker_cpu(&self) -> Duration {
         self.links.iter().map(|link| link.cpu + link.carrier_cpu).sum()
     }
 
-    /// Queues an attempt with the least loaded worker, which runs its attempts in order. This
-    /// never blocks, and the attempt goes ahead whether or not the pool is polled.
-    pub fn submit(&mut self, attempt: Attempt) {
-        let open = self.links.iter_mut().enumerate().filter(|(_, link)| link.is_open());
-        let emptiest = open.min_by(|(_, left), (_, right)| {
-            ((left.load + 1) * right.slots).cmp(&((right.load + 1) * left.slots))
-        });
-        // With no worker left, `next_outcome` reports the error.
-        let Some((worker, link)) = emptiest else {
-            return self.finished.push_back(Outcome::unstarted(attempt.id, Ending::Cancelled));
-        };
-        link.submit(&attempt);
-        let assignment = Assignment { attempt, worker, is_cancelled: false };
-        let earlier = self.unfinished.insert(assignment.attempt.id, assignment);
-        assert!(earlier.is_none(), "two unfinished attempts have one id");
-    }
-
-    /// Stops an attempt, if it is unfinished. Its outcome still comes, and may be an answer.
-    pub fn cancel(&mut self, id: u64) {
-        if let Some(assignment) = self.unfinished.get_mut(&id) {
-            assignment.is_cancelled = true;
-            self.links[assignment.worker].send(&[Request::Cancel(id)]);
-        }
-    }
-
-    /// Waits for the next outcome, for ever if nothing is outstanding. It is cancel-safe.
-    pub async fn next_outcome(&mut self) -> Result<Outcome, PoolError> {
-        loop {
-            if let Some(outcome) = self.try_next_outcome()? {
-                return Ok(outcome);
-            }
-            let event = self.events.recv().await.ok_or(PoolError::NoWorkers)?;
-            self.handle(event);
-        }
-    }
-
-    /// The next outcome, if one has already arrived.
-    pub fn try_next_outcome(&mut self) -> Result<Option<Outcome>, PoolError> {
-        while self.finished.is_empty()
-            && let Ok(event) = self.events.try_recv()
-        {
-            self.handle(event);
-        }
-        if self.slots() == 0 { Err(PoolError::NoWorkers) } else { Ok(self.finished.pop_front()) }
+    fn take_finished(&mut self) -> Option<Outcome> {
+        let outcome = self.finished.pop_front()?;
+        self.taken = (self.taken.0 + outcome.cpu, self.taken.1 + 1);
+        Some(outcome)
     }
 
     fn handle(&mut self, (number, report): Event) {
@@ -269,8 +223,10 @@ impl Pool {
     }
 
     fn reassign(&mut self, lost: usize) {
-        let orphans = self.unfinished.extract_if(.., |_, assignment| assignment.worker == lost);
-        for (id, assignment) in orphans.collect::<Vec<_>>() {
+        let orphans = self.unfinished.extract_if(|_, assignment| assignment.worker == lost);
+        let mut orphans: Vec<_> = orphans.collect();
+        orphans.sort_unstable_by_key(|&(id, _)| id);
+        for (id, assignment) in orphans {
             if assignment.is_cancelled {
                 self.finished.push_back(Outcome::unstarted(id, Ending::Cancelled));
             } else {
@@ -279,8 +235,8 @@ impl Pool {
         }
     }
 
-    /// Ends all attempts at once, and waits until every prover and worker is gone.
-    pub async fn shutdown(&mut self) -> Remains {
+    async fn end_workers(&mut self) -> Vec<Outcome> {
+        self.final_probe_cpu.get_or_insert_with(children_cpu);
         self.links.iter_mut().for_each(Link::close);
         let deadline = Instant::now() + SHUTDOWN_PATIENCE;
         while let Ok(Some(event)) = timeout_at(deadline, self.events.recv()).await {
@@ -292,7 +248,67 @@ impl Pool {
             _ = process.kill().and_then(|()| process.wait());
             self.reassign(number);
         }
-        Remains { worker_cpu: self.worker_cpu(), outcomes: self.finished.drain(..).collect() }
+        std::iter::from_fn(|| self.take_finished()).collect()
+    }
+}
+
+impl Workers for Pool {
+    fn slots(&self) -> usize {
+        self.links.iter().filter(|link| link.is_open()).map(|link| link.slots).sum()
+    }
+
+    fn outstanding(&self) -> usize {
+        self.unfinished.len() + self.finished.len()
+    }
+
+    fn usage(&self) -> Usage {
+        // Probes are children of this process, while attempts are children of the workers.
+        let probes = self.final_probe_cpu.unwrap_or_else(children_cpu) - self.inherited_cpu;
+        let (cpu, attempts) = self.taken;
+        Usage { own: own_cpu() + self.worker_cpu(), provers: cpu + probes, attempts }
+    }
+
+    /// The attempt goes to the least loaded worker, which starts its attempts in order.
+    fn submit(&mut self, attempt: Attempt) {
+        let open = self.links.iter_mut().enumerate().filter(|(_, link)| link.is_open());
+        let emptiest = open.min_by(|(_, left), (_, right)| {
+            ((left.load + 1) * right.slots).cmp(&((right.load + 1) * left.slots))
+        });
+        // With no worker left, `poll_outcome` reports the error.
+        let Some((worker, link)) = emptiest else {
+            return self.finished.push_back(Outcome::unstarted(attempt.id, Ending::Cancelled));
+        };
+        link.submit(&attempt);
+        let assignment = Assignment { attempt, worker, is_cancelled: false };
+        let earlier = self.unfinished.insert(assignment.attempt.id, assignment);
+        assert!(earlier.is_none(), "two unfinished attempts have one id");
+    }
+
+    fn cancel(&mut self, id: u64) {
+        if let Some(assignment) = self.unfinished.get_mut(&id) {
+            assignment.is_cancelled = true;
+            self.links[assignment.worker].send(&[Request::Cancel(id)]);
+        }
+    }
+
+    fn poll_outcome(&mut self, context: &mut Context<'_>) -> Poll<Result<Outcome, PoolError>> {
+        while self.links.iter().any(Link::is_open) {
+            if let Some(outcome) = self.take_finished() {
+                return Poll::Ready(Ok(outcome));
+            }
+            // Unlike `poll_recv`, `try_recv` never holds an event back to make the task yield.
+            let event = match self.events.try_recv() {
+                Ok(event) => Some(event),
+                Err(_) => ready!(self.events.poll_recv(context)),
+            };
+            let Some(event) = event else { break };
+            self.handle(event);
+        }
+        Poll::Ready(Err(PoolError::NoWorkers))
+    }
+
+    fn shutdown(&mut self) -> Pin<Box<dyn Future<Output = Vec<Outcome>> + '_>> {
+        Box::pin(self.end_workers())
     }
 }
 

@@ -5,17 +5,22 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 
 use crate::wire::{self, Decoder, Job, Part, Report, Request};
-use crate::{Command, Ending, Failure, Limits, Outcome, WorkerCommand};
+use crate::{Command, Ending, Failure, Limits, Outcome, StrategyId, WorkerCommand};
 
 pub fn probe(premisa: &Path, command: &Command, problem: &str, limits: Limits) -> Outcome {
-    let job =
-        Job { id: 0, command: command.clone(), parts: vec![Part::Inline(problem.into())], limits };
+    let (strategy, parts) =
+        (StrategyId::default(), vec![Part::Inline { text: problem.into(), probability: 1.0 }]);
+    let requests = [
+        Request::Setup { slots: 1, niceness: 0, programs: Vec::new() },
+        Request::Define { strategy, command: command.clone().into() },
+        Request::Attempt(Job { id: 0, strategy, parts, limits, seed: 0 }),
+    ];
     let outcome = WorkerCommand::local(premisa, 1)[0].spawn().and_then(|mut worker| {
         let (input, output) = (worker.stdin.take(), worker.stdout.take());
         let outcome = converse(
             input.expect("it is piped"),
             BufReader::new(output.expect("it is piped")),
-            job,
+            &requests,
         );
         worker.wait().and(outcome)
     });
@@ -25,11 +30,14 @@ pub fn probe(premisa: &Path, command: &Command, problem: &str, limits: Limits) -
 }
 
 /// The worker ends when `input` is dropped.
-fn converse(mut input: impl Write, mut output: impl BufRead, job: Job) -> io::Result<Outcome> {
-    let (mut requests, mut decoder) = (Vec::new(), Decoder::new());
-    wire::encode(&Request::Setup { slots: 1, niceness: 0, programs: Vec::new() }, &mut requests);
-    wire::encode(&Request::Attempt(job), &mut requests);
-    input.write_all(&requests)?;
+fn converse(
+    mut input: impl Write,
+    mut output: impl BufRead,
+    requests: &[Request],
+) -> io::Result<Outcome> {
+    let (mut bytes, mut decoder) = (Vec::new(), Decoder::new());
+    requests.iter().for_each(|request| wire::encode(request, &mut bytes));
+    input.write_all(&bytes)?;
     // The greeting.
     output.skip_until(b'\n')?;
     while let Some(reports) = decoder.read(&mut output)? {

@@ -5,16 +5,22 @@
 //! `<name:scope>` gives the parameter, and all below it, values of their own.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
 use serde::Deserialize;
 
-use crate::{Point, Prover, Strategy};
+use crate::{Point, Strategy};
 
-const BUILTIN: [(&str, &str); 2] = [
-    ("e", include_str!("../strategies/spaces/e.toml")),
-    ("vampire", include_str!("../strategies/spaces/vampire.toml")),
+static SPACES: [(&str, LazyLock<Space>); 2] = [
+    ("e", LazyLock::new(|| Space::parse("e", include_str!("../strategies/spaces/e.toml")))),
+    (
+        "vampire",
+        LazyLock::new(|| {
+            Space::parse("vampire", include_str!("../strategies/spaces/vampire.toml"))
+        }),
+    ),
 ];
 
 /// A prover's strategies, with a prior over them. All are sound, but not all are complete.
@@ -24,6 +30,8 @@ pub struct Space {
     #[serde(skip)]
     prover: String,
     arguments: String,
+    /// How points are described: `["ordering=lpo", "LPO"]` labels one value, and `["selection", "selection {}"]` any.
+    labels: Vec<(String, String)>,
     parameters: BTreeMap<String, Values>,
 }
 
@@ -52,15 +60,37 @@ struct Expansion {
 }
 
 impl Space {
-    /// The space of a prover or its family, if there is one.
-    pub fn for_prover(prover: &Prover) -> Option<Self> {
-        Self::builtin(prover.family())
+    /// The space of a family of backends, if it has one.
+    pub fn of_family(family: &str) -> Option<&'static Self> {
+        SPACES.iter().find(|(name, _)| *name == family).map(|(_, space)| &**space)
     }
 
-    fn builtin(family: &str) -> Option<Self> {
-        let (_, text) = BUILTIN.iter().find(|(name, _)| *name == family)?;
-        let space = toml::from_str(text).expect("the built-in spaces are valid");
-        Some(Self { prover: family.into(), ..space })
+    fn parse(family: &str, text: &str) -> Self {
+        Self {
+            prover: family.into(),
+            ..toml::from_str(text).expect("the shipped spaces are valid")
+        }
+    }
+
+    /// Fails if a point has a parameter or a value that the space lacks.
+    pub(crate) fn check(&self, point: &Point) -> Result<(), String> {
+        let is_unknown = |(key, value): &(&String, &String)| {
+            let name = key.split_once(':').map_or(key.as_str(), |(name, _)| name);
+            self.parameters.get(name).is_none_or(|values| !values.contains_key(*value))
+        };
+        point.iter().find(is_unknown).map_or(Ok(()), |(key, value)| {
+            Err(format!("has `{key} = {value}`, which is not in the space of {}", self.prover))
+        })
+    }
+
+    /// The labels that apply to a point, such as `LPO, NoSelection, splitting`.
+    pub(crate) fn describe(&self, point: &Point) -> String {
+        let point = self.expand(point, &mut likeliest).point;
+        let label = |(condition, label): &(String, String)| match condition.split_once('=') {
+            Some((key, value)) => (point.get(key)? == value).then(|| label.clone()),
+            None => Some(label.replace("{}", point.get(condition)?)),
+        };
+        self.labels.iter().filter_map(label).collect::<Vec<_>>().join(", ")
     }
 
     /// Draws a point from the prior.
@@ -157,8 +187,8 @@ mod tests {
 
     use super::*;
 
-    fn spaces() -> impl Iterator<Item = Space> {
-        BUILTIN.iter().map(|(family, _)| Space::builtin(family).unwrap())
+    fn spaces() -> impl Iterator<Item = &'static Space> {
+        SPACES.iter().map(|(_, space)| &**space)
     }
 
     #[test]

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Command, Limits, Outcome};
+use crate::{Command, Limits, Outcome, StrategyId};
 
 pub const GREETING: &str = concat!("premisa worker ", env!("CARGO_PKG_VERSION"));
 /// How often a worker reports [`Report::Alive`].
@@ -29,25 +29,30 @@ pub enum Request {
         id: u32,
         text: Arc<str>,
     },
+    Define {
+        strategy: StrategyId,
+        command: Arc<Command>,
+    },
     Attempt(Job),
     Cancel(u64),
     /// Means nothing. See [`Decoder::awaits_rest`].
     Nudge,
 }
 
-/// An attempt that names its shared pieces by id.
+/// An attempt that names its strategy and its shared pieces by id.
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     pub id: u64,
-    pub command: Command,
+    pub strategy: StrategyId,
     pub parts: Vec<Part>,
     pub limits: Limits,
+    pub seed: u32,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Part {
-    Shared(u32),
-    Inline(String),
+    Shared { id: u32, probability: f32 },
+    Inline { text: Arc<str>, probability: f32 },
 }
 
 /// From a worker to the pool.
@@ -60,10 +65,13 @@ pub enum Report {
 
 /// Appends a message to a buffer.
 pub fn encode(message: &impl Serialize, buffer: &mut Vec<u8>) {
-    let body = postcard::to_stdvec(message).expect("messages are plain data");
-    let length = u32::try_from(body.len()).expect("a message is smaller than 4 GiB");
-    buffer.extend(length.to_le_bytes());
-    buffer.extend(body);
+    const HEADER: usize = size_of::<u32>();
+    let start = buffer.len();
+    buffer.extend([0; HEADER]);
+    *buffer =
+        postcard::to_extend(message, std::mem::take(buffer)).expect("messages are plain data");
+    let length = u32::try_from(buffer.len() - start - HEADER).expect("a message is below 4 GiB");
+    buffer[start..][..HEADER].copy_from_slice(&length.to_le_bytes());
 }
 
 /// Cuts a stream of bytes into messages.

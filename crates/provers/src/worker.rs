@@ -14,7 +14,7 @@ use rustix::event::{PollFd, PollFlags};
 use crate::linux::{self, Signals};
 use crate::run::Run;
 use crate::wire::{self, Decoder, Job, Part, Report, Request};
-use crate::{Ending, Outcome};
+use crate::{Command, Ending, Outcome, StrategyId};
 
 /// Serves a [`Pool`](crate::Pool) on standard input and output, until the input closes or the
 /// process is told to terminate. No prover is left when it returns.
@@ -43,6 +43,7 @@ pub fn serve() -> io::Result<()> {
 #[derive(Default)]
 struct Worker {
     slots: usize,
+    commands: HashMap<StrategyId, Arc<Command>>,
     shared: HashMap<u32, Arc<str>>,
     queue: VecDeque<Job>,
     runs: Vec<Run>,
@@ -117,6 +118,7 @@ impl Worker {
                 });
             }
             Request::Share { id, text } => _ = self.shared.insert(id, text),
+            Request::Define { strategy, command } => _ = self.commands.insert(strategy, command),
             Request::Nudge => {}
             Request::Attempt(job) => self.queue.push_back(job),
             Request::Cancel(id) => {
@@ -136,13 +138,20 @@ impl Worker {
             && let Some(job) = self.queue.pop_front()
         {
             let texts = job.parts.iter().map(|part| match part {
-                Part::Shared(id) => self.shared.get(id).map(AsRef::as_ref),
-                Part::Inline(text) => Some(text.as_str()),
+                Part::Shared { id, .. } => self.shared.get(id).map(AsRef::as_ref),
+                Part::Inline { text, .. } => Some(&**text),
             });
             let problem: Option<String> = texts.collect();
             let problem =
                 problem.ok_or_else(|| io::Error::other("a shared piece was never sent"))?;
-            match Run::start(job.id, job.command, &problem, job.limits) {
+            let command = self.commands.get(&job.strategy);
+            let command = command.ok_or_else(|| io::Error::other("a command was never sent"))?;
+            match Run::start(
+                job.id,
+                command.instantiate(&job.limits, job.seed),
+                &problem,
+                job.limits,
+            ) {
                 Ok(run) => self.runs.push(run),
                 Err(failure) => self.report(Outcome::unstarted(job.id, Ending::Failed(failure))),
             }

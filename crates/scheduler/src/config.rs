@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use premisa_learner::RankerName;
-use premisa_provers::{Definition, Strategy};
+use premisa_provers::{
+    Definition, Portfolio, PortfolioError, Strategy, shipped_settings, shipped_strategies,
+};
 use serde::{Deserialize, Serialize};
 
 const DEFAULTS: &str = include_str!("../configs/default.toml");
-/// What `tune` wrote. It lies under the defaults.
-const TUNED: &str = include_str!("../strategies/tuned.toml");
-const HIGHER_ORDER: &str = include_str!("../strategies/higher-order.toml");
 const PRESETS: [(&str, &str); 3] = [
     ("default", ""),
     ("malarea-0.4", include_str!("../configs/malarea-0.4.toml")),
@@ -36,9 +35,6 @@ pub struct Config {
     /// Further strategies.
     #[serde(default, rename = "strategy")]
     pub strategies: Vec<Strategy>,
-    /// The strategies that ship.
-    #[serde(skip)]
-    builtin: Vec<Strategy>,
     /// What the adaptive policy believes before its first attempt: a weight for each named feature.
     pub prior: BTreeMap<String, f32>,
 }
@@ -164,17 +160,11 @@ impl Config {
 
     /// The defaults, with this TOML laid over them.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut shipped =
-            [TUNED, HIGHER_ORDER].map(|it| it.parse::<toml::Table>().expect("it is TOML"));
-        let strategies =
-            |table: &mut toml::Table| table.remove("strategy")?.try_into::<Vec<_>>().ok();
-        let builtin: Option<Vec<_>> = shipped.iter_mut().map(strategies).collect();
-        let [mut table, _] = shipped;
+        let mut table = shipped_settings();
         for layer in [DEFAULTS, text] {
             overlay(&mut table, layer.parse().map_err(|error| format!("{error}"))?);
         }
         let mut config: Self = table.try_into().map_err(|error| explain(&error))?;
-        config.builtin = builtin.expect("the shipped files have strategies").concat();
         config.search.check()?;
         if config.learner.features.is_empty() {
             return Err("`learner.features` must not be empty".into());
@@ -185,7 +175,20 @@ impl Config {
 
     /// The configured strategies, and the built-in ones unless they are turned off.
     pub(crate) fn all_strategies(&self) -> impl Iterator<Item = &Strategy> {
-        self.strategies.iter().chain(self.builtin.iter().filter(|_| self.search.builtin_strategies))
+        self.strategies
+            .iter()
+            .chain(shipped_strategies().iter().filter(|_| self.search.builtin_strategies))
+    }
+
+    /// The portfolio of the `wanted` provers, or of all that are installed if none is named.
+    pub fn portfolio(&self, wanted: &[String]) -> Result<Portfolio, PortfolioError> {
+        let mut portfolio = Portfolio::find(&self.provers, wanted, self.all_strategies())?;
+        if self.search.models {
+            portfolio = portfolio.with_model_finder()?;
+        }
+        let members = self.search.members().iter().filter_map(|it| it.strategy.as_deref());
+        portfolio.require_strategies(members, self.all_strategies())?;
+        Ok(portfolio)
     }
 }
 

@@ -1,71 +1,36 @@
-//! Turns jobs into attempts for the pool, names them for the cache, and counts all CPU time.
+//! Turns jobs into attempts for the pool, names them for the cache.
 
 use std::time::Duration;
 
 use premisa_proof::{Translation, Verdict, first_order_text};
 use premisa_provers::{
-    Attempt, Ending, Language, Limits, Outcome, Piece, Pool, PoolError, children_cpu, own_cpu,
+    Ending, Language, Limits, Outcome, Piece, Pool, PoolError, Portfolio, Usage, Workers,
 };
 use premisa_tptp::{ContentHash, Theory};
 
 use crate::job::Job;
 use crate::ledger::{self, AttemptRecord, Hash};
-use crate::toolkit::Toolkit;
-
-/// The CPU time of a run so far.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Usage {
-    /// premisa itself and its workers.
-    pub own: Duration,
-    /// The provers.
-    pub provers: Duration,
-    /// How many attempts have ended.
-    pub attempts: u64,
-}
-
-impl Usage {
-    /// premisa and all its descendants.
-    pub fn total(&self) -> Duration {
-        self.own + self.provers
-    }
-}
 
 /// The way from jobs to provers.
 pub struct Dispatcher {
-    pub(crate) toolkit: Toolkit,
+    pub(crate) portfolio: Portfolio,
     pool: Pool,
     translation: Translation,
     memory: Option<u64>,
     next_id: u64,
-    prover_cpu: Duration,
-    /// The CPU time of probes, once the workers have been waited for and can no longer be told from them.
-    probe_cpu: Option<Duration>,
-    /// What the children of a shell used before it made way for this program.
-    inherited_cpu: Duration,
-    ended: u64,
 }
 
 impl Dispatcher {
     /// `memory` is the number of bytes that all provers together may use.
-    pub fn new(toolkit: Toolkit, pool: Pool, memory: Option<u64>) -> Self {
+    pub fn new(portfolio: Portfolio, pool: Pool, memory: Option<u64>) -> Self {
         let memory = memory.map(|total| total / pool.slots().max(1) as u64);
         let translation = Translation::default();
-        Self {
-            toolkit,
-            pool,
-            translation,
-            memory,
-            next_id: 0,
-            prover_cpu: Duration::ZERO,
-            probe_cpu: None,
-            inherited_cpu: children_cpu(),
-            ended: 0,
-        }
+        Self { portfolio, pool, translation, memory, next_id: 0 }
     }
 
     /// The provers and their tools.
-    pub fn toolkit(&self) -> &Toolkit {
-        &self.toolkit
+    pub fn portfolio(&self) -> &Portfolio {
+        &self.portfolio
     }
 
     /// How many provers run at once.
@@ -79,10 +44,7 @@ impl Dispatcher {
     }
 
     pub(crate) fn usage(&self) -> Usage {
-        // Probes are our own children. The provers of attempts are the workers'.
-        let provers =
-            self.prover_cpu + self.probe_cpu.unwrap_or_else(children_cpu) - self.inherited_cpu;
-        Usage { own: own_cpu() + self.pool.worker_cpu(), provers, attempts: self.ended }
+        self.pool.usage()
     }
 
     /// The job's identity in the cache. It holds neither the limit nor the order of the premises.
@@ -90,7 +52,7 @@ impl Dispatcher {
         let formulas = job.formulas(theory);
         let hashes = formulas.map(|formula| u128::from_le_bytes(theory.content_hash(formula).0));
         let mut bytes = hashes.fold(0, u128::wrapping_add).to_le_bytes().to_vec();
-        bytes.extend(self.toolkit.fingerprint(job.tool).0);
+        bytes.extend(self.portfolio.fingerprint(job.tool).0);
         bytes.extend(job.seed.to_le_bytes());
         bytes.extend(Translation::VERSION.to_le_bytes());
         for &goal in job.goals(theory) {
@@ -129,7 +91,7 @@ impl Dispatcher {
             key,
             ranker: "".into(),
             count: job.premises.len() as u32,
-            strategy: self.toolkit.tools()[job.tool].name.as_str().into(),
+            strategy: self.portfolio.name(job.tool).into(),
             limit_ms: milliseconds(job.limit),
             cpu_ms: milliseconds(outcome.cpu),
             ending,
@@ -146,9 +108,8 @@ impl Dispatcher {
     pub(crate) fn submit_pieces(&mut self, job: &Job, pieces: Vec<Piece>) -> u64 {
         let mut limits = Limits::for_cpu(job.limit);
         limits.memory = self.memory.unwrap_or(limits.memory);
-        let command = self.toolkit.command(job.tool, &limits, job.seed);
         self.next_id += 1;
-        self.pool.submit(Attempt { id: self.next_id, command, pieces, limits });
+        self.pool.submit(self.portfolio.attempt(self.next_id, job.tool, pieces, limits, job.seed));
         self.next_id
     }
 
@@ -161,14 +122,14 @@ impl Dispatcher {
             false => "".into(),
         };
         formulas.extend(job.goals(theory).iter().map(|&goal| theory.unit(goal).formula));
-        let knows_arithmetic = || self.toolkit.prover_of(job.tool).reads(Language::Arithmetic);
+        let knows_arithmetic = || self.portfolio.backend_of(job.tool).reads(Language::Arithmetic);
         if let Some(text) =
             first_order_text(theory, &formulas, knows_arithmetic, || texts.concat() + &goal)
         {
-            return vec![Piece::Inline(text)];
+            return vec![Piece::inline(text)];
         }
-        let shared = formulas.iter().zip(texts).map(|(it, text)| Piece::Shared { id: it.0, text });
-        shared.chain([Piece::Inline(goal.to_string())]).collect()
+        let shared = formulas.iter().zip(texts).map(|(it, text)| Piece::shared(it.0, text, 1.0));
+        shared.chain([Piece::inline(goal)]).collect()
     }
 
     pub(crate) fn cancel(&mut self, id: u64) {
@@ -177,25 +138,16 @@ impl Dispatcher {
 
     /// Waits for an outcome. It is cancel-safe.
     pub async fn next_outcome(&mut self) -> Result<Outcome, PoolError> {
-        let outcome = self.pool.next_outcome().await?;
-        Ok(self.count(outcome))
+        self.pool.next_outcome().await
     }
 
     pub(crate) fn try_next_outcome(&mut self) -> Result<Option<Outcome>, PoolError> {
-        Ok(self.pool.try_next_outcome()?.map(|outcome| self.count(outcome)))
-    }
-
-    fn count(&mut self, outcome: Outcome) -> Outcome {
-        self.prover_cpu += outcome.cpu;
-        self.ended += 1;
-        outcome
+        self.pool.try_next_outcome()
     }
 
     /// Ends all provers and workers, and returns the outcomes not yet taken.
     pub async fn shutdown(&mut self) -> Vec<Outcome> {
-        self.probe_cpu.get_or_insert_with(children_cpu);
-        let outcomes = self.pool.shutdown().await.outcomes;
-        outcomes.into_iter().map(|outcome| self.count(outcome)).collect()
+        self.pool.shutdown().await
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use premisa_proof::{Reduction, Verdict, check, check_foreign, check_reduced};
-use premisa_provers::Ending;
+use premisa_provers::{Ending, StrategyId};
 use premisa_tptp::{FormulaId, ProblemId, Theory, UnitId};
 
 /// One prover run on some of a problem's premises.
@@ -14,8 +14,8 @@ pub struct Job {
     pub problem: ProblemId,
     /// The premises, each once.
     pub premises: Vec<FormulaId>,
-    /// A number from [`Toolkit::tools`].
-    pub tool: usize,
+    /// The strategy.
+    pub tool: StrategyId,
     /// The CPU limit.
     pub limit: Duration,
     /// 0, or the seed of the prover's own shuffling.
@@ -28,7 +28,12 @@ pub struct Job {
 
 impl Job {
     /// A job with the goal and no shuffling.
-    pub fn new(problem: ProblemId, premises: Vec<FormulaId>, tool: usize, limit: Duration) -> Self {
+    pub fn new(
+        problem: ProblemId,
+        premises: Vec<FormulaId>,
+        tool: StrategyId,
+        limit: Duration,
+    ) -> Self {
         Self { problem, premises, tool, limit, seed: 0, has_goal: true, reduction: None }
     }
 

@@ -16,7 +16,7 @@ use std::time::Duration;
 use premisa_tptp::ProblemId;
 
 use crate::config::{Config, PolicyKind};
-use crate::toolkit::Toolkit;
+use premisa_provers::Portfolio;
 
 /// The premise count that stands for the whole problem, whatever its size.
 pub(crate) const WHOLE: usize = usize::MAX;
@@ -142,11 +142,9 @@ pub(crate) trait Policy {
 /// The names of the tools, and of the prover of each.
 pub(crate) type ToolNames = [(String, String)];
 
-pub(crate) fn tool_names(toolkit: &Toolkit) -> Vec<(String, String)> {
-    let tools = toolkit.tools().iter().enumerate();
-    tools
-        .map(|(number, tool)| (tool.name.clone(), toolkit.prover_of(number).name().into()))
-        .collect()
+pub(crate) fn tool_names(portfolio: &Portfolio) -> Vec<(String, String)> {
+    let names = |id| (portfolio.name(id).into(), portfolio.backend_of(id).name().into());
+    portfolio.strategies().map(names).collect()
 }
 
 pub(crate) fn configured(config: &Config, tools: &ToolNames, seed: u64) -> Box<dyn Policy> {

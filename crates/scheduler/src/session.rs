@@ -21,7 +21,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use premisa_proof::{Status, Verdict};
-use premisa_provers::PoolError;
+use premisa_provers::{PoolError, Usage};
 use premisa_tptp::{FormulaId, KnownProof, ProblemId, Theory};
 use rustc_hash::FxHashMap;
 use tokio::time::{Instant, timeout_at};
@@ -34,7 +34,7 @@ use self::faults::Faults;
 use self::pressure::Pressure;
 use self::refutation::Refutations;
 use crate::config::Config;
-use crate::dispatcher::{Dispatcher, Usage};
+use crate::dispatcher::Dispatcher;
 use crate::job::Job;
 use crate::languages::Languages;
 use crate::ledger::{Hash, Ledger, LedgerError, Standing, Stop};
@@ -164,7 +164,7 @@ impl Session {
         Self {
             clashes: ledger.clashes(&theory),
             selection: Selection::new(&config, seed),
-            policy: policy::configured(&config, &policy::tool_names(dispatcher.toolkit()), seed),
+            policy: policy::configured(&config, &policy::tool_names(dispatcher.portfolio()), seed),
             theory,
             config,
             seed,

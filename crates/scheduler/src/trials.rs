@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
+use premisa_provers::{Portfolio, Usage};
 use premisa_tptp::Theory;
 use rustc_hash::FxHashMap;
 
-use crate::dispatcher::{Dispatcher, Usage, milliseconds};
+use crate::dispatcher::{Dispatcher, milliseconds};
 use crate::job::Job;
 use crate::ledger::{Cached, Ending, Hash, Ledger};
 use crate::session::Error;
-use crate::toolkit::Toolkit;
 
 /// The cache is committed after this many outcomes, so that an interrupted tuning loses little.
 const OUTCOMES_PER_FLUSH: u64 = 64;
@@ -44,8 +44,8 @@ impl<'a> Trials<'a> {
     }
 
     /// The tools, to which strategies may be added.
-    pub fn toolkit(&mut self) -> &mut Toolkit {
-        &mut self.dispatcher.toolkit
+    pub fn portfolio(&mut self) -> &mut Portfolio {
+        &mut self.dispatcher.portfolio
     }
 
     /// The CPU time of the process so far.

@@ -10,7 +10,7 @@ mod tasks;
 
 use std::time::Duration;
 
-use premisa_provers::{Space, Strategy};
+use premisa_provers::{Portfolio, Strategy, StrategyId};
 use premisa_tptp::ProblemId;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
@@ -21,7 +21,6 @@ pub use self::output::{Check, Tuning};
 use self::tasks::Tasks;
 use crate::config::Config;
 use crate::session::{self, Session};
-use crate::toolkit::Toolkit;
 use crate::trials::Trials;
 
 /// Tuning needs at least this many problems with a known proof.
@@ -109,16 +108,16 @@ pub async fn tune(
     if tasks.len() < FEWEST_TASKS {
         return Err(Error::TooFewTasks(tasks.len()));
     }
-    let spaces: Vec<_> = trials.toolkit().provers().iter().map(Space::for_prover).collect();
+    let spaces: Vec<_> = trials.portfolio().backends().map(|(_, it)| it.space()).collect();
     if spaces.iter().all(Option::is_none) {
         return Err(Error::NoSpace);
     }
-    let original = trials.toolkit().searching(&tasks.languages);
-    let original = in_turns(trials.toolkit(), &original);
+    let original = trials.portfolio().searching(&tasks.languages);
+    let original = in_turns(trials.portfolio(), &original);
     let mut evolution = Evolution::new(&tasks, spaces, rng);
     let whole = allowance.left(&trials);
     let for_ensemble = if settings.members > 0 { whole / ENSEMBLE_PARTS } else { Duration::ZERO };
-    let most_kept = settings.strategies * trials.toolkit().provers().len();
+    let most_kept = settings.strategies * trials.portfolio().backends().len();
     // Work starts only if it and the checks fit even when most attempts run to their limits.
     let fits = |attempts: usize, evolution: &Evolution, trials: &Trials| {
         // An easy task is solved by one of the first strategies, and then costs no more.
@@ -138,8 +137,8 @@ pub async fn tune(
     while fits(evolution.attempts_per_step(), &evolution, &trials)
         && evolution.step(&mut trials).await?
     {}
-    let chosen = evolution.choose(trials.toolkit(), settings.strategies);
-    let chosen = in_turns(trials.toolkit(), &chosen);
+    let chosen = evolution.choose(trials.portfolio(), settings.strategies);
+    let chosen = in_turns(trials.portfolio(), &chosen);
     let before = evolution.choose_among(&original, chosen.len());
     let strategy_check = Check {
         before: tasks.solved_when_held_out(&mut trials, &before).await?,
@@ -150,9 +149,9 @@ pub async fn tune(
     let (ensemble, ensemble_check) =
         cover::ensemble(&mut trials, learner, &tasks, &chosen, search, settings, &allowance)
             .await?;
-    let strategies = kept_strategies(&config, trials.toolkit(), &chosen, &examined);
-    let tools = trials.toolkit().tools();
-    let is_chosen = |it: &Strategy| chosen.iter().any(|&tool| tools[tool].strategy == *it);
+    let strategies = kept_strategies(&config, trials.portfolio(), &chosen, &examined);
+    let portfolio = trials.portfolio();
+    let is_chosen = |it: &Strategy| chosen.iter().any(|&tool| portfolio.strategy(tool) == it);
     let new = strategies
         .iter()
         .filter(|it| config.all_strategies().all(|old| old.name != it.name))
@@ -179,8 +178,8 @@ fn affordable_tasks(session: &Session, settings: &Settings) -> usize {
 }
 
 /// The tools with their provers taking turns, since time may not reach for all.
-fn in_turns(toolkit: &Toolkit, tools: &[usize]) -> Vec<usize> {
-    let prover = |tool: usize| toolkit.tools()[tool].prover;
+fn in_turns(portfolio: &Portfolio, tools: &[StrategyId]) -> Vec<StrategyId> {
+    let prover = |tool: StrategyId| portfolio.backend_id(tool);
     let mut places: Vec<_> = (0..tools.len()).collect();
     places.sort_by_cached_key(|&at| {
         tools[..at].iter().filter(|&&it| prover(it) == prover(tools[at])).count()
@@ -191,13 +190,13 @@ fn in_turns(toolkit: &Toolkit, tools: &[usize]) -> Vec<usize> {
 /// The chosen strategies, and those of the configuration that had no chance to be chosen.
 fn kept_strategies(
     config: &Config,
-    toolkit: &Toolkit,
-    chosen: &[usize],
-    examined: &[usize],
+    portfolio: &Portfolio,
+    chosen: &[StrategyId],
+    examined: &[StrategyId],
 ) -> Vec<Strategy> {
-    let strategy = |&tool: &usize| &toolkit.tools()[tool].strategy;
+    let strategy = |&tool: &StrategyId| portfolio.strategy(tool);
     // Each prover brings its automatic strategy along.
-    let is_own = |&&tool: &&usize| !toolkit.is_automatic(tool);
+    let is_own = |&&tool: &&StrategyId| !portfolio.is_automatic(tool);
     let is_unexamined = |it: &&Strategy| examined.iter().all(|tool| strategy(tool).name != it.name);
     let all = chosen.iter().filter(is_own).map(strategy);
     let all = all.chain(config.all_strategies().filter(is_unexamined));

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use premisa_provers::{Portfolio, StrategyId};
 use premisa_scheduler::ledger::Ledger;
-use premisa_scheduler::{Config, Job, Languages, Toolkit, Trials};
+use premisa_scheduler::{Config, Job, Languages, Trials};
 use premisa_tptp::{ProblemId, Theory};
 
 use super::measurement::{Measurement, Proved};
@@ -31,8 +32,8 @@ pub struct ProvingArgs {
 /// A strategy on a prover that has been found.
 pub struct Judge<'a> {
     args: &'a ProvingArgs,
-    toolkit: Toolkit,
-    tool: usize,
+    portfolio: Portfolio,
+    tool: StrategyId,
 }
 
 impl ProvingArgs {
@@ -42,14 +43,13 @@ impl ProvingArgs {
         theory: &Theory,
         problems: &[ProblemId],
     ) -> anyhow::Result<Judge<'_>> {
-        let toolkit = self.provers.toolkit(config)?;
-        let tools = toolkit.searching(&Languages::of_all(theory, problems.iter().copied()));
+        let portfolio = self.provers.portfolio(config)?;
+        let tools = portfolio.searching(&Languages::of_all(theory, problems.iter().copied()));
         ensure!(
             !tools.is_empty(),
             "no prover that was found reads the languages of these problems"
         );
-        let names: Vec<&str> =
-            tools.iter().map(|&tool| toolkit.tools()[tool].name.as_str()).collect();
+        let names: Vec<&str> = tools.iter().map(|&tool| portfolio.name(tool)).collect();
         let wanted = self.strategy.as_deref().unwrap_or(names[0]);
         let place = names.iter().position(|&name| name == wanted);
         let place = place.with_context(|| {
@@ -58,7 +58,7 @@ impl ProvingArgs {
                 premisa_scheduler::suggestion(wanted, names.iter().copied())
             )
         })?;
-        Ok(Judge { args: self, toolkit, tool: tools[place] })
+        Ok(Judge { args: self, portfolio, tool: tools[place] })
     }
 }
 
@@ -70,14 +70,11 @@ impl Judge<'_> {
         measurements: &mut [Measurement],
         counts: &[usize],
     ) -> anyhow::Result<()> {
-        let Self { args, toolkit, tool } = self;
-        let method = format!(
-            "{} for {}",
-            toolkit.tools()[tool].name,
-            humantime::format_duration(args.limit)
-        );
+        let Self { args, portfolio, tool } = self;
+        let method =
+            format!("{} for {}", portfolio.name(tool), humantime::format_duration(args.limit));
         block_on(async {
-            let mut dispatcher = args.provers.start(toolkit.with_passing_keys(), 0).await?;
+            let mut dispatcher = args.provers.start(portfolio.unversioned(), 0).await?;
             let mut cache = Ledger::default();
             let mut trials = Trials::new(theory, &mut dispatcher, &mut cache);
             let outcome = async {
@@ -100,7 +97,7 @@ async fn try_counts(
     trials: &mut Trials<'_>,
     measurement: &Measurement,
     counts: &[usize],
-    tool: usize,
+    tool: StrategyId,
     limit: Duration,
     method: &str,
 ) -> anyhow::Result<Proved> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 use premisa_proof::is_plain_first_order;
-use premisa_provers::{Ending, Language};
+use premisa_provers::{Ending, Language, Role, StrategyId};
 use premisa_scheduler::{Dispatcher, Job, languages_of};
 use premisa_tptp::{FormulaId, Fragment, Theory};
 
@@ -44,7 +44,7 @@ struct Trial<'a> {
     /// Whether a complete strategy's saturation would refute it.
     is_refutable: bool,
     /// The tools that are left.
-    tools: VecDeque<usize>,
+    tools: VecDeque<StrategyId>,
     /// The last word of each prover.
     findings: BTreeMap<String, Finding>,
 }
@@ -86,8 +86,10 @@ impl<'a> Reprover<'a> {
 
     fn trial(&self, claim: &'a Claim) -> Trial<'a> {
         let (theory, reduction) = (self.theory, claim.reduction.clone());
-        let job =
-            Job { reduction, ..Job::new(claim.problem, claim.premises.clone(), 0, self.limit) };
+        let job = Job {
+            reduction,
+            ..Job::new(claim.problem, claim.premises.clone(), StrategyId::default(), self.limit)
+        };
         let formulas: Vec<_> =
             job.formulas(theory).chain(theory.goal_formulas(claim.problem)).collect();
         let is_refutable = claim.reduction.is_none()
@@ -97,24 +99,27 @@ impl<'a> Reprover<'a> {
     }
 
     /// Another prover first, then the strategy and the prover that found the proof, then the rest.
-    fn tools(&self, claim: &Claim, formulas: &[FormulaId]) -> VecDeque<usize> {
-        let (theory, toolkit) = (self.theory, self.dispatcher.toolkit());
+    fn tools(&self, claim: &Claim, formulas: &[FormulaId]) -> VecDeque<StrategyId> {
+        let (theory, portfolio) = (self.theory, self.dispatcher.portfolio());
         let fragment = Fragment::new(theory, formulas.iter().copied());
         let mut languages = languages_of(theory, formulas.iter().copied());
         if languages != [Language::Fof] && formulas.iter().all(|&it| fragment.contains(it)) {
             languages = vec![Language::Tf0];
         }
-        let finder = toolkit.provers().iter().find(|it| Some(it.name()) == claim.prover.as_deref());
-        let is_own = |&tool: &usize| {
-            finder.is_some_and(|it| it.family() == toolkit.prover_of(tool).family())
+        let finder = portfolio
+            .backends()
+            .map(|(_, it)| it)
+            .find(|it| Some(it.name()) == claim.prover.as_deref());
+        let is_own = |&tool: &StrategyId| {
+            finder.is_some_and(|it| it.family() == portfolio.backend_of(tool).family())
         };
-        let mut tools = toolkit.searching(&languages);
+        let mut tools = portfolio.searching(&languages);
         tools.retain(|&it| {
-            toolkit.is_automatic(it) || claim.strategy.as_ref() == Some(&toolkit.tools()[it].name)
+            portfolio.is_automatic(it) || claim.strategy.as_deref() == Some(portfolio.name(it))
         });
         // A prover with a complete strategy can also say no, so it makes the better second opinion.
         tools.sort_by_key(|&it| {
-            (toolkit.is_automatic(it), toolkit.prover_of(it).complete_strategy().is_none())
+            (portfolio.is_automatic(it), portfolio.backend_of(it).complete_strategy().is_none())
         });
         let (own, others): (Vec<_>, Vec<_>) = tools.into_iter().partition(is_own);
         let (second_opinion, rest) = others.split_at(others.len().min(1));
@@ -129,17 +134,16 @@ impl<'a> Reprover<'a> {
 
     /// What the latest tool has shown. A saturation counts only once a complete strategy has repeated it.
     fn judge(&self, trial: &mut Trial<'a>, ending: &Ending) -> Finding {
-        let (toolkit, tool) = (self.dispatcher.toolkit(), trial.job.tool);
-        let prover = toolkit.prover_of(tool).name();
+        let (portfolio, tool) = (self.dispatcher.portfolio(), trial.job.tool);
+        let prover = portfolio.backend_of(tool).name();
         let unconfirmed = |what: &str| Finding::Unconfirmed { reason: format!("{prover} {what}") };
         let finding = match ending {
-            Ending::Saturated { .. } if toolkit.tools()[tool].is_complete => {
+            Ending::Saturated { .. } if portfolio.role(tool) == Role::Complete => {
                 Finding::Refuted { by: prover.into() }
             }
             Ending::Saturated { .. } => {
-                let complete =
-                    (0..toolkit.tools().len()).filter(|&it| toolkit.tools()[it].is_complete);
-                let nearest = complete.min_by_key(|&it| toolkit.prover_of(it).name() != prover);
+                let complete = portfolio.with_role(Role::Complete);
+                let nearest = complete.min_by_key(|&it| portfolio.backend_of(it).name() != prover);
                 if let Some(complete) = nearest.filter(|_| std::mem::take(&mut trial.is_refutable))
                 {
                     trial.tools.push_front(complete);

@@ -6,9 +6,12 @@ mod workers;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use premisa_provers::{Attempt, Command, Limits, Outcome, Piece, Pool, WorkerCommand};
+use premisa_provers::{
+    Attempt, Command, Limits, Outcome, Piece, Pool, StrategyId, WorkerCommand, Workers,
+};
 
 const PREMISA: &str = env!("CARGO_BIN_EXE_premisa");
 /// A limit that no test means to reach, even on a loaded machine.
@@ -27,8 +30,10 @@ fn script(id: u64, text: &str) -> Attempt {
     let command = Command { program: "/bin/sh".into(), arguments, ..Command::default() };
     Attempt {
         id,
-        command,
-        pieces: vec![Piece::Inline("steps".into())],
+        strategy: StrategyId::new(id as usize),
+        command: command.into(),
+        seed: 0,
+        pieces: vec![Piece::inline("steps")],
         limits: Limits::for_cpu(AMPLE),
     }
 }
@@ -37,7 +42,7 @@ async fn run(attempt: Attempt) -> Outcome {
     let mut pool = pool(1).await;
     pool.submit(attempt);
     let outcome = pool.next_outcome().await.unwrap();
-    assert_eq!(pool.shutdown().await.outcomes, []);
+    assert_eq!(pool.shutdown().await, []);
     outcome
 }
 
@@ -61,7 +66,7 @@ impl Roll {
     fn script(&self, id: u64, text: &str) -> Attempt {
         let mut attempt = script(id, text);
         let path = self.0.path().to_str().unwrap().into();
-        attempt.command.environment = BTreeMap::from([("ROLL".into(), path)]);
+        Arc::make_mut(&mut attempt.command).environment = BTreeMap::from([("ROLL".into(), path)]);
         attempt
     }
 

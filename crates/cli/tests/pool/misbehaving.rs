@@ -1,8 +1,9 @@
 //! Provers that hang, crash, fork, flood their output or cut a proof short.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use premisa_provers::{Ending, Failure};
+use premisa_provers::{Ending, Failure, Workers};
 
 use crate::{ECHO_PROOF, Roll, is_running, pool, run, script};
 
@@ -81,7 +82,7 @@ async fn a_crash_shows_command_status_and_error_output() {
 async fn a_missing_program_and_a_silent_exit_are_failures() {
     let mut attempt = script(0, "");
     assert!(failure(run(attempt.clone()).await.ending).cause.contains("without a status"));
-    attempt.command.program = "/no/such/prover".into();
+    Arc::make_mut(&mut attempt.command).program = "/no/such/prover".into();
     assert!(failure(run(attempt).await.ending).status.contains("No such file"));
 }
 

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use premisa_provers::{Attempt, Definition, Ending, Limits, Piece, Prover, Space, Strategy};
+use premisa_provers::{
+    Attempt, Backend, Definition, Ending, Limits, Piece, Strategy, StrategyId, find_backend,
+};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
@@ -18,27 +20,39 @@ const ENDLESS: &str = "fof(one, axiom, ![X,Y]: t(i(X,i(Y,X)))).
     fof(detach, axiom, ![X,Y]: ((t(X) & t(i(X,Y))) => t(Y))).
     fof(peirce, conjecture, t(i(i(i(a,b),a),a))).";
 
-fn installed() -> Vec<Prover> {
+fn installed() -> Vec<Box<dyn Backend>> {
     let definitions = Definition::all(&BTreeMap::new());
-    Prover::find("e", &definitions["e"], PREMISA.as_ref()).expect("the tests need E");
+    find_backend("e", &definitions["e"], PREMISA.as_ref()).expect("the tests need E");
     definitions
         .iter()
-        .filter_map(|(name, definition)| Prover::find(name, definition, PREMISA.as_ref()).ok())
+        .filter_map(|(name, definition)| find_backend(name, definition, PREMISA.as_ref()).ok())
         .collect()
 }
 
-async fn ending(prover: &Prover, strategy: &Strategy, problem: &str, limits: Limits) -> Ending {
-    let command = prover.command(strategy, &limits, 7);
-    run(Attempt { id: 0, command, pieces: vec![Piece::Inline(problem.into())], limits })
-        .await
-        .ending
+async fn ending(
+    prover: &dyn Backend,
+    strategy: &Strategy,
+    problem: &str,
+    limits: Limits,
+) -> Ending {
+    let command = prover.command(strategy).into();
+    run(Attempt {
+        id: 0,
+        strategy: StrategyId::default(),
+        seed: 7,
+        command,
+        pieces: vec![Piece::inline(problem)],
+        limits,
+    })
+    .await
+    .ending
 }
 
 #[tokio::test]
 async fn proofs_name_the_premises_that_they_use() {
     for prover in installed() {
         let strategy = prover.automatic_strategy();
-        let used = match ending(&prover, &strategy, THEOREM, Limits::for_cpu(AMPLE)).await {
+        let used = match ending(&*prover, &strategy, THEOREM, Limits::for_cpu(AMPLE)).await {
             Ending::Proof { text, .. } => text,
             Ending::ForeignProof { used: Some(used), .. } => used.join(" "),
             other => panic!("{}: {other:?}", prover.name()),
@@ -56,15 +70,15 @@ async fn complete_strategies_saturate_only_non_theorems() {
     let limits = Limits::for_cpu(AMPLE);
     for prover in installed() {
         let Some(strategy) = prover.complete_strategy() else { continue };
-        let saturated = ending(&prover, &strategy, NON_THEOREM, limits).await;
+        let saturated = ending(&*prover, &strategy, NON_THEOREM, limits).await;
         assert_eq!(saturated, Ending::Saturated { model: None }, "{}", prover.name());
-        assert!(matches!(ending(&prover, &strategy, &clash, limits).await, Ending::Proof { .. }));
+        assert!(matches!(ending(&*prover, &strategy, &clash, limits).await, Ending::Proof { .. }));
     }
 }
 
 #[tokio::test]
 async fn a_filter_that_drops_axioms_gives_no_disproof() {
-    let prover = &installed()[0];
+    let prover = &*installed().swap_remove(0);
     let mut strategy = prover.complete_strategy().unwrap();
     strategy.arguments.push("--sine=GSinE(CountFormulas,hypos,1.0,,1,10,1.0)".into());
     let problem = format!("fof(far, axiom, r(b)). {NON_THEOREM}");
@@ -76,8 +90,9 @@ async fn time_and_syntax_errors_are_told_apart() {
     let limits = Limits::for_cpu(Duration::from_millis(50));
     for prover in installed() {
         let strategy = prover.automatic_strategy();
-        assert_eq!(ending(&prover, &strategy, ENDLESS, limits).await, Ending::Timeout);
-        let refused = ending(&prover, &strategy, "fof(a, axiom, p(.", Limits::for_cpu(AMPLE)).await;
+        assert_eq!(ending(&*prover, &strategy, ENDLESS, limits).await, Ending::Timeout);
+        let refused =
+            ending(&*prover, &strategy, "fof(a, axiom, p(.", Limits::for_cpu(AMPLE)).await;
         assert!(matches!(&refused, Ending::Failed(why) if !why.stderr.is_empty()), "{refused:?}");
     }
 }
@@ -87,7 +102,7 @@ async fn running_out_of_memory_is_no_timeout() {
     let limits = Limits { memory: 40 << 20, ..Limits::for_cpu(AMPLE) };
     for prover in installed() {
         let Some(strategy) = prover.complete_strategy() else { continue };
-        let ending = ending(&prover, &strategy, ENDLESS, limits).await;
+        let ending = ending(&*prover, &strategy, ENDLESS, limits).await;
         assert_eq!(ending, Ending::MemoryOut, "{}", prover.name());
     }
 }
@@ -116,7 +131,7 @@ fn doctor_proves_with_what_it_finds_and_says_how_to_get_the_rest() {
 fn installed_provers_accept_every_value_of_their_spaces() {
     let mut rng = StdRng::seed_from_u64(2);
     for prover in installed() {
-        let Some(space) = Space::for_prover(&prover) else { continue };
+        let Some(space) = prover.space() else { continue };
         let mut tried = BTreeSet::new();
         for point in (0..5000).map(|_| space.random(&mut rng)) {
             let before = tried.len();

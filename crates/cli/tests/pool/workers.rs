@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use premisa_provers::{Ending, Piece, Pool, PoolError, WorkerCommand};
+use premisa_provers::{Ending, Piece, Pool, PoolError, WorkerCommand, Workers};
 
 use crate::misbehaving::FORK;
 use crate::{ECHO_PROOF, PREMISA, Roll, eventually, is_running, pool, run, script, signal};
@@ -33,8 +33,8 @@ async fn each_attempt_gets_its_own_text_on_any_worker() {
     let shared = |id: u64| format!("shared {}\n", id % 3).repeat(20_000);
     for id in 0..12 {
         let mut attempt = script(id, ECHO_PROOF);
-        let piece = Piece::Shared { id: id as u32 % 3, text: shared(id).into() };
-        attempt.pieces = vec![piece, Piece::Inline(format!("own {id}"))];
+        let piece = Piece::shared(id as u32 % 3, shared(id).into(), 1.0);
+        attempt.pieces = vec![piece, Piece::inline(format!("own {id}"))];
         pool.submit(attempt);
     }
     while pool.outstanding() > 0 {
@@ -42,7 +42,9 @@ async fn each_attempt_gets_its_own_text_on_any_worker() {
         let text = format!("{}own {}\n", shared(outcome.id), outcome.id);
         assert!(outcome.ending == Ending::Proof { text, answers: Vec::new() });
     }
-    assert!(!pool.shutdown().await.worker_cpu.is_zero());
+    pool.shutdown().await;
+    assert!(!pool.worker_cpu().is_zero());
+    assert_eq!(pool.usage().attempts, 12);
 }
 
 #[tokio::test]
@@ -51,7 +53,7 @@ async fn queued_attempts_run_while_the_coordinator_is_busy() {
     let mut pool = pool(2).await;
     (0..9).for_each(|id| pool.submit(roll.script(id, r#"echo $$ >>"$ROLL""#)));
     assert_eq!(roll.ids(9).len(), 9);
-    assert_eq!(pool.shutdown().await.outcomes.len(), 9);
+    assert_eq!(pool.shutdown().await.len(), 9);
 }
 
 #[tokio::test]
@@ -67,7 +69,7 @@ async fn running_and_queued_attempts_can_be_cancelled() {
     }
     assert!(!is_running(prover));
     pool.cancel(0);
-    assert_eq!(pool.shutdown().await.outcomes, []);
+    assert_eq!(pool.shutdown().await, []);
 }
 
 #[tokio::test]
@@ -76,7 +78,7 @@ async fn shutdown_leaves_no_process_and_accounts_for_every_attempt() {
     let mut pool = pool(1).await;
     (0..3).for_each(|id| pool.submit(roll.script(id, &format!("{FORK}\n{LINGER}"))));
     let ids = roll.ids(4);
-    let endings = pool.shutdown().await.outcomes.into_iter().map(|outcome| outcome.ending);
+    let endings = pool.shutdown().await.into_iter().map(|outcome| outcome.ending);
     assert_eq!(endings.collect::<Vec<_>>(), vec![Ending::Cancelled; 3]);
     assert!(!ids.iter().any(|id| is_running(id)));
 }
@@ -139,7 +141,7 @@ async fn losing_the_last_worker_is_an_error() {
     let mut pool = pool(1).await;
     pool.submit(script(0, "kill -KILL $PPID"));
     assert!(matches!(pool.next_outcome().await, Err(PoolError::NoWorkers)));
-    assert_eq!(pool.shutdown().await.outcomes.len(), 1);
+    assert_eq!(pool.shutdown().await.len(), 1);
 }
 
 #[tokio::test]

@@ -1,22 +1,22 @@
 //! The channel to one worker process.
 //!
 //! Two plain threads write and read it. Tasks would stand still while the coordinator computes,
-//! and the workers would run dry.
+//! and the workers would have nothing to do.
 
-use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use rustc_hash::FxHashSet;
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::Pid;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::WorkerCommand;
 use crate::wire::{self, Decoder, Job, Part, Report, Request};
-use crate::{Attempt, Piece, linux};
+use crate::{Attempt, Piece, StrategyId, linux};
 
 /// A worker that misses this many heartbeats in a row is given up. They are counted, not timed, so
 /// that a job that was suspended as a whole carries on.
@@ -38,7 +38,9 @@ pub struct Link {
     is_carried: bool,
     /// Dropping this closes the worker's input.
     requests: Option<Arc<mpsc::Sender<Vec<u8>>>>,
-    shared: HashSet<u32>,
+    /// The strategies and the pieces that the worker has been sent.
+    defined: FxHashSet<StrategyId>,
+    shared: FxHashSet<u32>,
 }
 
 impl Link {
@@ -71,7 +73,8 @@ impl Link {
             process,
             is_carried: false,
             requests: Some(requests),
-            shared: HashSet::new(),
+            defined: FxHashSet::default(),
+            shared: FxHashSet::default(),
         })
     }
 
@@ -102,26 +105,22 @@ impl Link {
         }
     }
 
-    /// Sends an attempt, after those of its shared pieces that the worker has not seen.
+    /// Sends an attempt, after its command and those of its shared pieces that the worker has not seen.
     pub fn submit(&mut self, attempt: &Attempt) {
+        let &Attempt { id, strategy, limits, seed, .. } = attempt;
         let mut requests = Vec::new();
-        let parts = attempt.pieces.iter().map(|piece| match piece {
-            Piece::Inline(text) => Part::Inline(text.clone()),
-            Piece::Shared { id, text } => {
-                if self.shared.insert(*id) {
-                    requests.push(Request::Share { id: *id, text: text.clone() });
-                }
-                Part::Shared(*id)
+        if self.defined.insert(strategy) {
+            requests.push(Request::Define { strategy, command: attempt.command.clone() });
+        }
+        let parts = attempt.pieces.iter().map(|&Piece { id, ref text, probability }| {
+            let Some(id) = id else { return Part::Inline { text: text.clone(), probability } };
+            if self.shared.insert(id) {
+                requests.push(Request::Share { id, text: text.clone() });
             }
+            Part::Shared { id, probability }
         });
         let parts = parts.collect();
-        let command = attempt.command.clone();
-        requests.push(Request::Attempt(Job {
-            id: attempt.id,
-            command,
-            parts,
-            limits: attempt.limits,
-        }));
+        requests.push(Request::Attempt(Job { id, strategy, parts, limits, seed }));
         self.send(&requests);
         self.load += 1;
     }

@@ -117,10 +117,10 @@ impl Session {
     }
 
     pub(super) fn credit(&self, job: &Job, ranker: &str, cpu: Duration) -> Credit {
-        let toolkit = self.dispatcher.toolkit();
+        let portfolio = self.dispatcher.portfolio();
         Credit {
-            prover: toolkit.prover_of(job.tool).name().into(),
-            strategy: toolkit.tools()[job.tool].name.clone(),
+            prover: portfolio.backend_of(job.tool).name().into(),
+            strategy: portfolio.name(job.tool).to_owned(),
             ranker: ranker.into(),
             count: job.premises.len() as u32,
             cpu_ms: milliseconds(cpu),

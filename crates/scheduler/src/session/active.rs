@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use premisa_proof::Verdict;
+use premisa_provers::StrategyId;
 use premisa_tptp::FormulaId;
 
 use super::Terms;
@@ -12,9 +13,9 @@ use crate::ledger::{Credit, Ending};
 
 #[derive(Default)]
 pub(super) struct Active {
-    pub tools: Arc<[usize]>,
+    pub tools: Arc<[StrategyId]>,
     /// Those of them that read only its first-order part.
-    pub partial: Vec<usize>,
+    pub partial: Vec<StrategyId>,
     pub terms: Terms,
     pub is_started: bool,
     /// Whether the ledger has had its ranking.
@@ -22,7 +23,7 @@ pub(super) struct Active {
     /// Why it gets no more attempts: `GaveUp` if none is left, or `Timeout` if its time is used up.
     pub end: Option<Ending>,
     /// The sorted premises that each tool saturated.
-    pub saturated: Vec<(usize, Vec<FormulaId>)>,
+    pub saturated: Vec<(StrategyId, Vec<FormulaId>)>,
     /// A proof in another format, until it has been repeated in TSTP or has to do.
     pub foreign: Option<(Job, Verdict, Credit)>,
     /// Its attempts that are running or waiting to.
@@ -35,7 +36,7 @@ pub(super) struct Active {
 }
 
 impl Active {
-    pub fn new(tools: Arc<[usize]>, partial: Vec<usize>, terms: Terms) -> Self {
+    pub fn new(tools: Arc<[StrategyId]>, partial: Vec<StrategyId>, terms: Terms) -> Self {
         Self { tools, partial, terms, ..Self::default() }
     }
 

@@ -1,7 +1,7 @@
 //! Writes a run's results, along the way and at its end.
 
 use super::{BELIEFS, Error, Session};
-use crate::dispatcher::Usage;
+use crate::Usage;
 use crate::ledger::{RunFacts, Stop, Summary};
 
 /// What a finished run leaves.
@@ -42,7 +42,8 @@ impl Session {
     }
 
     fn facts(&self, stop: Option<Stop>) -> RunFacts {
-        let (usage, provers) = (self.usage(), self.dispatcher.toolkit().provers().iter());
+        let (usage, provers) =
+            (self.usage(), self.dispatcher.portfolio().backends().map(|(_, it)| it));
         RunFacts {
             seed: self.seed,
             // Asking for a version costs a run of the prover.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use premisa_learner::enumerates;
 use premisa_proof::{Verdict, draft_premises, draft_text, plain_goal};
-use premisa_provers::{Ending, Outcome};
+use premisa_provers::{Ending, Outcome, StrategyId};
 use premisa_tptp::{ContentHash, ProblemId, Term};
 
 use super::absorb::fate_without_proof;
@@ -24,7 +24,7 @@ pub(super) struct Draft {
     report: Report,
     record: Option<AttemptRecord>,
     /// The tools that have yet to try.
-    spare_tools: Vec<usize>,
+    spare_tools: Vec<StrategyId>,
 }
 
 /// The key of the draft of the job with this key.

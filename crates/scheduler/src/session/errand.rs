@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use premisa_proof::{Verdict, disproof, may_disprove};
+use premisa_provers::StrategyId;
 use premisa_tptp::{FormulaId, ProblemId};
 
 use super::draft::Draft;
@@ -102,11 +103,11 @@ impl Session {
         if !is_whole || !may_disprove(&self.theory, job.problem) {
             return;
         }
-        let tools = self.dispatcher.toolkit().tools();
-        let reads = |prover| active.tools.iter().any(|&tool| tools[tool].prover == prover);
-        let complete = (0..tools.len()).filter(|&it| {
-            tools[it].is_complete && !self.faults.is_banned(it) && reads(tools[it].prover)
-        });
+        let portfolio = self.dispatcher.portfolio();
+        let reads =
+            |backend| active.tools.iter().any(|&tool| portfolio.backend_id(tool) == backend);
+        let complete = (portfolio.with_role(premisa_provers::Role::Complete))
+            .filter(|&it| !self.faults.is_banned(it) && reads(portfolio.backend_id(it)));
         for tool in complete.collect::<Vec<_>>() {
             let job =
                 Job::new(job.problem, job.premises.clone(), tool, CONFIRMATION.max(job.limit));
@@ -148,9 +149,9 @@ impl Session {
         self.active.get_mut(&problem)?.foreign.take()
     }
 
-    pub(super) fn tstp_tools(&self, tools: &[usize]) -> Vec<usize> {
-        let writes_tstp = |&tool: &usize| {
-            !self.faults.is_banned(tool) && self.dispatcher.toolkit().writes_tstp(tool)
+    pub(super) fn tstp_tools(&self, tools: &[StrategyId]) -> Vec<StrategyId> {
+        let writes_tstp = |&tool: &StrategyId| {
+            !self.faults.is_banned(tool) && self.dispatcher.portfolio().writes_tstp(tool)
         };
         tools.iter().copied().filter(writes_tstp).collect()
     }

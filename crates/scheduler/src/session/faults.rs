@@ -1,7 +1,7 @@
 //! Provers that fail. A failure is never taken for "unproved": it bans a strategy or a prover that cannot work,
 //! and is the error of a problem on which nothing else happened.
 
-use premisa_provers::{Ending, Outcome};
+use premisa_provers::{Ending, Outcome, StrategyId};
 use premisa_tptp::ProblemId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,10 +22,10 @@ pub(super) struct Faults {
     /// For other problems, the number of failures and the cause of the first.
     failures: FxHashMap<ProblemId, (usize, String)>,
     /// The tools that have been tried on a toy problem.
-    examined: FxHashSet<usize>,
-    banned: FxHashMap<usize, String>,
+    examined: FxHashSet<StrategyId>,
+    banned: FxHashMap<StrategyId, String>,
     /// For each prover, how many of its latest attempts hung.
-    hangs: FxHashMap<usize, usize>,
+    hangs: FxHashMap<premisa_provers::BackendId, usize>,
     warnings: usize,
 }
 
@@ -35,12 +35,12 @@ impl Faults {
         self.failures.remove(&problem);
     }
 
-    pub fn is_banned(&self, tool: usize) -> bool {
+    pub fn is_banned(&self, tool: StrategyId) -> bool {
         self.banned.contains_key(&tool)
     }
 
     /// Why a problem with these tools could not be tried, if that is so.
-    pub fn take_cause(&mut self, problem: ProblemId, tools: &[usize]) -> Option<String> {
+    pub fn take_cause(&mut self, problem: ProblemId, tools: &[StrategyId]) -> Option<String> {
         let own = self.failures.remove(&problem).map(|(_, cause)| cause);
         let has_no_tool = tools.iter().all(|&tool| self.is_banned(tool));
         own.or_else(|| self.banned.get(tools.first()?).filter(|_| has_no_tool).cloned())
@@ -59,12 +59,12 @@ impl Faults {
 impl Session {
     /// At a tool's first failure, finds out whether the fault is its own. Returns the cause, with the tool's name.
     pub(super) fn examine_tool(&mut self, job: &Job, cause: &str) -> String {
-        let toolkit = self.dispatcher.toolkit();
-        let (tool, prover) = (&toolkit.tools()[job.tool], toolkit.prover_of(job.tool));
-        let cause = format!("{} failed: {cause}", tool.name);
+        let portfolio = self.dispatcher.portfolio();
+        let (tool, prover) = (job.tool, portfolio.backend_of(job.tool));
+        let cause = format!("{} failed: {cause}", portfolio.name(tool));
         if self.faults.examined.insert(job.tool) && !self.faults.is_banned(job.tool) {
             let mut unfit = Vec::new();
-            if prover.accepts(&tool.strategy) {
+            if prover.accepts(portfolio.strategy(tool)) {
                 if self.faults.may_warn() {
                     tracing::warn!("{}: {cause}", self.theory.problem_name(job.problem));
                 }
@@ -74,24 +74,24 @@ impl Session {
             } else {
                 tracing::error!("the prover {} does not work: {cause}", prover.name());
                 self.faults.had_errors = true;
-                unfit.extend(toolkit.tools_of(tool.prover));
+                unfit.extend(portfolio.strategies_of(portfolio.backend_id(tool)));
             }
             self.ban(unfit, &cause);
         }
         cause
     }
 
-    fn ban(&mut self, tools: Vec<usize>, cause: &str) {
+    fn ban(&mut self, tools: Vec<StrategyId>, cause: &str) {
         for tool in tools {
-            self.policy.ban(tool);
+            self.policy.ban(tool.index());
             self.faults.banned.insert(tool, cause.into());
         }
     }
 
     /// A prover that sleeps costs no CPU time, so the policy would let it hold the cores for ever.
     pub(super) fn watch_for_hangs(&mut self, job: &Job, outcome: &Outcome) {
-        let (toolkit, faults) = (self.dispatcher.toolkit(), &mut self.faults);
-        let prover = toolkit.tools()[job.tool].prover;
+        let (portfolio, faults) = (self.dispatcher.portfolio(), &mut self.faults);
+        let prover = portfolio.backend_id(job.tool);
         let hangs = faults.hangs.entry(prover).or_default();
         match outcome.ending {
             _ if outcome.has_hung => *hangs += 1,
@@ -101,13 +101,13 @@ impl Session {
         let is_due = *hangs >= MOST_HANGS && !faults.is_banned(job.tool);
         let works = |other| {
             faults.hangs.get(&other).is_none_or(|&hangs| hangs == 0)
-                && toolkit.tools_of(other).any(|tool| !faults.is_banned(tool))
+                && portfolio.strategies_of(other).any(|tool| !faults.is_banned(tool))
         };
-        if is_due && (0..toolkit.provers().len()).any(works) {
-            let cause = format!("the prover {} hangs", toolkit.provers()[prover].name());
+        if is_due && portfolio.backends().any(|(id, _)| works(id)) {
+            let cause = format!("the prover {} hangs", portfolio.backend(prover).name());
             tracing::error!("{cause}, and is left out");
             faults.had_errors = true;
-            self.ban(toolkit.tools_of(prover).collect(), &cause);
+            self.ban(portfolio.strategies_of(prover).collect(), &cause);
         }
     }
 

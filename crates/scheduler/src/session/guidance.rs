@@ -17,7 +17,9 @@ impl Session {
     /// After a saturation: asks for a model of a small, untyped slice.
     pub(super) fn plan_model(&mut self, job: &Job) {
         let (limit, most) = MODEL_FINDING;
-        if let Some(tool) = self.dispatcher.toolkit().model_finder()
+        let finder =
+            self.dispatcher.portfolio().with_role(premisa_provers::Role::ModelFinding).next();
+        if let Some(tool) = finder
             && plain_goal(&self.theory, job.problem).is_some()
             && job.premises.len() <= most
             && job.premises.iter().all(|&premise| !self.theory.language(premise).is_typed())

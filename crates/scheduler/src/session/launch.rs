@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use premisa_provers::Piece;
+use premisa_provers::{Piece, StrategyId};
 use premisa_tptp::{FormulaId, ProblemId};
 use tokio::time::Instant;
 
@@ -146,11 +146,12 @@ impl Session {
 
     fn job_of(&mut self, problem: ProblemId, arm: Arm, ticket: usize) -> Job {
         let (premises, seed) = self.selection.slice(&self.theory, problem, arm);
-        let mut job = Job { seed, ..Job::new(problem, premises, arm.tool, arm.limit) };
+        let mut job =
+            Job { seed, ..Job::new(problem, premises, StrategyId::new(arm.tool), arm.limit) };
         // The whole problem stays as it is, since its saturation may settle it.
         if self.config.search.selectors[arm.selector].unfold
             && arm.count < self.selection.outlook(problem).size
-            && self.dispatcher.toolkit().writes_tstp(arm.tool)
+            && self.dispatcher.portfolio().writes_tstp(StrategyId::new(arm.tool))
         {
             let (knowledge, ranking) =
                 (self.selection.learner.knowledge(), self.selection.best(problem));
@@ -160,7 +161,7 @@ impl Session {
         if self.theory.is_in_library(problem) {
             break_clashes(&mut job, &self.clashes, ticket);
         }
-        if self.active[&problem].partial.contains(&arm.tool) {
+        if self.active[&problem].partial.contains(&StrategyId::new(arm.tool)) {
             keep_first_order(&self.theory, problem, &mut job.premises);
         }
         job
@@ -171,7 +172,7 @@ impl Session {
         let cached = self.ledger.cached(key, job.limit);
         let is_repeat = cached.is_some_and(|it| it.ending != Ending::Proof);
         let saturated = self.active.get(&job.problem).into_iter().flat_map(|it| &it.saturated);
-        let covers = |(tool, premises): &(usize, Vec<FormulaId>)| {
+        let covers = |(tool, premises): &(StrategyId, Vec<FormulaId>)| {
             *tool == job.tool
                 && job.reduction.is_none()
                 && job.premises.iter().all(|it| premises.binary_search(it).is_ok())
@@ -196,7 +197,7 @@ impl Session {
         self.reserved += job.limit;
         let id = if matches!(purpose, Purpose::Draft { .. }) {
             let text = self.draft_of(job);
-            self.dispatcher.submit_pieces(job, vec![Piece::Inline(text)])
+            self.dispatcher.submit_pieces(job, vec![Piece::inline(text)])
         } else {
             self.dispatcher.submit(&self.theory, job)
         };

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use premisa_learner::Query;
 use premisa_proof::Verdict;
+use premisa_provers::StrategyId;
 use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rustc_hash::FxHashSet;
 
@@ -27,7 +28,7 @@ const ORIGINAL_SHARE: f64 = 0.01;
 pub(super) struct Refutations {
     /// The library's last goal, which has all the premises that any goal can use.
     problem: ProblemId,
-    tool: usize,
+    tool: StrategyId,
     later: Queue,
     original: Queue,
     /// The original formulas that no proof has used yet.
@@ -78,7 +79,7 @@ impl Session {
         let Some(problem) = library.last() else { return };
         let languages = self.languages.of(theory, problem);
         // The last tool of a prover is its automatic strategy, which does not count on a goal.
-        let tools = self.tstp_tools(&self.dispatcher.toolkit().searching(&languages));
+        let tools = self.tstp_tools(&self.dispatcher.portfolio().searching(&languages));
         let Some(&tool) = tools.last() else { return };
         let allowed = theory.allowed(problem);
         later.retain(|it| allowed.contains(it.index()));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use premisa_proof::{Status, Verdict};
-use premisa_provers::Language;
+use premisa_provers::{Language, StrategyId};
 use premisa_tptp::{FormulaId, ProblemId};
 
 use super::{Active, Error, Event, Session, Terms};
@@ -63,7 +63,7 @@ impl Session {
             return Ok(());
         }
         let languages = self.languages.of(&self.theory, problem);
-        let mut tools = self.dispatcher.toolkit().searching(&languages);
+        let mut tools = self.dispatcher.portfolio().searching(&languages);
         if tools.is_empty() {
             let names: Vec<_> = languages.iter().map(|it| it.to_string().to_uppercase()).collect();
             let reason = format!("no prover of this run reads {}", names.join(" with "));
@@ -77,12 +77,12 @@ impl Session {
             self.partial_readers(problem, &tools)
         };
         tools.extend(&partial);
-        let tools: Arc<[usize]> = tools.into();
+        let tools: Arc<[StrategyId]> = tools.into();
         self.selection.learner.sync(&self.theory);
         let hints = self.hints(problem, &standing);
         let goals = self.theory.goal_formulas(problem);
         let profile = Profile {
-            tools: tools.clone(),
+            tools: tools.iter().map(|it| it.index()).collect(),
             size: self.theory.problem_size(problem),
             goal_size: goals.map(|goal| self.theory.term(goal).nodes().len()).sum(),
             has_hint: !hints.is_empty(),
@@ -99,11 +99,11 @@ impl Session {
     }
 
     /// The tools beside `whole` that can be given the problem's goal and its first-order premises.
-    fn partial_readers(&self, problem: ProblemId, whole: &[usize]) -> Vec<usize> {
+    fn partial_readers(&self, problem: ProblemId, whole: &[StrategyId]) -> Vec<StrategyId> {
         let goals = self.theory.goals(problem);
         let mut plain: Vec<_> = self.theory.goal_formulas(problem).collect();
         keep_first_order(&self.theory, problem, &mut plain);
-        let mut tools = self.dispatcher.toolkit().searching(&[Language::Fof, Language::Tf0]);
+        let mut tools = self.dispatcher.portfolio().searching(&[Language::Fof, Language::Tf0]);
         tools.retain(|tool| plain.len() == goals.len() && !whole.contains(tool));
         tools
     }
@@ -118,11 +118,10 @@ impl Session {
 
     /// An attempt of an earlier run, if today's tools and selectors include its own.
     fn report_of(&self, record: &AttemptRecord) -> Option<Report> {
-        let tools = self.dispatcher.toolkit().tools();
         let arm = Arm {
             selector: self.selection.names.iter().position(|name| *name == record.ranker)?,
             count: record.count as usize,
-            tool: tools.iter().position(|tool| *tool.name == *record.strategy)?,
+            tool: self.dispatcher.portfolio().named(&record.strategy)?.index(),
             limit: Duration::from_millis(record.limit_ms.into()),
         };
         let fate =

@@ -7,7 +7,7 @@
 
 use std::time::Duration;
 
-use premisa_provers::{Point, Space};
+use premisa_provers::{BackendId, Point, Portfolio, Space, StrategyId};
 use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
@@ -15,7 +15,6 @@ use rand::seq::SliceRandom;
 use super::cover::greedy_cover;
 use super::tasks::Tasks;
 use crate::session::Error;
-use crate::toolkit::Toolkit;
 use crate::trials::{Trial, Trials};
 
 /// How many hard tasks a strategy must own to be improved.
@@ -29,14 +28,14 @@ const ROUNDS: [(usize, usize); 4] = [(14, 10), (7, 22), (4, 40), (2, 70)];
 
 /// A strategy of the pool, with its time on each training task that it solves.
 struct Member {
-    tool: usize,
+    tool: StrategyId,
     times: Vec<Option<Duration>>,
 }
 
 pub(super) struct Evolution<'a> {
     tasks: &'a Tasks,
     /// For each prover.
-    spaces: Vec<Option<Space>>,
+    spaces: Vec<Option<&'static Space>>,
     rng: SmallRng,
     pool: Vec<Member>,
     is_easy: Vec<bool>,
@@ -46,7 +45,7 @@ pub(super) struct Evolution<'a> {
 }
 
 impl<'a> Evolution<'a> {
-    pub fn new(tasks: &'a Tasks, spaces: Vec<Option<Space>>, rng: SmallRng) -> Self {
+    pub fn new(tasks: &'a Tasks, spaces: Vec<Option<&'static Space>>, rng: SmallRng) -> Self {
         let count = tasks.training.len();
         Self {
             tasks,
@@ -87,7 +86,7 @@ impl<'a> Evolution<'a> {
     async fn run(
         &self,
         trials: &mut Trials<'_>,
-        tools: &[usize],
+        tools: &[StrategyId],
         tasks: &[usize],
     ) -> Result<Vec<Trial>, Error> {
         let jobs =
@@ -96,7 +95,7 @@ impl<'a> Evolution<'a> {
     }
 
     /// Runs a strategy on all hard tasks, and adds it to the pool unless its prover failed on any.
-    pub async fn admit(&mut self, trials: &mut Trials<'_>, tool: usize) -> Result<(), Error> {
+    pub async fn admit(&mut self, trials: &mut Trials<'_>, tool: StrategyId) -> Result<(), Error> {
         let hard: Vec<_> = self.hard_tasks().collect();
         let results = self.run(trials, &[tool], &hard).await?;
         if results.iter().any(|it| it.is_fault) || self.pool.iter().any(|it| it.tool == tool) {
@@ -109,7 +108,7 @@ impl<'a> Evolution<'a> {
         let is_new = |&&task: &&usize| times[task].is_some() && self.solvers(task).next().is_none();
         tracing::info!(
             "{}: solves {} of {} hard tasks, {} of them first",
-            trials.toolkit().tools()[tool].name,
+            trials.portfolio().name(tool),
             times.iter().flatten().count(),
             hard.len(),
             hard.iter().filter(is_new).count(),
@@ -124,33 +123,34 @@ impl<'a> Evolution<'a> {
 
     /// Makes one new strategy. Returns whether there is anything left to improve.
     pub async fn step(&mut self, trials: &mut Trials<'_>) -> Result<bool, Error> {
-        let reads = |prover: usize, toolkit: &Toolkit| {
-            self.tasks.languages.iter().all(|&language| toolkit.provers()[prover].reads(language))
+        let reads = |prover: BackendId, portfolio: &Portfolio| {
+            self.tasks.languages.iter().all(|&language| portfolio.backend(prover).reads(language))
         };
-        let toolkit = trials.toolkit();
+        let portfolio = trials.portfolio();
         let tunable: Vec<_> = (0..self.spaces.len())
-            .filter(|&it| self.spaces[it].is_some() && reads(it, toolkit))
+            .map(BackendId::new)
+            .filter(|&it| self.spaces[it.index()].is_some() && reads(it, portfolio))
             .collect();
         if tunable.is_empty() || self.hard_tasks().next().is_none() {
             return Ok(false);
         }
         self.steps += 1;
         let explores = self.steps.is_multiple_of(3) || self.pool.len() < SMALL_POOL;
-        let parent = if explores { None } else { self.next_parent(toolkit) };
+        let parent = if explores { None } else { self.next_parent(portfolio) };
         let winner = match parent {
             Some((parent, own)) => {
                 own.iter().for_each(|&task| self.attention[task] += 1.0 / own.len() as f32);
-                let prover = toolkit.tools()[parent].prover;
+                let prover = portfolio.backend_id(parent);
                 let mut best = parent;
                 for _ in 0..2 {
-                    let candidates = self.candidates(trials.toolkit(), prover, Some(best));
+                    let candidates = self.candidates(trials.portfolio(), prover, Some(best));
                     best = self.race(trials, candidates, Some(parent), &own).await?;
                 }
                 best
             }
             None => {
                 let candidates =
-                    self.candidates(toolkit, tunable[self.steps % tunable.len()], None);
+                    self.candidates(portfolio, tunable[self.steps % tunable.len()], None);
                 self.race(trials, candidates, None, &[]).await?
             }
         };
@@ -159,11 +159,10 @@ impl<'a> Evolution<'a> {
     }
 
     /// The versatile strategy whose tasks have had least attention, with those tasks.
-    fn next_parent(&self, toolkit: &Toolkit) -> Option<(usize, Vec<usize>)> {
+    fn next_parent(&self, portfolio: &Portfolio) -> Option<(StrategyId, Vec<usize>)> {
         let owner =
             |task: usize| self.solvers(task).min_by_key(|it| it.times[task]).map(|it| it.tool);
-        let tunable =
-            self.pool.iter().filter(|it| toolkit.tools()[it.tool].strategy.point.is_some());
+        let tunable = self.pool.iter().filter(|it| portfolio.strategy(it.tool).point.is_some());
         let owned = |member: &Member| {
             let own: Vec<_> =
                 self.hard_tasks().filter(|&it| owner(it) == Some(member.tool)).collect();
@@ -179,13 +178,12 @@ impl<'a> Evolution<'a> {
     /// A parent and its neighbours in the space, or else random strategies.
     fn candidates(
         &mut self,
-        toolkit: &mut Toolkit,
-        prover: usize,
-        parent: Option<usize>,
-    ) -> Vec<usize> {
-        let space = self.spaces[prover].as_ref().expect("only provers with a space are tuned");
-        let origin: Option<Point> =
-            parent.and_then(|tool| toolkit.tools()[tool].strategy.point.clone());
+        portfolio: &mut Portfolio,
+        prover: BackendId,
+        parent: Option<StrategyId>,
+    ) -> Vec<StrategyId> {
+        let space = self.spaces[prover.index()].expect("only provers with a space are tuned");
+        let origin: Option<Point> = parent.and_then(|tool| portfolio.strategy(tool).point.clone());
         let mut candidates = Vec::from_iter(parent);
         for _ in candidates.len()..ROUNDS[0].0 {
             let point = match &origin {
@@ -193,7 +191,7 @@ impl<'a> Evolution<'a> {
                     .fold(origin.clone(), |point, _| space.mutate(&point, &mut self.rng)),
                 None => space.random(&mut self.rng),
             };
-            candidates.push(toolkit.add(prover, space.strategy(&point)));
+            candidates.push(portfolio.add(prover, space.strategy(&point)));
         }
         candidates
     }
@@ -202,10 +200,10 @@ impl<'a> Evolution<'a> {
     async fn race(
         &mut self,
         trials: &mut Trials<'_>,
-        candidates: Vec<usize>,
-        parent: Option<usize>,
+        candidates: Vec<StrategyId>,
+        parent: Option<StrategyId>,
         own: &[usize],
-    ) -> Result<usize, Error> {
+    ) -> Result<StrategyId, Error> {
         let rivals = |task| self.solvers(task).filter(|it| Some(it.tool) != parent).count() as f32;
         let worth: Vec<_> =
             (0..self.is_easy.len()).map(|task| 1.0 / (1.0 + rivals(task))).collect();
@@ -249,19 +247,19 @@ impl<'a> Evolution<'a> {
     }
 
     /// Up to `count` strategies of each prover, which between them solve most, soonest.
-    pub fn choose(&self, toolkit: &Toolkit, count: usize) -> Vec<usize> {
+    pub fn choose(&self, portfolio: &Portfolio, count: usize) -> Vec<StrategyId> {
         let of_prover = |prover| {
             let tools = self.pool.iter().map(|member| member.tool);
             let tools: Vec<_> =
-                tools.filter(|&tool| toolkit.tools()[tool].prover == prover).collect();
+                tools.filter(|&tool| portfolio.backend_id(tool) == prover).collect();
             self.choose_among(&tools, count)
         };
-        (0..self.spaces.len()).flat_map(of_prover).collect()
+        (0..self.spaces.len()).map(BackendId::new).flat_map(of_prover).collect()
     }
 
     /// Up to `count` of these strategies, by greedy cover. A task that is covered keeps a little worth, since a
     /// second way to solve it suggests proofs of like tasks.
-    pub fn choose_among(&self, tools: &[usize], count: usize) -> Vec<usize> {
+    pub fn choose_among(&self, tools: &[StrategyId], count: usize) -> Vec<StrategyId> {
         let members: Vec<_> = self.pool.iter().filter(|it| tools.contains(&it.tool)).collect();
         let gains = |member: &&Member| {
             let solved =

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use premisa_learner::{Learner, RankerName};
+use premisa_provers::StrategyId;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -65,7 +66,7 @@ pub(super) async fn solved_in_turn(
 struct Arm<'a> {
     ranker: &'a RankerName,
     count: usize,
-    tool: usize,
+    tool: StrategyId,
     limit: Duration,
 }
 
@@ -75,7 +76,7 @@ pub(super) async fn ensemble(
     trials: &mut Trials<'_>,
     learner: &Learner,
     tasks: &Tasks,
-    tools: &[usize],
+    tools: &[StrategyId],
     search: &Search,
     settings: &Settings,
     allowance: &Allowance,
@@ -127,7 +128,7 @@ pub(super) async fn ensemble(
     };
     let member = |pick: usize| {
         let Arm { ranker, count, tool, limit } = arms[pick].clone();
-        let strategy = Some(trials.toolkit().tools()[tool].name.clone());
+        let strategy = Some(trials.portfolio().name(tool).to_owned());
         Member {
             ranker: ranker.clone(),
             count,

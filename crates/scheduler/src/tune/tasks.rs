@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use premisa_learner::Learner;
-use premisa_provers::Language;
+use premisa_provers::{Language, StrategyId};
 use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -94,7 +94,7 @@ impl Tasks {
         self.training.len() + self.held_out.len()
     }
 
-    pub fn job(&self, task: &Task, tool: usize) -> Job {
+    pub fn job(&self, task: &Task, tool: StrategyId) -> Job {
         Job::new(task.problem, task.premises.clone(), tool, self.limit)
     }
 
@@ -102,7 +102,7 @@ impl Tasks {
     pub async fn solved_when_held_out(
         &self,
         trials: &mut Trials<'_>,
-        tools: &[usize],
+        tools: &[StrategyId],
     ) -> Result<usize, Error> {
         let jobs = |&tool| self.held_out.iter().map(|task| self.job(task, tool)).collect();
         super::cover::solved_in_turn(trials, tools.iter().map(jobs)).await

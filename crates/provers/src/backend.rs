@@ -1,0 +1,106 @@
+//! What the rest of premisa knows of a prover or solver.
+
+mod external;
+
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+use self::external::External;
+use crate::{
+    Command, Construct, Definition, Failure, Language, ProofFormat, Role, Space, Strategy,
+};
+
+/// Something that takes a problem and a strategy, and yields an outcome.
+///
+/// A backend describes itself and says how a worker runs each strategy. It runs no attempt itself, so a simulated
+/// backend needs only [`name`](Self::name) and [`reads`](Self::reads).
+pub trait Backend: fmt::Debug + Send + Sync {
+    /// The name that `--provers` and the results use.
+    fn name(&self) -> &str;
+
+    /// Whether it proves problems in a language. The first call may run a toy problem.
+    fn reads(&self, language: Language) -> bool;
+
+    /// The constructs of its languages that it skips or refuses. A problem must be rewritten to avoid them.
+    fn unsupported(&self) -> &[Construct] {
+        &[]
+    }
+
+    /// The backend whose strategies it also runs, or else its own name.
+    fn family(&self) -> &str {
+        self.name()
+    }
+
+    /// Its version, which is part of cache keys. The first call may run the program.
+    fn version(&self) -> &str {
+        "unknown"
+    }
+
+    /// The absolute path of the executable that every worker needs, if it needs one.
+    fn program(&self) -> Option<&str> {
+        None
+    }
+
+    /// How it prints proofs.
+    fn proof_format(&self) -> ProofFormat {
+        ProofFormat::Tstp
+    }
+
+    /// The strategy in which it chooses for itself.
+    fn automatic_strategy(&self) -> Strategy {
+        Strategy::own(self.name(), Role::Search, Vec::new())
+    }
+
+    /// The strategy whose saturation shows that a first-order problem is satisfiable, if it has one.
+    fn complete_strategy(&self) -> Option<Strategy> {
+        None
+    }
+
+    /// The strategy that prints finite models, if it has one.
+    fn model_strategy(&self) -> Option<Strategy> {
+        None
+    }
+
+    /// The strategies that tuning may try.
+    fn space(&self) -> Option<&'static Space> {
+        Space::of_family(self.family())
+    }
+
+    /// How a worker runs a strategy.
+    fn command(&self, strategy: &Strategy) -> Command {
+        let (arguments, proofs) = (strategy.arguments.clone(), self.proof_format());
+        Command { program: self.name().into(), arguments, proofs, ..Command::default() }
+    }
+
+    /// Whether this version takes a strategy's arguments. It may run a toy problem to find out.
+    fn accepts(&self, _strategy: &Strategy) -> bool {
+        true
+    }
+
+    /// Proves a toy problem, and returns the CPU time that it took.
+    fn self_test(&self) -> Result<Duration, Failure> {
+        Ok(Duration::ZERO)
+    }
+}
+
+/// Why a backend cannot be used.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the prover {name} was not found: no executable `{program}`. {install}")]
+pub struct BackendError {
+    /// The backend's name.
+    pub name: String,
+    /// What was looked for.
+    pub program: String,
+    /// How to install it.
+    pub install: String,
+}
+
+/// Finds the backend of a definition, without running it. `premisa` is the program whose worker runs its toy problems.
+pub fn find_backend(
+    name: &str,
+    definition: &Definition,
+    premisa: &Path,
+) -> Result<Box<dyn Backend>, BackendError> {
+    Ok(Box::new(External::find(name, definition, premisa)?))
+}

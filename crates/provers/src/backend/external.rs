@@ -1,0 +1,190 @@
+//! A backend that a [`Definition`] describes, and that workers run as a process.
+//!
+//! Finding one runs nothing. Its version, optional arguments and languages are each probed once, when they are first
+//! needed. A probe blocks for a few milliseconds.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use crate::probe::probe;
+use crate::{
+    Backend, BackendError, Command, Construct, Definition, Ending, Failure, Language, Limits,
+    Outcome, ProofFormat, Role, Strategy,
+};
+
+/// These limits are ample for any toy problem, even for a prover that starts a virtual machine.
+const PROBE_LIMITS: Limits =
+    Limits { wall: Duration::from_secs(6), ..Limits::for_cpu(Duration::from_secs(3)) };
+/// How long a run waits for a version. Without the version, it misses the cache of earlier attempts.
+const VERSION_WALL: Duration = Duration::from_secs(4);
+/// Makes glibc's `malloc` take memory in huge pages and keep it. A short attempt otherwise spends a
+/// tenth of its time in page faults. Other C libraries ignore this.
+const MALLOC_TUNING: (&str, &str) = (
+    "GLIBC_TUNABLES",
+    "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.mmap_threshold=33554432:\
+     glibc.malloc.trim_threshold=1073741824:glibc.malloc.tcache_count=65535",
+);
+
+#[derive(Debug)]
+pub struct External {
+    name: String,
+    program: String,
+    definition: Definition,
+    /// The executable whose worker runs the probes.
+    premisa: PathBuf,
+    version: OnceLock<String>,
+    optional_arguments: OnceLock<Vec<String>>,
+    languages: [OnceLock<bool>; Language::ALL.len()],
+}
+
+impl External {
+    pub fn find(name: &str, definition: &Definition, premisa: &Path) -> Result<Self, BackendError> {
+        let program = definition.program.as_deref().unwrap_or(name);
+        let found = which::which(program).ok();
+        let found =
+            found.and_then(|path| std::path::absolute(path).ok()?.to_str().map(String::from));
+        let Some(program) = found else {
+            Definition::warn_if_mistyped(name, definition);
+            let install = definition.install.clone().unwrap_or_default();
+            return Err(BackendError { name: name.into(), program: program.into(), install });
+        };
+        Ok(Self {
+            name: name.into(),
+            program,
+            definition: definition.clone(),
+            premisa: premisa.into(),
+            version: OnceLock::new(),
+            optional_arguments: OnceLock::new(),
+            languages: Default::default(),
+        })
+    }
+
+    fn command_with(&self, optional: &[String], strategy: &Strategy) -> Command {
+        let definition = &self.definition;
+        let arguments =
+            definition.arguments.iter().flatten().chain(optional).chain(&strategy.arguments);
+        let mut environment = definition.environment.clone().unwrap_or_default();
+        environment.entry(MALLOC_TUNING.0.into()).or_insert_with(|| MALLOC_TUNING.1.into());
+        Command {
+            program: self.program.clone(),
+            arguments: arguments.cloned().collect(),
+            seed_arguments: definition.seed_arguments.clone().unwrap_or_default(),
+            last_arguments: definition.last_arguments.clone().unwrap_or_default(),
+            environment,
+            proofs: self.proof_format(),
+            wants_output: false,
+        }
+    }
+
+    fn prove_toy(&self, language: Language, optional: &[String]) -> Result<Duration, Failure> {
+        let command = self.command_with(optional, &self.automatic_strategy());
+        let outcome = self.run_toy(&command, language);
+        match outcome.ending {
+            Ending::Proof { .. } | Ending::ForeignProof { .. } => Ok(outcome.cpu),
+            Ending::Failed(failure) => Err(failure),
+            other => Err(Failure {
+                cause: "it did not prove a toy problem".into(),
+                command: command.instantiate(&PROBE_LIMITS, 0).to_string(),
+                status: format!("{other:?}"),
+                stderr: String::new(),
+                is_crash: false,
+            }),
+        }
+    }
+
+    /// Runs a toy problem, and again after a crash: on a busy machine Vampire 4.9 now and then crashes as it starts.
+    fn run_toy(&self, command: &Command, language: Language) -> Outcome {
+        const TRIES: usize = 4;
+        let run = || probe(&self.premisa, command, language.toy_problem(), PROBE_LIMITS);
+        let is_crash =
+            |outcome: &Outcome| matches!(&outcome.ending, Ending::Failed(it) if it.is_crash);
+        std::iter::repeat_with(run).take(TRIES - 1).find(|it| !is_crash(it)).unwrap_or_else(run)
+    }
+}
+
+impl Backend for External {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Languages beyond CNF and FOF depend on the version and the build, so they are tried out.
+    fn reads(&self, language: Language) -> bool {
+        let untyped = matches!(language, Language::Cnf | Language::Fof);
+        let listed =
+            self.definition.languages.as_ref().map_or(untyped, |all| all.contains(&language));
+        let tried = || self.prove_toy(language, &[]).is_ok();
+        listed && (untyped || *self.languages[language as usize].get_or_init(tried))
+    }
+
+    fn unsupported(&self) -> &[Construct] {
+        self.definition.unsupported.as_deref().unwrap_or_default()
+    }
+
+    fn family(&self) -> &str {
+        self.definition.family.as_deref().unwrap_or(&self.name)
+    }
+
+    /// The first line with a digit that it prints when asked for its version, or `unknown`.
+    fn version(&self) -> &str {
+        self.version.get_or_init(|| {
+            let asked = self.definition.version_arguments.clone();
+            let arguments = asked.unwrap_or_else(|| vec!["--version".into()]);
+            let program = self.program.clone();
+            let command = Command { program, arguments, wants_output: true, ..Command::default() };
+            let limits = Limits { wall: VERSION_WALL, ..PROBE_LIMITS };
+            let Ending::Printed(output) = probe(&self.premisa, &command, "", limits).ending else {
+                tracing::warn!("the prover {} does not tell its version: {command}", self.name);
+                return "unknown".into();
+            };
+            let line =
+                output.lines().find(|line| line.contains(|symbol: char| symbol.is_ascii_digit()));
+            line.map_or("unknown", str::trim).into()
+        })
+    }
+
+    fn program(&self) -> Option<&str> {
+        Some(&self.program)
+    }
+
+    fn proof_format(&self) -> ProofFormat {
+        self.definition.proofs.unwrap_or_default()
+    }
+
+    fn automatic_strategy(&self) -> Strategy {
+        Strategy::own(
+            &self.name,
+            Role::Search,
+            self.definition.automatic.clone().unwrap_or_default(),
+        )
+    }
+
+    fn complete_strategy(&self) -> Option<Strategy> {
+        Some(Strategy::own(&self.name, Role::Complete, self.definition.complete.clone()?))
+    }
+
+    fn model_strategy(&self) -> Option<Strategy> {
+        Some(Strategy::own(&self.name, Role::ModelFinding, self.definition.model_finding.clone()?))
+    }
+
+    fn command(&self, strategy: &Strategy) -> Command {
+        let optional = self.optional_arguments.get_or_init(|| {
+            let groups = self.definition.optional_arguments.iter().flatten();
+            let works = |group: &&Vec<String>| self.prove_toy(Language::Fof, group).is_ok();
+            groups.filter(works).flatten().cloned().collect()
+        });
+        self.command_with(optional, strategy)
+    }
+
+    /// The toy problem must end in order. An incomplete strategy need not find its proof.
+    fn accepts(&self, strategy: &Strategy) -> bool {
+        !matches!(self.run_toy(&self.command(strategy), Language::Fof).ending, Ending::Failed(_))
+    }
+
+    fn self_test(&self) -> Result<Duration, Failure> {
+        let mut formulas = Language::ALL.into_iter().filter(|&it| it != Language::Cnf);
+        let plainest = formulas.find(|&it| self.reads(it)).unwrap_or(Language::Cnf);
+        self.prove_toy(plainest, &[])
+            .inspect_err(|_| Definition::warn_if_mistyped(&self.name, &self.definition))
+    }
+}
