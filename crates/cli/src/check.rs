@@ -1,32 +1,46 @@
-//! `premisa check`: reads the input as `prove` would, and says what is in it.
+//! `premisa check`: reads the input as `prove` would, and counts what is in it.
 
-use std::io::Write;
-use std::process::ExitCode;
+use std::fmt;
 
-use crate::input::InputArgs;
+use crate::input::InputOptions;
 
-/// Read problems or a library, show what is wrong with them, and print counts. No prover runs
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  \
-    premisa check --library problems/library.p --proofs problems/library.deps")]
-pub struct Args {
-    #[command(flatten)]
-    input: InputArgs,
+/// The size of an input. Displayed, it is one count a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Counts {
+    /// The wanted problems that could be read.
+    pub problems: usize,
+    /// The problem files that could not be read. The causes have been logged.
+    pub unreadable: usize,
+    /// The annotated formulas.
+    pub units: usize,
+    /// The formulas that differ in content.
+    pub formulas: usize,
+    /// The symbols.
+    pub symbols: usize,
+    /// The known proofs that match the input.
+    pub proofs: usize,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let input = args.input.load()?;
-    let status = input.report_failures();
-    let counts = [
-        ("problems", input.problems.len()),
-        ("unreadable problems", input.failures.len()),
-        ("units", input.theory.units().len()),
-        ("different formulas", input.theory.library_order().len()),
-        ("symbols", input.theory.symbols().count()),
-        ("known proofs", input.proofs.len()),
-    ];
-    for (label, count) in counts {
-        writeln!(std::io::stdout(), "{label}: {count}")?;
+/// Reads the input. No prover runs.
+pub fn run(options: &InputOptions) -> anyhow::Result<Counts> {
+    let input = options.load()?;
+    Ok(Counts {
+        problems: input.problems.len(),
+        unreadable: input.failures.len(),
+        units: input.theory.units().len(),
+        formulas: input.theory.library_order().len(),
+        symbols: input.theory.symbols().count(),
+        proofs: input.proofs.len(),
+    })
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { problems, unreadable, units, formulas, symbols, proofs } = self;
+        write!(
+            out,
+            "problems: {problems}\nunreadable problems: {unreadable}\nunits: {units}\n\
+             different formulas: {formulas}\nsymbols: {symbols}\nknown proofs: {proofs}"
+        )
     }
-    Ok(status)
 }

@@ -20,6 +20,7 @@ pub struct Args {
     config: Option<String>,
 }
 
+/// Tries each prover, and prints what it finds.
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = Config::load(args.config.as_deref())?;
     let mut out = std::io::stdout().lock();

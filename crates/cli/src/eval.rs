@@ -6,70 +6,65 @@ mod proving;
 mod table;
 
 use std::collections::{BTreeSet, HashSet};
-use std::io::Write;
 use std::num::{NonZeroU16, NonZeroUsize};
-use std::path::PathBuf;
-use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use premisa_learner::evaluation::{Dataset, Splitting};
 use premisa_learner::{Learner, RankerName};
 use premisa_scheduler::Config;
 
-use self::measurement::{Experiment, Measurement};
-use self::proving::ProvingArgs;
-use crate::input::{InputArgs, Purpose};
+use self::measurement::Experiment;
+pub use self::measurement::{Measurement, Proved};
+pub use self::proving::ProvingOptions;
+use crate::input::{InputOptions, Purpose};
+use crate::options::defaults;
 
 const PAPER_RANKERS: [&str; 4] = ["mor", "mor-allpairs", "bayes", "aprils"];
 
-/// Compare rankers on known proofs: AUC, recall, and whether the differences are significant
-#[derive(clap::Args)]
-#[command(after_help = "Examples:
-  premisa eval --library problems/library.p --proofs problems/library.deps \\
-    --ranker knn --ranker bayes
-  premisa eval --library problems/library.p --proofs problems/library.deps \\
-    --protocol mor-paper --html page.html
-  premisa eval --library problems/library.p --proofs problems/library.deps \\
-    --at 4,16 --prove")]
-pub struct Args {
+/// Which rankers to compare, and on what.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Options {
+    /// The problems and the known proofs
     #[command(flatten)]
-    input: InputArgs,
+    pub input: InputOptions,
     /// A ranker to measure. Repeatable [default: those of the configuration; for mor-paper, the paper's four]
     #[arg(long = "ranker", value_name = "NAME")]
-    rankers: Vec<RankerName>,
+    pub rankers: Vec<RankerName>,
     /// Which proofs to learn from and which goals to score [default: held-out with --goals or --only, else random]
     #[arg(long)]
-    protocol: Option<Protocol>,
+    pub protocol: Option<Protocol>,
     /// The number of splits [default: 10; 100 for mor-paper; 1 for random with --prove]
     #[arg(long, value_name = "N")]
-    splits: Option<NonZeroU16>,
+    pub splits: Option<NonZeroU16>,
     /// The premise counts at which to measure
     #[arg(long, value_name = "N,N", value_delimiter = ',', default_value = "16,32,64,128")]
-    at: Vec<NonZeroUsize>,
+    pub at: Vec<NonZeroUsize>,
     /// Rank only this many premises, as a run would. The others count as following in random order
     #[arg(long, value_name = "N")]
-    top: Option<NonZeroUsize>,
-    /// Print one JSON object a line for each ranker
-    #[arg(long)]
-    json: bool,
-    /// Write a page with the tables and plots to this file
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    pub top: Option<NonZeroUsize>,
     /// Let the default ranker fit more trees to the proofs that it learns, as it does in a run
     #[arg(long)]
-    retrain: bool,
+    pub retrain: bool,
     /// A TOML file or a preset, as for `prove`
     #[arg(long, value_name = "FILE_OR_PRESET")]
-    config: Option<String>,
+    pub config: Option<String>,
     /// The seed of the splits and of the rankers' random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    pub seed: u64,
+    /// Whether and how the rankings are tried with a prover
     #[command(flatten)]
-    proving: ProvingArgs,
+    pub proving: ProvingOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Protocol {
+impl Default for Options {
+    fn default() -> Self {
+        defaults()
+    }
+}
+
+/// How the known proofs are divided into training and test data.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Protocol {
     /// Each split scores a random tenth of the goals, and learns from all other proofs
     Random,
     /// Each goal is scored with the proofs before it; a split is a stretch of the library
@@ -80,7 +75,7 @@ enum Protocol {
     MorPaper,
 }
 
-impl Args {
+impl Options {
     fn protocol(&self) -> Protocol {
         let picks_goals = self.input.goals.is_some() || !self.input.only.is_empty();
         self.protocol.unwrap_or(if picks_goals { Protocol::HeldOut } else { Protocol::Random })
@@ -146,34 +141,64 @@ impl Args {
     }
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    args.check()?;
-    let (config, counts) = (Config::load(args.config.as_deref())?, args.counts());
-    let follows_paper = args.protocol() == Protocol::MorPaper;
-    let input = args.input.load_for(if follows_paper {
+/// The scores of all rankers.
+pub struct Evaluation {
+    /// One for each ranker.
+    pub measurements: Vec<Measurement>,
+    /// The premise counts at which recall is shown, ascending.
+    pub counts: Vec<usize>,
+    /// Whether a problem file could not be read. The cause has been logged.
+    pub had_errors: bool,
+    /// The files of known proofs, as the page's title names them.
+    subject: String,
+}
+
+impl Evaluation {
+    /// The tables as plain text.
+    pub fn text(&self) -> String {
+        table::text(&table::tables(&self.measurements, &self.counts))
+    }
+
+    /// One JSON object a line for each ranker.
+    pub fn json_lines(&self) -> String {
+        table::json_lines(&self.measurements, &self.counts)
+    }
+
+    /// A page with the tables and plots.
+    pub fn html(&self) -> anyhow::Result<String> {
+        let tables = table::tables(&self.measurements, &self.counts);
+        Ok(page::render(&self.subject, &self.measurements, &tables)?)
+    }
+}
+
+/// Scores each ranker against the known proofs.
+pub fn run(options: &Options) -> anyhow::Result<Evaluation> {
+    options.check()?;
+    let (config, counts) = (Config::load(options.config.as_deref())?, options.counts());
+    let follows_paper = options.protocol() == Protocol::MorPaper;
+    let input = options.input.load_for(if follows_paper {
         Purpose::ScoringByName
     } else {
         Purpose::Scoring
     })?;
-    let status = input.report_failures();
-    let find_prover = || args.proving.judge(&config, &input.theory, &input.problems);
-    let judge = args.proving.prove.then(find_prover).transpose()?;
+    let find_prover = || options.proving.judge(&config, &input.theory, &input.problems);
+    let judge = options.proving.prove.then(find_prover).transpose()?;
     let mut dataset = Dataset::new(&input.theory, &input.proofs, &input.problems);
     if follows_paper {
         dataset.ignore_order();
     }
-    let experiment = args.experiment(&dataset);
+    let experiment = options.experiment(&dataset);
 
-    let mut learner = Learner::new(config.learner.clone(), args.seed);
+    let mut learner = Learner::new(config.learner.clone(), options.seed);
     let mut measurements: Vec<Measurement> = Vec::new();
-    for ranker in args.rankers(&config)? {
+    for ranker in options.rankers(&config)? {
         // The default ranker's features are part of its trained model.
         let config = match follows_paper && ranker != RankerName::default() {
             true => config.learner.for_mor_paper(),
             false => config.learner.clone(),
         };
         if *learner.knowledge().config() != config {
-            learner = Learner::new(config, args.seed);
+            learner = Learner::new(config, options.seed);
         }
         learner.sync(&input.theory);
         measurements.push(experiment.measure(&mut learner, ranker)?);
@@ -181,17 +206,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(judge) = judge {
         judge.prove(&input.theory, &mut measurements, &counts)?;
     }
-
-    let tables = table::tables(&measurements, &counts);
-    let text = match args.json {
-        true => table::json_lines(&measurements, &counts),
-        false => table::text(&tables),
-    };
-    std::io::stdout().write_all(text.as_bytes())?;
-    if let Some(path) = &args.html {
-        let sources: Vec<_> = args.input.proofs.iter().map(|path| path.to_string_lossy()).collect();
-        let page = page::render(&sources.join(", "), &measurements, &tables)?;
-        std::fs::write(path, page).with_context(|| path.display().to_string())?;
-    }
-    Ok(status)
+    let sources: Vec<_> = options.input.proofs.iter().map(|path| path.to_string_lossy()).collect();
+    let had_errors = !input.failures.is_empty();
+    Ok(Evaluation { measurements, counts, had_errors, subject: sources.join(", ") })
 }

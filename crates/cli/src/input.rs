@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use globset::{Glob, GlobSet, GlobSetBuilder};
@@ -12,8 +11,9 @@ use premisa_tptp::{
 
 use crate::goals::{GoalList, names_of_file, warn_of_names, warn_of_unknown_names};
 
+/// The problems to work on, and the known proofs to learn from.
 #[derive(Clone, Debug, Default, clap::Args)]
-pub struct InputArgs {
+pub struct InputOptions {
     /// Problem files of any name, or folders of *.p files
     #[arg(value_name = "INPUT", required_unless_present_any = ["library", "problems"])]
     pub inputs: Vec<PathBuf>,
@@ -40,7 +40,7 @@ pub struct Input {
     pub theory: Theory,
     /// The wanted problems, in the order of `--problems` and otherwise of the library.
     pub problems: Vec<ProblemId>,
-    /// The problem files that could not be read, by the name that their problems would have had.
+    /// The problem files that could not be read, each with its path and the error, which has been logged.
     pub failures: Vec<(String, Error)>,
     pub proofs: Vec<KnownProof>,
 }
@@ -48,7 +48,7 @@ pub struct Input {
 /// What the input is loaded for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// The goals are what the input calls so.
+    /// The goals are the formulas that the input marks as goals.
     Solving,
     /// A library's axioms are goals too if they have known proofs.
     Scoring,
@@ -56,12 +56,12 @@ pub enum Purpose {
     ScoringByName,
 }
 
-impl InputArgs {
-    pub fn load(&self) -> anyhow::Result<Input> {
+impl InputOptions {
+    pub(crate) fn load(&self) -> anyhow::Result<Input> {
         self.load_for(Purpose::Solving)
     }
 
-    pub fn load_for(&self, purpose: Purpose) -> anyhow::Result<Input> {
+    pub(crate) fn load_for(&self, purpose: Purpose) -> anyhow::Result<Input> {
         let patterns = self.patterns()?;
         let mut proof_files: Vec<_> =
             self.proofs.iter().map(|path| read_proofs(path)).collect::<Result<_, _>>()?;
@@ -104,11 +104,12 @@ impl InputArgs {
             ensure!(!proofs.is_empty(), "{}: no proof in it matches the input", path.display());
             input.proofs.extend(proofs);
         }
+        input.failures.iter().for_each(|(_, error)| tracing::error!("{error}"));
         Ok(input)
     }
 
     /// What `summary.json` says of the input, so that `verify` can read it again.
-    pub fn record(&self) -> serde_json::Value {
+    pub(crate) fn record(&self) -> serde_json::Value {
         let text = |path: &PathBuf| path.display().to_string();
         serde_json::json!({
             "inputs": Vec::from_iter(self.inputs.iter().map(text)),
@@ -162,12 +163,6 @@ impl InputArgs {
 }
 
 impl Input {
-    /// Prints why files could not be read, and gives the exit status that follows from it.
-    pub fn report_failures(&self) -> ExitCode {
-        self.failures.iter().for_each(|(_, error)| tracing::error!("{error}"));
-        if self.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-    }
-
     fn is_empty(&self) -> bool {
         self.problems.is_empty() && self.failures.is_empty()
     }

@@ -1,170 +1,242 @@
-//! `premisa prove`: proves problem files, a library, or conjectures from standard input.
+//! `premisa prove`: proves problem files, a library, or a stream of conjectures about a library.
 
-mod answers;
-
-use std::io::Write;
+use std::fmt;
+use std::io::BufRead;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
-use premisa_proof::{Status, status_line};
-use premisa_scheduler::{Agenda, Session, Stop, Terms};
-use premisa_tptp::ProblemId;
+use anyhow::ensure;
+use premisa_proof::Status;
+use premisa_scheduler::ledger::Summary;
+use premisa_scheduler::{Event, Session, Stop, Terms};
+use premisa_tptp::{ProblemId, Theory};
+use tokio::time::Instant;
 
-use crate::budget::{default_cpu, parse_time, show_default_budget};
-use crate::drive::{announce, block_on, cut_short, enter, finish, print, work_through};
-use crate::input::{Input, InputArgs};
-use crate::progress::Progress;
-use crate::run::{DEFAULT_OUT, RunArgs};
+use crate::input::{Input, InputOptions};
+use crate::observer::{Answer, Observer};
+use crate::options::{DEFAULT_OUT, RunOptions, default_cpu, parse_time, show_default_budget};
+use crate::queries::{ORIGIN, Queries};
+use crate::run::{block_on, enter, finish, interruptibly, search};
 
-/// The exit status of `--fail-on-lost`.
-const LOST: u8 = 3;
+/// The time for each query, unless `--problem-wall` gives another.
+const QUERY_WALL: Duration = Duration::from_secs(10);
 
-/// Prove as many theorems as the budget allows, learning from each proof
-///
-/// The same command again continues the work. With one problem file, premisa acts as a prover does: it prints the
-/// SZS status and the proof, and writes no files unless --out is given.
-#[derive(clap::Args)]
-#[command(after_help = "Examples:\n  premisa prove problems/examples --cpu 30\n  \
-                        premisa prove --library problems/library.p --wall 8h --out nightly\n  \
-                        premisa prove problems/examples/grandparent.p")]
-pub struct Args {
+/// What to prove, and how.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Options {
+    /// The problems and the known proofs
     #[command(flatten)]
-    input: InputArgs,
+    pub input: InputOptions,
     /// The folder for results, proofs and the store [default: premisa-out]
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
+    /// The budget and the provers
     #[command(flatten)]
-    run: RunArgs,
-    /// The time for each problem. Unless problems are taken in order, it is that of its attempts together
+    pub run: RunOptions,
+    /// The time for each problem. Unless problems are taken in order, it is the sum of its attempts' times
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    problem_wall: Option<Duration>,
+    pub problem_wall: Option<Duration>,
     /// Take the problems in library order, or that of --problems, and never return to one
     #[arg(long)]
-    ordered: bool,
+    pub ordered: bool,
     /// Only check the stored results against today's input, and write them out
-    #[arg(long, conflicts_with = "stdin")]
-    recheck: bool,
-    /// Answer conjectures from standard input one after another, as if each followed the library
-    #[arg(long, requires = "library", conflicts_with_all = ["goals", "only", "out"])]
-    stdin: bool,
-    /// Exit with status 3 if a proof of the last run has fallen and was not repaired
     #[arg(long)]
-    fail_on_lost: bool,
-    /// Show no progress, only warnings and the summary
-    #[arg(long, short)]
-    quiet: bool,
+    pub recheck: bool,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    block_on(prove(args))
-}
-
-/// What is asked, and so what is printed.
-#[derive(Clone, Copy, PartialEq)]
-enum Mode {
-    /// One problem file, which gets a prover's answer.
-    Single,
-    /// Conjectures from standard input, each of which does.
-    Queries,
-    /// Anything else, which gets a summary.
-    Many,
-}
-
-impl Args {
-    fn mode(&self) -> Mode {
-        match &self.input.inputs[..] {
-            _ if self.stdin => Mode::Queries,
-            [path] if self.input.problems.is_none() && !path.is_dir() => Mode::Single,
-            _ => Mode::Many,
-        }
+impl Options {
+    /// Whether the input is one problem file. Its answer goes to the observer, and no folder is written unless
+    /// `out` names one.
+    pub fn is_single(&self) -> bool {
+        self.input.problems.is_none() && matches!(&self.input.inputs[..], [path] if !path.is_dir())
     }
 }
 
-async fn prove(args: Args) -> anyhow::Result<ExitCode> {
-    let mode = args.mode();
-    let out = args.out.clone().or((mode == Mode::Many).then(|| DEFAULT_OUT.into()));
-    let mut preparation = match args.recheck && mode == Mode::Many {
-        true => args.run.prepare_without_provers(out.clone())?,
-        false => args.run.prepare(out.clone())?,
+/// What a run achieved. Displayed, it gives the time used, why the run stopped, and where the report is.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The counts and times, as in `summary.json`.
+    pub summary: Summary,
+    /// The report, if the run has an output folder.
+    pub report: Option<PathBuf>,
+    /// Whether some input could not be read, or a prover was broken. The causes have been logged.
+    pub had_errors: bool,
+}
+
+/// Proves as many of the problems as the budget allows.
+pub fn run(options: &Options, observer: &mut dyn Observer) -> anyhow::Result<Outcome> {
+    let is_single = options.is_single();
+    let out = options.out.clone().or((!is_single).then(|| DEFAULT_OUT.into()));
+    let mut preparation = match options.recheck && !is_single {
+        true => options.run.prepare_without_provers(out.clone())?,
+        false => options.run.prepare(out.clone())?,
     };
-    preparation.config.search.ordered |= args.ordered;
-    let input = args.input.load()?;
-    let mut exit = input.report_failures();
-    let Input { theory, mut problems, failures, proofs } = input;
+    preparation.config.search.ordered |= options.ordered;
+    let Input { theory, problems, failures, proofs } = options.input.load()?;
     // A library that was cut short must not wipe out the last run's results.
-    anyhow::ensure!(
-        args.stdin || !problems.is_empty() || !failures.is_empty(),
+    ensure!(
+        !problems.is_empty() || !failures.is_empty(),
         "the library has no theorem, lemma, corollary or conjecture to prove"
     );
-    if let (Mode::Single, &[problem]) = (mode, &problems[..])
-        && theory.goals(problem).is_empty()
-        && theory.premises(problem).any(|unit| theory.unit(unit).role.is_claim())
-    {
+    if is_single && problems.iter().any(|&problem| looks_like_library(&theory, problem)) {
         tracing::warn!(
             "the file has no conjecture, so it is refuted whole. To prove its theorems, use --library"
         );
     }
-    if args.stdin {
-        problems.clear();
-    } else if (args.run.cpu, args.run.wall, args.problem_wall) == (None, None, None) {
-        let cpu = default_cpu(problems.len());
-        preparation.budget.cpu = Some(cpu);
-        if !args.recheck {
+    if (options.run.cpu, options.run.wall, options.problem_wall) == (None, None, None) {
+        let cpu = *preparation.budget.cpu.insert(default_cpu(problems.len()));
+        if !options.recheck {
             show_default_budget(cpu);
         }
     }
-    let mut session = args.run.start(preparation, theory, args.input.record()).await?;
-    for (name, error) in &failures {
-        session.ledger_mut().enter_error(name, Status::InputError, &error.to_string());
-    }
-    let work = async {
-        enter(&mut session, &problems, &proofs)?;
-        match mode {
-            Mode::Queries => {
-                answers::answer_queries(&mut session, args.problem_wall, &mut exit).await
+    block_on(async {
+        let mut session = options.run.start(preparation, theory, options.input.record()).await?;
+        for (name, error) in &failures {
+            session.ledger_mut().enter_error(name, Status::InputError, &error.to_string());
+        }
+        let stop = interruptibly(observer, async |observer| {
+            enter(&mut session, &problems, &proofs)?;
+            if options.input.library.is_some() {
+                session.plan_refutations();
             }
-            _ => work_on(&mut session, &problems, &args).await,
+            if !options.recheck {
+                let wall = options.problem_wall;
+                return search(&mut session, &problems, wall, is_single, observer).await;
+            }
+            // A single problem is answered when the session ends it.
+            for &problem in problems.iter().filter(|_| is_single) {
+                session.activate(problem, Terms::default())?;
+            }
+            Ok(Stop::Rechecked)
+        });
+        let stop = stop.await;
+        let mut outcome = conclude(&mut session, stop, !failures.is_empty()).await?;
+        let store = options.run.store.as_deref();
+        outcome.report = out.map(|out| crate::report::write_after_run(&out, store)).transpose()?;
+        if is_single {
+            answer_remaining(&mut session, observer)?;
+            for (name, _) in &failures {
+                observer.answer(&Answer::without_proof(Status::InputError, name))?;
+            }
         }
-    };
-    let stop = cut_short(work).await;
-    let (stop, closing) = finish(&mut session, stop).await?;
-    if closing.usage.attempts == 0 && matches!(stop, Stop::Cpu | Stop::Wall) {
-        tracing::warn!("the budget was used up before the first attempt");
-    }
-    out.map(|out| crate::report::write(&out, args.run.store.as_deref())).transpose()?;
-    if mode == Mode::Many {
-        writeln!(std::io::stdout(), "{}", closing.summary)?;
-    } else {
-        session.take_events().try_for_each(|event| announce(&session, &event))?;
-        failures.iter().try_for_each(|(name, _)| print(&status_line(Status::InputError, name)))?;
-    }
-    Ok(match () {
-        () if closing.had_errors => ExitCode::FAILURE,
-        () if exit == ExitCode::SUCCESS && args.fail_on_lost && closing.summary.lost > 0 => {
-            LOST.into()
-        }
-        () => exit,
+        Ok(outcome)
     })
 }
 
-async fn work_on(
+/// Answers the conjectures in `queries` one after another, each as if it followed the library.
+pub fn answer_queries(
+    options: &Options,
+    queries: impl BufRead + Send + 'static,
+    observer: &mut dyn Observer,
+) -> anyhow::Result<Outcome> {
+    let preparation = options.run.prepare(None)?;
+    let Input { theory, proofs, .. } = options.input.load()?;
+    let (wall, mut had_errors) = (options.problem_wall.unwrap_or(QUERY_WALL), false);
+    block_on(async {
+        let mut session = options.run.start(preparation, theory, options.input.record()).await?;
+        let stop = interruptibly(observer, async |observer| {
+            enter(&mut session, &[], &proofs)?;
+            take_queries(&mut session, queries, wall, &mut had_errors, observer).await
+        });
+        let stop = stop.await;
+        let outcome = conclude(&mut session, stop, had_errors).await?;
+        answer_remaining(&mut session, observer)?;
+        Ok(outcome)
+    })
+}
+
+/// Whether the problem has theorems but no conjecture, as a library has.
+fn looks_like_library(theory: &Theory, problem: ProblemId) -> bool {
+    theory.goals(problem).is_empty()
+        && theory.premises(problem).any(|unit| theory.unit(unit).role.is_claim())
+}
+
+/// Answers each query before it takes the next. One that cannot be read sets `had_errors`.
+async fn take_queries(
     session: &mut Session,
-    problems: &[ProblemId],
-    args: &Args,
+    reader: impl BufRead + Send + 'static,
+    wall: Duration,
+    had_errors: &mut bool,
+    observer: &mut dyn Observer,
 ) -> anyhow::Result<Stop> {
-    let is_single = args.mode() == Mode::Single;
-    if args.input.library.is_some() {
-        session.plan_refutations();
-    }
-    if args.recheck {
-        // A single problem is announced when the session ends it.
-        for &problem in problems.iter().filter(|_| is_single) {
-            session.activate(problem, Terms::default())?;
+    let (sender, mut queries) = tokio::sync::mpsc::channel(1);
+    std::thread::spawn(move || {
+        Queries::new(reader).try_for_each(|it| sender.blocking_send(it).ok())
+    });
+    let (mut is_busy, mut is_idle) = (false, true);
+    loop {
+        tokio::select! {
+            query = queries.recv(), if !is_busy => {
+                let Some(query) = query else { return Ok(Stop::Done) };
+                match session.theory_mut().load_query(ORIGIN.as_ref(), &query?) {
+                    Ok(problem) => {
+                        let deadline = Some(Instant::now() + wall);
+                        session.activate(problem, Terms { deadline, ..Terms::default() })?;
+                        (is_busy, is_idle) = (true, false);
+                    }
+                    Err(error) => {
+                        tracing::error!("{error}");
+                        observer.answer(&Answer::without_proof(Status::InputError, ORIGIN))?;
+                        *had_errors = true;
+                    }
+                }
+            }
+            event = session.next_event(), if !is_idle => match event? {
+                Event::Stopped(stop) => return Ok(stop),
+                Event::Idle => is_idle = true,
+                Event::Ended { problem, status } => {
+                    observer.answer(&Answer::of(session, problem, status))?;
+                    is_busy = false;
+                }
+                Event::Started(_) | Event::Tick => {}
+            },
         }
-        return Ok(Stop::Rechecked);
     }
-    let agenda = Agenda::new(session, args.problem_wall);
-    let progress = Progress::new(session, problems.len(), args.quiet);
-    work_through(session, agenda, problems, progress, is_single).await
+}
+
+async fn conclude(
+    session: &mut Session,
+    stop: anyhow::Result<Stop>,
+    had_errors: bool,
+) -> anyhow::Result<Outcome> {
+    let closing = finish(session, stop).await?;
+    let facts = &closing.summary.facts;
+    if facts.attempts == 0 && matches!(facts.stop_reason, Some(Stop::Cpu | Stop::Wall)) {
+        tracing::warn!("the budget was used up before the first attempt");
+    }
+    let had_errors = had_errors || closing.had_errors;
+    Ok(Outcome { summary: closing.summary, report: None, had_errors })
+}
+
+/// Answers the problems that were still active when the run stopped.
+fn answer_remaining(session: &mut Session, observer: &mut dyn Observer) -> std::io::Result<()> {
+    session.take_events().try_for_each(|event| match event {
+        Event::Ended { problem, status } => observer.answer(&Answer::of(session, problem, status)),
+        _ => Ok(()),
+    })
+}
+
+/// Why a run stopped, as a clause that follows "because".
+pub(crate) fn reason(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Done => "nothing was left to try",
+        Stop::Rechecked => "only a recheck was asked for",
+        Stop::Cpu => "the CPU budget was used up",
+        Stop::Wall => "the wall-clock budget was used up",
+        Stop::Interrupted => "it was interrupted",
+        Stop::Failed => "an error occurred",
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let facts = &self.summary.facts;
+        let (cpu, wall) = (facts.cpu_seconds, facts.wall_seconds);
+        write!(out, "The run took {cpu:.1} s of CPU time in {wall:.1} s")?;
+        if let Some(stop) = facts.stop_reason {
+            write!(out, ", and stopped because {}", reason(stop))?;
+        }
+        write!(out, ".")?;
+        self.report.iter().try_for_each(|path| write!(out, "\nReport: {}", path.display()))
+    }
 }

@@ -5,36 +5,28 @@ mod effort;
 mod page;
 mod problems;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::ensure;
 use askama::Template;
-use premisa_scheduler::ledger::{STORE, SUMMARY, Snapshot, Summary, replace_file_with};
+use premisa_scheduler::ledger::{
+    ProblemResult, STORE, SUMMARY, Snapshot, Summary, replace_file_with,
+};
 
 use self::page::Page;
-use crate::run::DEFAULT_OUT;
+use crate::options::DEFAULT_OUT;
 
-pub const REPORT: &str = "report.html";
-
-/// Write DIR/report.html from the store, also while a run is going on, and print its path
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  premisa report nightly")]
-pub struct Args {
-    #[command(flatten)]
-    source: Source,
-}
+pub(crate) const REPORT: &str = "report.html";
 
 /// Where a run left its results.
-#[derive(clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct Source {
     /// The output folder of a run [default: premisa-out]
     #[arg(value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// The store, if the run was given one
     #[arg(long, value_name = "FILE")]
-    store: Option<PathBuf>,
+    pub store: Option<PathBuf>,
 }
 
 impl Source {
@@ -42,7 +34,12 @@ impl Source {
         self.out.as_deref().unwrap_or(DEFAULT_OUT.as_ref())
     }
 
-    pub fn snapshot(&self) -> anyhow::Result<Snapshot> {
+    /// The latest run's result for each problem, as in `results.jsonl`.
+    pub fn results(&self) -> anyhow::Result<Vec<ProblemResult>> {
+        Ok(self.snapshot()?.problems.into_iter().map(|(record, _)| record.result).collect())
+    }
+
+    pub(crate) fn snapshot(&self) -> anyhow::Result<Snapshot> {
         let store = self.store.clone().unwrap_or_else(|| self.out().join(STORE));
         ensure!(
             store.is_file(),
@@ -71,14 +68,13 @@ impl Source {
     }
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    // This holds no lock, so its draft must be its own.
-    let path = args.source.write_report(&format!(".draft-{}", std::process::id()))?;
-    writeln!(std::io::stdout(), "{}", path.display())?;
-    Ok(ExitCode::SUCCESS)
+/// Writes the report from the store, also while a run is going on, and returns its path.
+pub fn run(source: &Source) -> anyhow::Result<PathBuf> {
+    // No lock is held, so the temporary file needs a name that no other process uses.
+    source.write_report(&format!(".draft-{}", std::process::id()))
 }
 
 /// Writes the report of a run that has published its results, and still holds its folder.
-pub fn write(out: &Path, store: Option<&Path>) -> anyhow::Result<PathBuf> {
+pub(crate) fn write_after_run(out: &Path, store: Option<&Path>) -> anyhow::Result<PathBuf> {
     Source { out: Some(out.to_owned()), store: store.map(Path::to_owned) }.write_report(".draft")
 }

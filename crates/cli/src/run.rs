@@ -1,41 +1,56 @@
-//! The options of the commands that run provers, and the session that they make.
+//! The stages of a run that `prove`, `tune` and `ltb` share: prepare, start, enter what is known, search, finish.
 
-use std::num::NonZeroUsize;
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::ensure;
-use premisa_learner::RankerName;
-use premisa_provers::{Pool, Portfolio, PortfolioError, WorkerCommand};
+use anyhow::{Context, ensure};
+use premisa_provers::{Pool, Portfolio, WorkerCommand};
 use premisa_scheduler::ledger::{Ledger, Location};
-use premisa_scheduler::{Budget, Config, Dispatcher, Session};
-use premisa_tptp::Theory;
+use premisa_scheduler::{Agenda, Budget, Closing, Config, Dispatcher, Event, Session, Stop};
+use premisa_tptp::{KnownProof, ProblemId, Theory};
 use tokio::time::Instant;
 
-use crate::budget::parse_time;
+use crate::observer::{Answer, Meter, Observer};
+use crate::options::{ProverOptions, RunOptions};
 
-pub const DEFAULT_OUT: &str = "premisa-out";
+/// A run rewrites its results this often, unless that would take more than a hundredth of its time.
+const PUBLISHING_PAUSE: Duration = Duration::from_secs(60);
 
-#[derive(Clone, Debug, clap::Args)]
-pub struct ProverArgs {
-    /// The provers to use, such as e,vampire [default: all that are found]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    provers: Vec<String>,
-    /// How many provers run at once [default: the number of cores]
-    #[arg(long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-    /// The memory that all provers together may use, in MiB [default: 2048 for each]
-    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..1 << 40))]
-    memory: Option<u64>,
+/// Whether this program has called [`init`].
+static CAN_BE_WORKER: AtomicBool = AtomicBool::new(false);
+
+/// Makes this program fit to run provers. Call it first in `main`, before any thread is started.
+///
+/// Provers run under workers, and a worker is the running executable, started again with the one argument `worker`.
+/// In such a process this function does the worker's job and exits. In any other it returns at once.
+pub fn init() {
+    if std::env::args_os().skip(1).eq(["worker"]) {
+        let result = crate::worker::run(crate::worker::Args {});
+        std::process::exit(result.inspect_err(|it| eprintln!("error: {it:#}")).is_err().into());
+    }
+    CAN_BE_WORKER.store(true, Ordering::Relaxed);
 }
 
-impl ProverArgs {
-    pub fn portfolio(&self, config: &Config) -> Result<Portfolio, PortfolioError> {
-        config.portfolio(&self.provers)
+/// Runs a command's work, which needs only one thread.
+pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
+}
+
+impl ProverOptions {
+    pub(crate) fn portfolio(&self, config: &Config) -> anyhow::Result<Portfolio> {
+        // Otherwise each worker would run the program's own `main`, and start further workers.
+        ensure!(CAN_BE_WORKER.load(Ordering::Relaxed), "call premisa::init() first in main");
+        Ok(config.portfolio(&self.provers)?)
     }
 
     /// Starts a worker on this machine.
-    pub async fn start(&self, portfolio: Portfolio, nice: i32) -> anyhow::Result<Dispatcher> {
+    pub(crate) async fn start(
+        &self,
+        portfolio: Portfolio,
+        nice: i32,
+    ) -> anyhow::Result<Dispatcher> {
         let slots = self.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
         Ok(self.dispatcher(portfolio, Pool::local(slots.get(), nice).await?))
     }
@@ -43,36 +58,6 @@ impl ProverArgs {
     fn dispatcher(&self, portfolio: Portfolio, pool: Pool) -> Dispatcher {
         Dispatcher::new(portfolio, pool, self.memory.map(|mebibytes| mebibytes << 20))
     }
-}
-
-#[derive(Clone, Debug, clap::Args)]
-pub struct RunArgs {
-    /// The CPU time of premisa and all its provers, such as 90, 90s, 15m or 8h
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    pub cpu: Option<Duration>,
-    /// The wall-clock time of the run
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    pub wall: Option<Duration>,
-    #[command(flatten)]
-    provers: ProverArgs,
-    /// Run provers on every CPU of the Slurm allocation that this command runs in
-    #[arg(long, conflicts_with = "jobs")]
-    pub slurm: bool,
-    /// A TOML file, or a preset: default, malarea-0.4 or malarea-0.5
-    #[arg(long, value_name = "FILE_OR_PRESET")]
-    pub config: Option<String>,
-    /// Select premises with this ranker alone
-    #[arg(long, value_name = "NAME")]
-    pub ranker: Option<RankerName>,
-    /// Fixes premisa's own choices
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
-    /// The store of results and attempts [default: store.db in the output folder]
-    #[arg(long, value_name = "FILE")]
-    pub store: Option<PathBuf>,
-    /// Run provers at a lower priority, from 0 to 19
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(i32).range(0..=19))]
-    pub nice: i32,
 }
 
 /// What a run needs before it reads its input, so that mistakes show at once.
@@ -83,12 +68,12 @@ pub struct Preparation {
     ledger: Ledger,
 }
 
-impl RunArgs {
+impl RunOptions {
     /// Reads the configuration, finds the provers and locks the output. The budget counts from here.
-    pub fn prepare(&self, out: Option<PathBuf>) -> anyhow::Result<Preparation> {
+    pub(crate) fn prepare(&self, out: Option<PathBuf>) -> anyhow::Result<Preparation> {
         let preparation = self.prepare_with(out, |config| self.provers.portfolio(config))?;
         let Preparation { portfolio, ledger, .. } = &preparation;
-        // cron's PATH is short, and a run that quietly lacks a prover wastes the night.
+        // Under cron, PATH is short. A run that went on without one of its provers would waste the night.
         for name in ledger.previous_provers().iter().filter(|_| self.provers.provers.is_empty()) {
             ensure!(
                 portfolio.backends().any(|(_, prover)| prover.name() == name),
@@ -100,14 +85,17 @@ impl RunArgs {
     }
 
     /// The same for a run that will start no prover.
-    pub fn prepare_without_provers(&self, out: Option<PathBuf>) -> anyhow::Result<Preparation> {
+    pub(crate) fn prepare_without_provers(
+        &self,
+        out: Option<PathBuf>,
+    ) -> anyhow::Result<Preparation> {
         self.prepare_with(out, |_| Ok(Portfolio::default()))
     }
 
     fn prepare_with(
         &self,
         out: Option<PathBuf>,
-        find: impl FnOnce(&Config) -> Result<Portfolio, PortfolioError>,
+        find: impl FnOnce(&Config) -> anyhow::Result<Portfolio>,
     ) -> anyhow::Result<Preparation> {
         let budget = Budget { start: Instant::now(), cpu: self.cpu, wall: self.wall };
         let mut config = Config::load(self.config.as_deref())?;
@@ -119,7 +107,7 @@ impl RunArgs {
     }
 
     /// Starts the workers and the session. `input` says how to read the input again.
-    pub async fn start(
+    pub(crate) async fn start(
         &self,
         preparation: Preparation,
         theory: Theory,
@@ -137,4 +125,74 @@ impl RunArgs {
         session.set_input(input);
         Ok(session)
     }
+}
+
+/// Tells the session what is known: the stored results, also of a library's other goals, and the known proofs.
+pub fn enter(
+    session: &mut Session,
+    problems: &[ProblemId],
+    proofs: &[KnownProof],
+) -> anyhow::Result<()> {
+    let wanted: HashSet<_> = problems.iter().collect();
+    for problem in session.theory().problems() {
+        if session.theory().is_in_library(problem) && wanted.contains(&problem) {
+            session.enter(problem)?;
+        } else if !wanted.contains(&problem) {
+            session.recall(problem)?;
+        }
+    }
+    problems.iter().try_for_each(|&problem| session.enter(problem))?;
+    proofs.iter().for_each(|proof| session.teach(proof));
+    Ok(())
+}
+
+/// Searches until the run stops. With `is_single`, the first problem to end is answered and ends the search.
+pub async fn search(
+    session: &mut Session,
+    problems: &[ProblemId],
+    problem_wall: Option<Duration>,
+    is_single: bool,
+    observer: &mut dyn Observer,
+) -> anyhow::Result<Stop> {
+    let mut agenda = Agenda::new(session, problem_wall);
+    agenda.extend(problems.iter().copied());
+    let mut meter = Meter::new(problems.len(), session.solved());
+    let mut next_publishing = Instant::now();
+    loop {
+        match agenda.next_event(session).await? {
+            Event::Idle => return Ok(Stop::Done),
+            Event::Stopped(stop) => return Ok(stop),
+            Event::Tick => observer.progress(&meter.read(session, session.solved())),
+            // Minimisation might still shorten the proof, but the caller is waiting for the answer.
+            Event::Ended { problem, status } if is_single => {
+                observer.answer(&Answer::of(session, problem, status))?;
+                return Ok(Stop::Done);
+            }
+            Event::Ended { .. } => meter.ended += 1,
+            Event::Started(_) => {}
+        }
+        let now = Instant::now();
+        if now >= next_publishing {
+            session.publish(None)?;
+            next_publishing = now + PUBLISHING_PAUSE.max(now.elapsed() * 100);
+        }
+    }
+}
+
+/// Does the work until it ends or the observer interrupts it.
+pub async fn interruptibly(
+    observer: &mut dyn Observer,
+    work: impl AsyncFnOnce(&mut dyn Observer) -> anyhow::Result<Stop>,
+) -> anyhow::Result<Stop> {
+    let interruption = observer.interruption().context("cannot listen for signals")?;
+    tokio::select! {
+        stop = work(observer) => stop,
+        () = interruption => Ok(Stop::Interrupted),
+    }
+}
+
+/// Ends the provers and writes the results so far, also after an error. If both fail, the work's error is returned.
+pub async fn finish(session: &mut Session, stop: anyhow::Result<Stop>) -> anyhow::Result<Closing> {
+    let closing = session.finish(*stop.as_ref().unwrap_or(&Stop::Failed)).await;
+    stop.and(closing.map_err(Into::into))
 }

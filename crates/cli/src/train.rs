@@ -1,10 +1,9 @@
 //! `premisa train`: trains the trees of the default ranker.
 
 use std::collections::HashSet;
-use std::io::Write;
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use premisa_learner::reranker::{Check, Model, check, train};
@@ -12,36 +11,32 @@ use premisa_learner::{Config, Learner};
 use premisa_tptp::{ContentHash, FormulaId};
 
 use crate::goals::GoalList;
-use crate::input::{Input, InputArgs};
+use crate::input::{Input, InputOptions};
 
-/// Train a model for the default ranker on libraries with known proofs
-#[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  premisa train --data problems/library.p problems/library.deps \\\n    --rehearsals 1000 --out my.model\n\n\
-                        To use the model, set `model = \"my.model\"` in the [learner] table of a configuration."
-)]
-pub struct Args {
+/// What to train on.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Options {
     /// An ordered library file or a folder of problems, and its known proofs. Repeatable
     #[arg(long, required = true, num_args = 2, value_names = ["LIBRARY", "PROOFS"])]
-    data: Vec<PathBuf>,
+    pub data: Vec<PathBuf>,
     /// Train only on the proofs of the goals named in this file, one a line
     #[arg(long, value_name = "FILE")]
-    goals: Option<PathBuf>,
+    pub goals: Option<PathBuf>,
     /// Leave out the goals named in this file, and all that equal them in content
     #[arg(long, value_name = "FILE")]
-    exclude: Option<PathBuf>,
+    pub exclude: Option<PathBuf>,
     /// Leave out the goals named in this file too, and then score the model on them
     #[arg(long, value_name = "FILE")]
-    check: Option<PathBuf>,
-    /// How many goals to rehearse for each stage. Time and memory grow in proportion
+    pub check: Option<PathBuf>,
+    /// How many training queries to make for each stage. Time and memory grow in proportion
     #[arg(long, value_name = "N", default_value = "40000")]
-    rehearsals: NonZeroUsize,
+    pub rehearsals: NonZeroUsize,
     /// The seed of all random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    pub seed: u64,
     /// Where to write the model
     #[arg(long, value_name = "FILE")]
-    out: PathBuf,
+    pub out: PathBuf,
 }
 
 /// The contents of the formulas that a file names in any of the inputs, if it was given.
@@ -56,27 +51,36 @@ fn named_in(path: Option<&Path>, inputs: &[Input]) -> anyhow::Result<Option<Hash
     Ok(Some(contents))
 }
 
+/// How a model ranks for one library's held-out goals. Displayed, it is a table.
+pub struct Scores {
+    /// The library.
+    pub library: PathBuf,
+    /// A row for each scenario.
+    pub rows: Vec<Check>,
+}
+
 struct Library<'a> {
     path: &'a Path,
     learner: Learner,
     held_out: Vec<(FormulaId, Vec<FormulaId>)>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+/// Trains a model and writes it. Returns its scores on each library that has held-out goals.
+pub fn run(options: &Options) -> anyhow::Result<Vec<Scores>> {
     // A folder that cannot be written should fail before the training, not after it.
-    tempfile::tempfile_in(std::path::absolute(&args.out)?.with_file_name(""))
-        .with_context(|| format!("cannot write {}", args.out.display()))?;
-    let data = args.data.as_chunks().0;
+    tempfile::tempfile_in(std::path::absolute(&options.out)?.with_file_name(""))
+        .with_context(|| format!("cannot write {}", options.out.display()))?;
+    let data = options.data.as_chunks().0;
     let inputs: Vec<Input> =
         data.iter().map(|[path, proofs]| load(path, proofs)).collect::<Result<_, _>>()?;
-    let wanted = named_in(args.goals.as_deref(), &inputs)?;
-    let excluded = named_in(args.exclude.as_deref(), &inputs)?.unwrap_or_default();
-    let checked = named_in(args.check.as_deref(), &inputs)?.unwrap_or_default();
+    let wanted = named_in(options.goals.as_deref(), &inputs)?;
+    let excluded = named_in(options.exclude.as_deref(), &inputs)?.unwrap_or_default();
+    let checked = named_in(options.check.as_deref(), &inputs)?.unwrap_or_default();
     let mut libraries = Vec::new();
     for ([path, _], input) in data.iter().zip(inputs) {
         let mut library = Library {
             path,
-            learner: Learner::new(Config::default(), args.seed),
+            learner: Learner::new(Config::default(), options.seed),
             held_out: Vec::new(),
         };
         library.learner.sync(&input.theory);
@@ -96,66 +100,55 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         libraries.push(library);
     }
     let can_check = libraries.iter().any(|library| !library.held_out.is_empty());
-    ensure!(can_check || args.check.is_none(), "--check names no goal with a known proof");
+    ensure!(can_check || options.check.is_none(), "--check names no goal with a known proof");
 
     let knowledge: Vec<_> = libraries.iter().map(|library| library.learner.knowledge()).collect();
     tracing::info!(
-        "Rehearsing {} goals for each stage. The default number takes minutes.",
-        args.rehearsals
+        "Making {} training queries for each stage. The default number takes minutes.",
+        options.rehearsals
     );
-    let model = train(&knowledge, args.rehearsals.get(), args.seed)?;
-    std::fs::write(&args.out, model.to_bytes())
-        .with_context(|| format!("cannot write {}", args.out.display()))?;
-    for library in libraries.into_iter().filter(|library| !library.held_out.is_empty()) {
-        print_check(&model, library)?;
-    }
-    Ok(ExitCode::SUCCESS)
+    let model = train(&knowledge, options.rehearsals.get(), options.seed)?;
+    std::fs::write(&options.out, model.to_bytes())
+        .with_context(|| format!("cannot write {}", options.out.display()))?;
+    libraries.retain(|library| !library.held_out.is_empty());
+    libraries.into_iter().map(|library| library.score(&model)).collect()
 }
 
 fn load(path: &Path, proofs: &Path) -> anyhow::Result<Input> {
-    let mut args = InputArgs { proofs: vec![proofs.into()], ..InputArgs::default() };
+    let mut options = InputOptions { proofs: vec![proofs.into()], ..InputOptions::default() };
     if path.is_dir() {
-        args.inputs.push(path.into());
+        options.inputs.push(path.into());
     } else {
-        args.library = Some(path.into());
+        options.library = Some(path.into());
     }
-    let input = args.load()?;
-    ensure!(
-        input.report_failures() == ExitCode::SUCCESS,
-        "{}: not all of it can be read",
-        path.display()
-    );
+    let input = options.load()?;
+    ensure!(input.failures.is_empty(), "{}: not all of it can be read", path.display());
     Ok(input)
 }
 
-fn print_check(
-    model: &Model,
-    Library { path, mut learner, held_out }: Library,
-) -> anyhow::Result<()> {
-    for (goal, premises) in &held_out {
-        learner.learn(*goal, premises);
+impl Library<'_> {
+    fn score(mut self, model: &Model) -> anyhow::Result<Scores> {
+        for (goal, premises) in &self.held_out {
+            self.learner.learn(*goal, premises);
+        }
+        let goals: HashSet<FormulaId> = self.held_out.into_iter().map(|(goal, _)| goal).collect();
+        let rows = check(model, self.learner.knowledge(), |goal| goals.contains(&goal))?;
+        Ok(Scores { library: self.path.into(), rows })
     }
-    let goals: HashSet<FormulaId> = held_out.into_iter().map(|(goal, _)| goal).collect();
-    writeln!(
-        std::io::stdout(),
-        "{}: goals with all their premises among the top n",
-        path.display()
-    )?;
-    writeln!(
-        std::io::stdout(),
-        "{:28} goals{}   mass",
-        "",
-        Check::CUTS.map(|cut| format!("{cut:7}")).concat()
-    )?;
-    for row in check(model, learner.knowledge(), |goal| goals.contains(&goal))? {
-        let shares = row.full_recall.map(|share| format!("{share:7.3}")).concat();
+}
+
+impl fmt::Display for Scores {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "{}: goals with all their premises among the top n", self.library.display())?;
         writeln!(
-            std::io::stdout(),
-            "{:28}{:6}{shares}{:7.2}",
-            row.regime,
-            row.goals,
-            row.mass_ratio
+            out,
+            "{:28} goals{}   mass",
+            "",
+            Check::CUTS.map(|cut| format!("{cut:7}")).concat()
         )?;
+        self.rows.iter().try_for_each(|row| {
+            let shares = row.full_recall.map(|share| format!("{share:7.3}")).concat();
+            writeln!(out, "{:28}{:6}{shares}{:7.2}", row.regime, row.goals, row.mass_ratio)
+        })
     }
-    Ok(())
 }

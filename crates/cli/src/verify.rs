@@ -12,9 +12,9 @@ use premisa_scheduler::Config;
 
 use self::files::{Audit, Claim};
 use self::reprove::{Finding, Reprover, Tallies, Tally};
-use crate::budget::parse_time;
-use crate::drive::block_on;
-use crate::run::{DEFAULT_OUT, ProverArgs};
+use crate::options::parse_time;
+use crate::options::{DEFAULT_OUT, ProverOptions};
+use crate::run::block_on;
 
 /// The exit status when no proof is wrong, but some are not confirmed. 2 is that of a usage error.
 const UNCONFIRMED: u8 = 3;
@@ -42,12 +42,13 @@ pub struct Args {
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_time)]
     limit: Duration,
     #[command(flatten)]
-    provers: ProverArgs,
+    provers: ProverOptions,
     /// A configuration that defines provers or strategies
     #[arg(long, value_name = "FILE_OR_PRESET")]
     config: Option<String>,
 }
 
+/// Checks the proofs, and prints what it finds.
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = Config::load(args.config.as_deref())?;
     let Audit { theory, sound, wrong } = Audit::of(&args.out, args.library.as_deref())?;

@@ -11,6 +11,7 @@ use anyhow::{Context, ensure};
                         srun -N1 premisa worker </dev/null")]
 pub struct Args {}
 
+/// Serves until standard input closes.
 pub fn run(_: Args) -> anyhow::Result<ExitCode> {
     ensure!(!std::io::stdin().is_terminal(), "a worker is started by `premisa prove`, not by hand");
     premisa_provers::serve().context("the worker failed")?;

@@ -26,11 +26,13 @@ pub struct Experiment<'a> {
 
 /// A ranker's scores. All measurements of an experiment have the same goals in the same order.
 pub struct Measurement {
+    /// The ranker.
     pub ranker: RankerName,
     /// The scores of each split that has any.
     pub splits: Vec<Vec<Score>>,
     /// Each scored problem, with the kept premises.
     pub selections: Vec<(ProblemId, Vec<FormulaId>)>,
+    /// What a prover made of these premises, if one was asked.
     pub proved: Option<Proved>,
 }
 
@@ -38,7 +40,9 @@ pub struct Measurement {
 pub struct Proved {
     /// The strategy and its limit.
     pub method: String,
+    /// The number at each premise count.
     pub by_count: Vec<usize>,
+    /// The number that at least one premise count proved.
     pub at_any_count: usize,
 }
 
@@ -105,6 +109,7 @@ fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 }
 
 impl Measurement {
+    /// How many goals were scored.
     pub fn goal_count(&self) -> usize {
         self.selections.len()
     }
@@ -133,6 +138,7 @@ impl Measurement {
         }
     }
 
+    /// The p-value of Wilcoxon's signed-rank test on the two rankers' AUCs.
     pub fn p_value(&self, other: &Self) -> f64 {
         wilcoxon(&self.aucs(), &other.aucs())
     }

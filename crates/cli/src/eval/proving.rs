@@ -9,35 +9,37 @@ use premisa_scheduler::{Config, Job, Languages, Trials};
 use premisa_tptp::{ProblemId, Theory};
 
 use super::measurement::{Measurement, Proved};
-use crate::budget::parse_time;
-use crate::drive::block_on;
-use crate::run::ProverArgs;
+use crate::options::ProverOptions;
+use crate::options::parse_time;
+use crate::run::block_on;
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Proving", mut_group("ProverArgs", |group| group.requires("prove")))]
-pub struct ProvingArgs {
+/// The options of `eval --prove`.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Proving", mut_group("ProverOptions", |group| group.requires("prove")))]
+pub struct ProvingOptions {
     /// Also count the goals that a prover proves from each ranker's best premises, at each count of --at
     #[arg(long)]
     pub prove: bool,
     /// The CPU limit of each attempt
     #[arg(long, value_name = "TIME", default_value = "200ms", value_parser = parse_time, requires = "prove")]
-    limit: Duration,
+    pub limit: Duration,
+    /// The provers
     #[command(flatten)]
-    provers: ProverArgs,
+    pub provers: ProverOptions,
     /// The strategy of every attempt, such as e-automatic [default: the first one configured]
     #[arg(long, value_name = "NAME", requires = "prove")]
-    strategy: Option<String>,
+    pub strategy: Option<String>,
 }
 
 /// A strategy on a prover that has been found.
 pub struct Judge<'a> {
-    args: &'a ProvingArgs,
+    options: &'a ProvingOptions,
     portfolio: Portfolio,
     tool: StrategyId,
 }
 
-impl ProvingArgs {
-    pub fn judge(
+impl ProvingOptions {
+    pub(super) fn judge(
         &self,
         config: &Config,
         theory: &Theory,
@@ -58,7 +60,7 @@ impl ProvingArgs {
                 premisa_scheduler::suggestion(wanted, names.iter().copied())
             )
         })?;
-        Ok(Judge { args: self, portfolio, tool: tools[place] })
+        Ok(Judge { options: self, portfolio, tool: tools[place] })
     }
 }
 
@@ -70,17 +72,17 @@ impl Judge<'_> {
         measurements: &mut [Measurement],
         counts: &[usize],
     ) -> anyhow::Result<()> {
-        let Self { args, portfolio, tool } = self;
+        let Self { options, portfolio, tool } = self;
         let method =
-            format!("{} for {}", portfolio.name(tool), humantime::format_duration(args.limit));
+            format!("{} for {}", portfolio.name(tool), humantime::format_duration(options.limit));
         block_on(async {
-            let mut dispatcher = args.provers.start(portfolio.unversioned(), 0).await?;
+            let mut dispatcher = options.provers.start(portfolio.unversioned(), 0).await?;
             let mut cache = Ledger::default();
             let mut trials = Trials::new(theory, &mut dispatcher, &mut cache);
             let outcome = async {
                 for measurement in measurements {
                     measurement.proved = Some(
-                        try_counts(&mut trials, measurement, counts, tool, args.limit, &method)
+                        try_counts(&mut trials, measurement, counts, tool, options.limit, &method)
                             .await?,
                     );
                 }

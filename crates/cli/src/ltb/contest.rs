@@ -10,12 +10,13 @@ use premisa_scheduler::{Event, Session, Stop, Terms};
 use premisa_tptp::{Batch, ProblemId, Variant};
 use tokio::time::Instant;
 
+use super::Outcome;
 use super::limits::Allowance;
 use super::protocol::{Delivery, Protocol, Solution};
 use super::tasks::Tasks;
 use super::training::{Training, carried_over};
 use crate::listing::listing;
-use crate::progress::Progress;
+use crate::observer::{Meter, Observer};
 
 /// The share of a batch's time that reading its training data may take.
 const TRAINING_SHARE: f64 = 0.2;
@@ -32,6 +33,7 @@ pub struct Contest {
     tasks: Tasks,
     training: Training,
     protocol: Protocol,
+    meter: Meter,
     /// The problems that the session is working on: the task and variant of each, and whether it has started.
     active: HashMap<ProblemId, (usize, Variant, bool)>,
     unstarted: usize,
@@ -41,11 +43,12 @@ pub struct Contest {
 }
 
 impl Contest {
-    pub fn new(tasks: Tasks, training: Training, keeps_books: bool) -> Self {
+    pub fn new(tasks: Tasks, training: Training, protocol: Protocol) -> Self {
         Self {
+            meter: Meter::new(tasks.all.len(), 0),
             tasks,
             training,
-            protocol: Protocol::new(keeps_books),
+            protocol,
             active: HashMap::new(),
             unstarted: 0,
             cpu_limit: None,
@@ -59,7 +62,7 @@ impl Contest {
         session: &mut Session,
         rules: Rules<'_>,
         allowance: Allowance,
-        is_quiet: bool,
+        observer: &mut dyn Observer,
     ) -> anyhow::Result<Stop> {
         let Rules { batch, .. } = rules;
         session.set_budget(allowance.budget);
@@ -76,12 +79,11 @@ impl Contest {
                 [session.wall_left(), session.cpu_left(), for_all].into_iter().flatten().min();
             self.training.read(path, time.unwrap_or_default().mul_f64(TRAINING_SHARE)).await;
         }
-        let mut progress = Progress::new(session, self.tasks.all.len(), is_quiet);
         // A limit for each problem is on the time between its lines, so then it gets all cores to itself.
         let stop = if rules.is_ordered || batch.problem_limit.is_some() {
-            self.run_in_turn(session, rules, allowance.cutoff, &mut progress).await?
+            self.run_in_turn(session, rules, allowance.cutoff, observer).await?
         } else {
-            self.run_together(session, rules, &mut progress).await?
+            self.run_together(session, rules, observer).await?
         };
         self.close(session)?;
         Ok(stop)
@@ -99,8 +101,8 @@ impl Contest {
     }
 
     /// Does what is due four times a second.
-    fn tick(&mut self, session: &Session, progress: &mut Progress) -> anyhow::Result<()> {
-        progress.show_count(session, self.tasks.delivered());
+    fn tick(&mut self, session: &Session, observer: &mut dyn Observer) -> anyhow::Result<()> {
+        observer.progress(&self.meter.read(session, self.tasks.delivered()));
         self.watch_cpu(session);
         self.deliver_again(session)
     }
@@ -120,11 +122,10 @@ impl Contest {
         Ok(self.protocol.time_out()?)
     }
 
-    /// Prints the summary. Returns whether all input could be read and all solutions written.
-    pub fn conclude(&self) -> bool {
+    pub fn conclude(&self, had_errors: bool) -> Outcome {
         self.training.warn_of_unmatched();
-        tracing::info!("Solved {} of {}.", self.tasks.delivered(), self.tasks.all.len());
-        !self.protocol.has_failed()
+        let had_errors = had_errors || self.protocol.has_failed();
+        Outcome { problems: self.tasks.all.len(), solved: self.tasks.delivered(), had_errors }
     }
 
     /// Reads a variant into the theory, or reports why it cannot be.

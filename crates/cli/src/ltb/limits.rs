@@ -7,7 +7,7 @@ use premisa_scheduler::Budget;
 use premisa_tptp::{Batch, BatchFile};
 use tokio::time::Instant;
 
-use crate::budget::{default_cpu, parse_time, show_default_budget};
+use crate::options::{default_cpu, parse_time, show_default_budget};
 
 /// What is left for the batches that have not started.
 pub struct Limits {

@@ -44,8 +44,17 @@ pub struct Protocol {
     watchdog: Thread,
 }
 
-#[derive(Default)]
+/// What the competition sees of this process.
+pub struct Console {
+    /// Takes the status lines. Each write holds only whole lines, and is flushed.
+    pub out: Box<dyn Write + Send>,
+    /// Ends the process when a limit has passed while premisa was busy, for example reading a large file. Its
+    /// argument says whether the run has failed. Workers end their provers when the process is gone.
+    pub exit: fn(bool) -> !,
+}
+
 struct State {
+    console: Console,
     /// The variants that have started and not ended, with their tasks.
     open: Vec<(usize, String)>,
     /// When what is open ends. Nothing starts or is delivered after it.
@@ -55,15 +64,24 @@ struct State {
     /// The same, as this process's own CPU time.
     cpu_exit: Option<Duration>,
     /// Whether there are results to write after the last line.
-    keeps_books: bool,
+    has_output_folder: bool,
     /// The tasks whose solutions could not be written so far.
     unwritten: BTreeSet<usize>,
     has_failed: bool,
 }
 
 impl Protocol {
-    pub fn new(keeps_books: bool) -> Self {
-        let state = Arc::new(Mutex::new(State { keeps_books, ..State::default() }));
+    pub fn new(console: Console, has_output_folder: bool) -> Self {
+        let state = Arc::new(Mutex::new(State {
+            console,
+            open: Vec::new(),
+            cutoff: None,
+            exit: None,
+            cpu_exit: None,
+            has_output_folder,
+            unwritten: BTreeSet::new(),
+            has_failed: false,
+        }));
         let watched = Arc::downgrade(&state);
         Self { state, watchdog: thread::spawn(move || watch(&watched)).thread().clone() }
     }
@@ -95,17 +113,17 @@ impl Protocol {
             return Ok(());
         }
         state.open.push((task, name.to_owned()));
-        print(&status_line("Started", name))
+        state.print(&status_line("Started", name))
     }
 
     /// Ends a variant without a solution, if it has started.
     pub fn give_up(&self, task: usize, name: &str, status: Status) -> io::Result<()> {
-        print(&self.state().close(status, |other| other.0 == task && other.1 == name))
+        self.state().end(status, |other| other.0 == task && other.1 == name)
     }
 
     /// Ends all that has started.
     pub fn time_out(&self) -> io::Result<()> {
-        print(&self.state().close(Status::Timeout, |_| true))
+        self.state().end(Status::Timeout, |_| true)
     }
 
     /// Makes the exit status a failure.
@@ -143,11 +161,26 @@ impl Protocol {
         lines += &status_line(status, name);
         lines.extend(text.split_inclusive('\n').filter(|line| line.starts_with("% SZS answers ")));
         lines += &status_line("Ended", name);
-        print(&lines).map(|()| Delivery::Done)
+        state.print(&lines).map(|()| Delivery::Done)
     }
 }
 
 impl State {
+    fn print(&mut self, lines: &str) -> io::Result<()> {
+        self.console.out.write_all(lines.as_bytes())?;
+        self.console.out.flush()
+    }
+
+    /// Ends the chosen variants.
+    fn end(
+        &mut self,
+        status: Status,
+        is_chosen: impl Fn(&(usize, String)) -> bool,
+    ) -> io::Result<()> {
+        let lines = self.close(status, is_chosen);
+        self.print(&lines)
+    }
+
     fn has_failed(&self) -> bool {
         self.has_failed || !self.unwritten.is_empty()
     }
@@ -178,16 +211,15 @@ fn watch(state: &Weak<Mutex<State>>) {
             || state.cpu_exit.is_some_and(|exit| exit <= own_cpu());
         if is_over || state.is_late() {
             // If standard output is gone, the main thread finds out too.
-            let _ = print(&state.close(Status::Timeout, |_| true));
+            let _ = state.end(Status::Timeout, |_| true);
         }
         if is_over {
-            if state.keeps_books {
+            if state.has_output_folder {
                 tracing::error!(
                     "the time was up before the results in --out were written. Its store has every proof"
                 );
             }
-            // Workers end their provers when their input closes.
-            std::process::exit((state.has_failed() || state.keeps_books).into());
+            (state.console.exit)(state.has_failed() || state.has_output_folder);
         }
         let alarms = [state.cutoff, state.exit, state.cpu_exit.map(|_| now + CPU_PAUSE)];
         let next = alarms.into_iter().flatten().filter(|&it| it > now).min();
@@ -197,9 +229,4 @@ fn watch(state: &Weak<Mutex<State>>) {
             None => thread::park(),
         }
     }
-}
-
-/// Standard output is flushed at each line end, and whole lines go out in one write.
-fn print(lines: &str) -> io::Result<()> {
-    io::stdout().write_all(lines.as_bytes())
 }

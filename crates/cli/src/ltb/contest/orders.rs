@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::{Contest, Rules};
 use crate::ltb::limits::margin;
-use crate::progress::Progress;
+use crate::observer::Observer;
 
 /// The first round of reading takes this share of the time, within bounds. Most batches are read whole in it.
 const FIRST_ROUND: (f64, Duration, Duration) =
@@ -26,7 +26,7 @@ impl Contest {
         &mut self,
         session: &mut Session,
         rules: Rules<'_>,
-        progress: &mut Progress,
+        observer: &mut dyn Observer,
     ) -> anyhow::Result<Stop> {
         let mut queue: VecDeque<_> = self.tasks.of(rules.number).collect();
         let (share, shortest, longest) = FIRST_ROUND;
@@ -51,7 +51,7 @@ impl Contest {
                 Event::Idle if queue.is_empty() => return Ok(Stop::Done),
                 Event::Idle => is_due = true,
                 Event::Tick => {
-                    self.tick(session, progress)?;
+                    self.tick(session, observer)?;
                     is_due |= has_time && reading < start.elapsed().mul_f64(READING_SHARE);
                 }
                 _ => {}
@@ -95,7 +95,7 @@ impl Contest {
         session: &mut Session,
         rules: Rules<'_>,
         cutoff: Option<Instant>,
-        progress: &mut Progress,
+        observer: &mut dyn Observer,
     ) -> anyhow::Result<Stop> {
         self.read_includes(session, rules);
         let limit = rules.batch.problem_limit;
@@ -112,7 +112,7 @@ impl Contest {
             let grant = pace.grant(session, waiting, most);
             self.protocol.set_cutoff(own_cutoff.into_iter().chain(cutoff).min());
             let ending =
-                self.take_turn(session, task, grant.map(|it| start + it), progress).await?;
+                self.take_turn(session, task, grant.map(|it| start + it), observer).await?;
             if let Turn::Stopped(stop) = ending {
                 return Ok(stop);
             }
@@ -147,7 +147,7 @@ impl Contest {
         session: &mut Session,
         task: usize,
         deadline: Option<Instant>,
-        progress: &mut Progress,
+        observer: &mut dyn Observer,
     ) -> anyhow::Result<Turn> {
         let halfway = deadline.map(|end| end - end.duration_since(Instant::now()) / 2);
         for variant in self.tasks.all[task].loaded.clone() {
@@ -174,7 +174,7 @@ impl Contest {
                 match session.next_event().await? {
                     Event::Stopped(stop) => return Ok(Turn::Stopped(stop)),
                     Event::Tick => {
-                        self.tick(session, progress)?;
+                        self.tick(session, observer)?;
                         is_due = true;
                     }
                     event => self.handle(session, &event)?,

@@ -1,0 +1,37 @@
+//! Proves theorems in large TPTP libraries, learning which premises matter.
+//!
+//! Each command of the `premisa` program is a module of this library, with a struct of options and a function that
+//! returns a typed result. The library does not print. Warnings go to [`tracing`], and progress to an [`Observer`].
+//!
+//! This program proves a library:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/prove_library.rs")]
+//! ```
+
+pub mod check;
+pub mod doctor;
+pub mod eval;
+pub mod export;
+mod goals;
+mod input;
+mod listing;
+pub mod ltb;
+pub mod normalize;
+mod observer;
+mod options;
+pub mod prove;
+mod queries;
+pub mod report;
+mod run;
+pub mod select;
+pub mod train;
+pub mod tune;
+pub mod verify;
+pub mod worker;
+
+pub use input::InputOptions;
+pub use observer::{Answer, Interruption, Observer, Progress};
+pub use options::{ProverOptions, RunOptions};
+pub use premisa_proof::Status;
+pub use run::init;

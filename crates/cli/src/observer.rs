@@ -1,0 +1,97 @@
+//! How a command that runs provers reports to its caller, and how the caller stops it.
+
+use std::io;
+use std::pin::Pin;
+use std::time::Duration;
+
+use premisa_proof::{Status, status_line};
+use premisa_scheduler::Session;
+use premisa_tptp::ProblemId;
+
+/// Completes when the caller wants the run to stop.
+pub type Interruption = Pin<Box<dyn Future<Output = ()>>>;
+
+/// The caller's side of a run. `()` is an observer that ignores everything and never interrupts.
+pub trait Observer {
+    /// Called a few times a second while provers search.
+    fn progress(&mut self, _progress: &Progress) {}
+
+    /// Called with the answer to a single problem file or to a query, as soon as it is known.
+    fn answer(&mut self, _answer: &Answer) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Called once, inside a tokio runtime, when the run first has work that is worth saving. An interrupted run
+    /// ends its provers and writes its results.
+    fn interruption(&mut self) -> io::Result<Interruption> {
+        Ok(Box::pin(std::future::pending()))
+    }
+}
+
+impl Observer for () {}
+
+/// What a prover would answer to one problem.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// The SZS status.
+    pub status: Status,
+    /// The SZS status line, followed by the proof if there is one.
+    pub text: String,
+}
+
+impl Answer {
+    pub(crate) fn of(session: &Session, problem: ProblemId, status: Status) -> Self {
+        let theory = session.theory();
+        match session.verdict(problem) {
+            Some(verdict) => Self { status, text: verdict.render(theory, problem) },
+            None => Self::without_proof(status, theory.problem_name(problem)),
+        }
+    }
+
+    pub(crate) fn without_proof(status: Status, name: &str) -> Self {
+        Self { status, text: status_line(status, name) }
+    }
+}
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    /// The number of problems.
+    pub problems: usize,
+    /// How many are solved, by this run or an earlier one.
+    pub solved: usize,
+    /// How many this run has solved in each CPU second.
+    pub rate: f64,
+    /// The wall-clock time since the start.
+    pub elapsed: Duration,
+    /// The share of the budget that is used or, without a budget, the share of the problems that have ended.
+    pub done: f64,
+}
+
+/// Counts what [`Progress`] needs.
+pub(crate) struct Meter {
+    problems: usize,
+    solved_before: usize,
+    pub ended: usize,
+}
+
+impl Meter {
+    pub fn new(problems: usize, solved_before: usize) -> Self {
+        Self { problems, solved_before, ended: 0 }
+    }
+
+    pub fn read(&self, session: &Session, solved: usize) -> Progress {
+        let (budget, cpu) = (session.budget(), session.usage().total());
+        let elapsed = budget.start.elapsed();
+        let by_cpu = budget.cpu.map(|limit| cpu.div_duration_f64(limit));
+        let by_wall = budget.wall.map(|limit| elapsed.div_duration_f64(limit));
+        let by_count = self.ended as f64 / self.problems.max(1) as f64;
+        Progress {
+            problems: self.problems,
+            solved,
+            rate: solved.saturating_sub(self.solved_before) as f64 / cpu.as_secs_f64(),
+            elapsed,
+            done: by_cpu.into_iter().chain(by_wall).reduce(f64::max).unwrap_or(by_count).min(1.0),
+        }
+    }
+}
