@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use premisa_tptp::{
-    Error, KnownProof, NamedProofs, ProblemId, Theory, quote, quote_name, read_names, read_proofs,
+    Error, KnownProof, NamedProofs, ProblemId, Theory, file_identity, quote, quote_name,
+    read_names, read_proofs,
 };
 
 use crate::goals::{GoalList, names_of_file, warn_of_names, warn_of_unknown_names};
@@ -145,8 +146,7 @@ impl InputOptions {
         }
         let mut seen = HashSet::new();
         for (position, path) in paths.iter().enumerate() {
-            // Pipes have no real path, and a missing file is reported when it is read.
-            if seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+            if seen.insert(file_identity(path)) {
                 match input.theory.load_problem(path) {
                     Ok(problem) if position < listed => input.problems.push(problem),
                     Ok(_) => {}

@@ -12,7 +12,7 @@ pub fn run(file: &Path, out: impl Write) -> anyhow::Result<()> {
     let mut line = String::new();
     for unit in theory.load_units(file)? {
         line.clear();
-        theory.write_unit(&mut line, unit, theory.unit(unit).role);
+        theory.write_whole_unit(&mut line, unit);
         out.write_all(line.as_bytes())?;
     }
     Ok(out.flush()?)

@@ -118,7 +118,7 @@ fn reread(derivation: &Derivation<'_>, step: &Step<'_>) -> Option<ContentHash> {
     let formula = derivation.text_of(derivation.formula(step));
     let unit = format!("{}(leaf,{},{formula}).", step.language, role.name());
     let mut scratch = Theory::new();
-    scratch.load_query("leaf".as_ref(), unit.as_bytes()).ok()?;
+    scratch.parse_units("leaf".as_ref(), unit.as_bytes()).ok()?;
     Some(scratch.content_hash(FormulaId(0)))
 }
 

@@ -151,7 +151,8 @@ pub fn may_disprove(theory: &Theory, problem: ProblemId) -> bool {
     let is_sent = |&unit: &UnitId| theory.is_usable(unit) || theory.unit(unit).role == Role::Type;
     let goals = theory.goals(problem).iter().copied();
     let mut units = goals.chain(theory.problem_units(problem).filter(is_sent));
-    units.all(|unit| is_plain_first_order(theory, theory.unit(unit).formula))
+    theory.omission(problem).is_none()
+        && units.all(|unit| is_plain_first_order(theory, theory.unit(unit).formula))
 }
 
 /// Whether complete strategies are complete for this formula. Provers treat interpreted symbols and the richer

@@ -9,15 +9,22 @@ use crate::error::Error;
 use crate::names::{nearest_name, numbered_lines, split_name, utf8_line};
 use crate::sources::read_file;
 
-const KEYS: [&str; 8] = [
-    "division.category",
-    "division.category.training_data",
-    "division.category.training_directory",
-    "execution.order",
-    "output.required",
-    "output.desired",
-    "limit.time.problem.wc",
-    "limit.time.overall.wc",
+/// What a key does to its batch, given its name and its value.
+type Setter = fn(&mut Parser<'_>, &str, &str) -> Result<(), String>;
+
+const KEYS: [(&str, Setter); 8] = [
+    ("division.category", |_, _, _| Ok(())),
+    ("division.category.training_data", set_training),
+    ("division.category.training_directory", set_training),
+    ("execution.order", set_order),
+    ("output.required", set_output),
+    ("output.desired", set_output),
+    ("limit.time.problem.wc", |parser, key, value| {
+        limit(key, value).map(|it| parser.batch.problem_limit = it)
+    }),
+    ("limit.time.overall.wc", |parser, key, value| {
+        limit(key, value).map(|it| parser.batch.overall_limit = it)
+    }),
 ];
 
 /// The batches of one file, which run one after another.
@@ -40,6 +47,8 @@ pub struct Batch {
     pub ordered: bool,
     /// Whether the list of the formulas that a proof uses is required or desired.
     pub lists_formulas: bool,
+    /// Whether the values of the goal's existential variables are required or desired.
+    pub wants_answers: bool,
     /// Wall-clock time for each problem.
     pub problem_limit: Option<Duration>,
     /// Wall-clock time for the batch.
@@ -113,6 +122,48 @@ fn marker(line: &[u8]) -> Option<(bool, Section)> {
     Some((starts, section))
 }
 
+fn setter(key: &str) -> Option<Setter> {
+    KEYS.iter().find(|(known, _)| *known == key).map(|&(_, set)| set)
+}
+
+fn first_part(key: &str) -> Option<&str> {
+    key.split_once('.').map(|(first, _)| first)
+}
+
+fn set_training(parser: &mut Parser<'_>, _key: &str, path: &str) -> Result<(), String> {
+    parser.batch.training = (!path.is_empty()).then(|| parser.file.folder.join(path));
+    Ok(())
+}
+
+fn set_order(parser: &mut Parser<'_>, key: &str, order: &str) -> Result<(), String> {
+    parser.batch.ordered = match order {
+        "ordered" => true,
+        "unordered" => false,
+        _ => return Err(format!("`{key}` is `ordered` or `unordered`, not `{order}`")),
+    };
+    Ok(())
+}
+
+fn set_output(parser: &mut Parser<'_>, _key: &str, forms: &str) -> Result<(), String> {
+    for form in forms.split_whitespace() {
+        match form {
+            "ListOfFOF" => parser.batch.lists_formulas = true,
+            "Answer" => parser.batch.wants_answers = true,
+            "Assurance" | "Proof" | "Model" => {}
+            _ => parser.warn(format!("the output form `{form}` is unknown")),
+        }
+    }
+    Ok(())
+}
+
+/// A limit of 0 seconds is no limit.
+fn limit(key: &str, value: &str) -> Result<Option<Duration>, String> {
+    match value.parse::<u32>() {
+        Ok(seconds) => Ok((seconds > 0).then(|| Duration::from_secs(seconds.into()))),
+        Err(_) => Err(format!("`{key}` takes a whole number of seconds, not `{value}`")),
+    }
+}
+
 struct Parser<'a> {
     path: &'a Path,
     file: BatchFile,
@@ -148,12 +199,10 @@ impl Parser<'_> {
     fn content(&mut self, line: &str, has_sections: bool) -> Result<(), String> {
         let (key, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let is_file = key.ends_with(".p");
-        let is_kin = |known: &&str| {
-            known.split_once('.').map(|it| it.0) == key.split_once('.').map(|it| it.0)
-        };
-        let is_key = !is_file && KEYS.iter().any(is_kin);
+        // A mistyped key is still recognised as a key if its first part is right.
+        let is_key = !is_file && KEYS.iter().any(|(known, _)| first_part(known) == first_part(key));
         match self.open.map(|(section, _)| section) {
-            Some(Section::Problems) if KEYS.contains(&key) => {
+            Some(Section::Problems) if setter(key).is_some() => {
                 Err("a key must stand before the problems".into())
             }
             Some(Section::Problems) => self.problem(line),
@@ -170,37 +219,11 @@ impl Parser<'_> {
     }
 
     fn key(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let limit = || match value.parse::<u32>() {
-            Ok(seconds) => Ok((seconds > 0).then(|| Duration::from_secs(seconds.into()))),
-            Err(_) => Err(format!("`{key}` takes a whole number of seconds, not `{value}`")),
-        };
-        match key {
-            "division.category" => {}
-            "division.category.training_data" | "division.category.training_directory" => {
-                self.batch.training = (!value.is_empty()).then(|| self.file.folder.join(value));
-            }
-            "execution.order" if matches!(value, "ordered" | "unordered") => {
-                self.batch.ordered = value == "ordered";
-            }
-            "execution.order" => {
-                return Err(format!("`{key}` is `ordered` or `unordered`, not `{value}`"));
-            }
-            "output.required" | "output.desired" => {
-                for form in value.split_whitespace() {
-                    match form {
-                        "ListOfFOF" => self.batch.lists_formulas = true,
-                        "Assurance" | "Proof" | "Model" | "Answer" => {}
-                        _ => self.warn(format!("the output form `{form}` is unknown")),
-                    }
-                }
-            }
-            "limit.time.problem.wc" => self.batch.problem_limit = limit()?,
-            "limit.time.overall.wc" => self.batch.overall_limit = limit()?,
-            _ => {
-                let nearest = nearest_name(key, KEYS).expect("there are keys");
-                self.warn(format!("the key `{key}` is unknown. The nearest is `{nearest}`"));
-            }
+        if let Some(set) = setter(key) {
+            return set(self, key, value);
         }
+        let nearest = nearest_name(key, KEYS.map(|(name, _)| name)).expect("there are keys");
+        self.warn(format!("the key `{key}` is unknown. The nearest is `{nearest}`"));
         Ok(())
     }
 

@@ -40,12 +40,14 @@ impl Error {
         let line_end = memchr::memchr2(b'\r', b'\n', &text[span.start..])
             .map_or(text.len(), |end| span.start + end);
         let end = span.end.min(line_end).min(span.start + CONTEXT_BYTES);
-        let [before, fault, after] = [
-            line_start.max(span.start.saturating_sub(CONTEXT_BYTES))..span.start,
-            span.start..end,
-            end..line_end.min(end + CONTEXT_BYTES),
-        ]
-        .map(|part| String::from_utf8_lossy(&text[part]));
+        let from = line_start.max(span.start.saturating_sub(CONTEXT_BYTES));
+        // Each cut moves on to the end of its character, which UTF-8 continues for at most three bytes.
+        let [from, start, end, to] = [from, span.start, end, line_end.min(end + CONTEXT_BYTES)]
+            .map(|cut| {
+                cut + text[cut..].iter().take(3).take_while(|&&byte| byte & 0xC0 == 0x80).count()
+            });
+        let [before, fault, after] =
+            [from..start, start..end, end..to].map(|part| String::from_utf8_lossy(&text[part]));
         let snippet = Snippet::source(format!("{before}{fault}{after}"))
             .line_start(line)
             .annotation(AnnotationKind::Primary.span(before.len()..before.len() + fault.len()));

@@ -29,7 +29,9 @@ pub mod lexer;
 mod library;
 pub mod limits;
 mod names;
+mod numeral;
 mod occurrence;
+mod omission;
 mod order;
 mod parser;
 mod print;
@@ -47,12 +49,16 @@ pub use error::Error;
 pub use fixedbitset::FixedBitSet;
 pub use formula::{ContentHash, FormulaId, Language, Traits};
 pub use fragment::{Fragment, INTEGER_DECLARATIONS, convert};
+pub use library::UnknownName;
 pub use names::{nearest_name, read_names};
+pub use numeral::Numeral;
+pub use omission::Omission;
 pub use print::{Naming, write_term};
 pub use problem::ProblemId;
 pub use proofs::{
     KnownProof, NamedProof, NamedProofs, read_proofs, read_training, write_proof_line,
 };
+pub use sources::file_identity;
 pub use symbol::{Symbol, SymbolKind, Symbols, quote, quote_name, unquote};
 pub use term::{Binder, Head, Node, Operator, Term, with_stack};
 pub use theory::Theory;

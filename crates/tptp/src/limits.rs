@@ -11,3 +11,7 @@ pub const MAX_ARCHIVE_BYTES: u64 = 64 << 30;
 
 /// How deep includes may be nested. A file counts once however often it is included, so expansion needs no limit.
 pub const MAX_INCLUDE_DEPTH: usize = 200;
+
+/// The length of a numeral whose value [`crate::Numeral`] works out. A longer one is still read, as a constant about
+/// which nothing is known.
+pub const MAX_NUMERAL_BYTES: usize = 10_000;

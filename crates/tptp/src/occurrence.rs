@@ -16,24 +16,27 @@ impl Theory {
     /// For each of `formulas`, the first of [`Theory::premises`] that states it. This is a look-up in the problem's
     /// library, and at most one pass over its other units.
     pub fn premise_units(&self, problem: ProblemId, formulas: &[FormulaId]) -> Vec<Option<UnitId>> {
-        let size = self.problem_size(problem);
-        let occurrences =
-            self.problems[problem.index()].library.map_or(&[][..], |it| self.occurrences(it));
+        let shared = self.problems[problem.index()].shared;
+        let occurrences = shared.map_or(&[][..], |it| self.occurrences(it.library));
+        // The library may have grown since the problem was posed, or since its index was built.
+        let indexed = self.shared_units(problem).min(occurrences.len());
         let in_library = |&formula: &FormulaId| {
             occurrences[occurrences.partition_point(|&(other, ..)| other < formula)..]
                 .iter()
-                .take_while(|&&(other, position, _)| other == formula && (position as usize) < size)
+                .take_while(|&&(other, position, _)| {
+                    other == formula && (position as usize) < indexed
+                })
                 .map(|&(.., unit)| unit)
                 .find(|&unit| self.is_usable(unit))
         };
         let mut units: Vec<_> = formulas.iter().map(in_library).collect();
-        if size <= occurrences.len() || !units.contains(&None) {
+        if self.problem_size(problem) == indexed || !units.contains(&None) {
             return units;
         }
         let mut missing = FixedBitSet::with_capacity(self.formula_count());
         missing.extend(formulas.iter().map(|formula| formula.index()));
         let mut found = Vec::new();
-        self.ranges(problem).flatten().skip(occurrences.len()).map(UnitId).for_each(|unit| {
+        self.ranges(problem).flatten().skip(indexed).map(UnitId).for_each(|unit| {
             let formula = self.unit(unit).formula;
             if missing.contains(formula.index()) && self.is_usable(unit) {
                 missing.remove(formula.index());

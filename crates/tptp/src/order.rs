@@ -41,7 +41,7 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn over(theory: &'a Theory) -> Self {
         let (problems, mut files): (Vec<_>, Vec<_>) =
-            theory.problems().partition(|&it| theory.is_in_library(it));
+            theory.problems().partition(|&it| theory.claim(it).is_some());
         files.sort_by_key(|&problem| theory.problem_size(problem));
         let mut introducers = FxHashMap::default();
         for &problem in &files {

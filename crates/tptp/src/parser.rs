@@ -5,7 +5,9 @@
 
 mod cursor;
 mod formula;
+mod lets;
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use indexmap::IndexSet;
@@ -26,6 +28,7 @@ pub(crate) struct Tables {
     pub symbols: Symbols,
     pub formulas: IndexSet<Formula, FxBuildHasher>,
     pub names: IndexSet<Box<str>, FxBuildHasher>,
+    pub subroles: IndexSet<Box<str>, FxBuildHasher>,
     units_by_text: FxHashMap<ContentHash, Unit>,
 }
 
@@ -67,17 +70,19 @@ pub(crate) fn parse(text: &[u8], source: u32, tables: &mut Tables) -> Parsed<Sta
     Ok(statements)
 }
 
-/// Each statement's method stops on its full stop.
+/// The methods that parse a statement leave the cursor on its full stop.
 struct Parser<'a> {
     cursor: Cursor<'a>,
     tables: &'a mut Tables,
     nodes: Vec<Node>,
-    /// Where the last wrong guess ended. Guessing again before it would take quadratic time.
+    /// Where the last guess ended. A unit that starts before it is parsed without a guess, since searching the same
+    /// text again for each unit would take quadratic time.
     unguessed_until: usize,
 }
 
 impl Parser<'_> {
-    /// Guesses where the unit ends. Only text that once parsed as a whole unit is remembered, so a hit is right.
+    /// Guesses that the unit ends at the next `).`, and looks that text up. Only text that once parsed as a whole
+    /// unit is remembered, so a wrong guess finds nothing.
     fn remembered_unit(&mut self, text: &[u8], terminator: &Finder<'_>) -> Parsed<Unit> {
         let start = self.cursor.span().start;
         if start < self.unguessed_until {
@@ -110,7 +115,7 @@ impl Parser<'_> {
         let name = intern(&mut self.tables.names, &name);
         self.cursor.expect(Token::Comma, "`,`")?;
         let role_span = self.cursor.span();
-        let role = self.role()?;
+        let (role, subrole) = (self.role()?, self.subrole()?);
         self.cursor.expect(Token::Comma, "`,`")?;
         let nodes = FormulaParser::new(
             &mut self.cursor,
@@ -127,12 +132,12 @@ impl Parser<'_> {
             ));
         }
         if self.cursor.eat(Token::Comma)? {
-            self.cursor.skip_balanced(&[Token::Close])?;
+            self.cursor.skip_balanced(&[Token::Close], |_| ())?;
         }
         self.close_statement()?;
         let formula =
             FormulaId(self.tables.formulas.insert_full(Formula { language, nodes }).0 as u32);
-        Ok(Unit { formula, role, name, line: 0, source: 0 })
+        Ok(Unit { formula, role, name, line: 0, source: 0, subrole })
     }
 
     fn role(&mut self) -> Parsed<Role> {
@@ -141,10 +146,18 @@ impl Parser<'_> {
             _ => self.cursor.expected("a role, such as `axiom` or `conjecture`"),
         })?;
         self.cursor.advance()?;
-        if self.cursor.token == Token::Minus || self.cursor.bytes().starts_with(b"-") {
-            self.cursor.skip_balanced(&[Token::Comma])?;
-        }
         Ok(role)
+    }
+
+    /// The lexer takes the hyphen of `axiom-1` for the sign of a number.
+    fn subrole(&mut self) -> Parsed<Option<NonZeroU32>> {
+        if !self.cursor.bytes().starts_with(b"-") {
+            return Ok(None);
+        }
+        let mut text = Vec::new();
+        self.cursor.skip_balanced(&[Token::Comma], |token| text.extend(token))?;
+        let index = intern(&mut self.tables.subroles, &String::from_utf8_lossy(&text[1..]));
+        Ok(NonZeroU32::new(index + 1))
     }
 
     fn name(&mut self) -> Parsed<String> {
@@ -172,10 +185,11 @@ impl Parser<'_> {
     }
 
     fn selection(&mut self) -> Parsed<Option<Vec<String>>> {
-        if self.cursor.eat(Token::Star)? {
-            return Ok(None);
+        // Older versions of TPTP write `all` for `*`.
+        if matches!(self.cursor.bytes(), b"*" | b"all") {
+            return self.cursor.advance().map(|()| None);
         }
-        self.cursor.expect(Token::OpenList, "a list of names")?;
+        self.cursor.expect(Token::OpenList, "a list of names, `*` or `all`")?;
         let mut names = Vec::new();
         while !self.cursor.eat(Token::CloseList)? {
             if !names.is_empty() {

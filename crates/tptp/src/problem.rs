@@ -8,10 +8,9 @@ use fixedbitset::FixedBitSet;
 
 use crate::error::Error;
 use crate::formula::FormulaId;
-use crate::library::Library;
-use crate::sources::{Expansion, without_repeats};
+use crate::sources::{Expansion, length};
 use crate::theory::{Theory, units_of};
-use crate::unit::{Role, Unit, UnitId};
+use crate::unit::{Role, UnitId};
 
 /// A problem of a theory. Numbers are dense, in order of loading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,87 +23,65 @@ impl ProblemId {
     }
 }
 
+/// What poses a problem.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    File,
+    Library,
+    Query,
+}
+
+/// The units at the start of a problem that are the first `length` units of a library.
+#[derive(Clone, Copy)]
+pub(crate) struct Shared {
+    pub library: usize,
+    pub length: usize,
+}
+
 pub(crate) struct Problem {
+    origin: Origin,
     name: String,
     goals: Vec<UnitId>,
     /// A library's problems all share one expansion, and each sees the first `length` units of it.
     expansion: Expansion,
     pub length: usize,
-    pub in_library: bool,
+    pub shared: Option<Shared>,
     introduced: OnceLock<Option<FormulaId>>,
-    /// The library that `expansion` starts with.
-    pub library: Option<usize>,
 }
 
 impl Problem {
-    fn whole(name: String, goals: Vec<UnitId>, expansion: Expansion) -> Self {
-        let (length, introduced) =
-            (expansion.iter().map(ExactSizeIterator::len).sum(), OnceLock::new());
-        Self { name, goals, expansion, length, in_library: false, introduced, library: None }
+    /// A problem that holds all of `expansion`.
+    pub fn new(origin: Origin, name: String, goals: Vec<UnitId>, expansion: Expansion) -> Self {
+        let (length, introduced) = (length(&expansion), OnceLock::new());
+        Self { origin, name, goals, expansion, length, shared: None, introduced }
     }
 }
 
 impl Theory {
     /// Reads a problem file. The problem is named by `path`.
     pub fn load_problem(&mut self, path: &Path) -> Result<ProblemId, Error> {
-        let expansion = self.expand(path, None)?;
+        let expansion = self.read(path, None)?;
         self.check_arities(&expansion)?;
         let goals = self.goals_among(&expansion)?;
-        Ok(self.push(Problem::whole(path.to_string_lossy().into_owned(), goals, expansion)))
+        Ok(self.push(Problem::new(Origin::File, path.to_string_lossy().into(), goals, expansion)))
     }
 
     /// Reads a problem from `text`, as if it followed the whole library, if there is one. `origin` stands for its
     /// file. The problem is named by its first goal.
     pub fn load_query(&mut self, origin: &Path, text: &[u8]) -> Result<ProblemId, Error> {
-        let own = self.expand(origin, Some(text))?;
-        let library = self.libraries.len().checked_sub(1);
-        let before = self.libraries.last().map_or(&[][..], |library| &library.expansion);
-        let expansion = without_repeats([before, &own].concat());
+        let own = self.read(origin, Some(text))?;
+        let expansion = self.after_library(&own);
         self.check_arities(&expansion)?;
         let goals = self.goals_among(&own)?;
-        let name = goals
-            .first()
-            .map_or_else(|| origin.to_string_lossy(), |&goal| self.name(goal).into())
-            .into_owned();
-        Ok(self.push(Problem { library, ..Problem::whole(name, goals, expansion) }))
+        let name =
+            goals.first().map_or_else(|| origin.to_string_lossy(), |&goal| self.name(goal).into());
+        let shared = (self.libraries.iter().enumerate().next_back())
+            .map(|(library, it)| Shared { library, length: length(&it.expansion) });
+        Ok(self
+            .push(Problem { shared, ..Problem::new(Origin::Query, name.into(), goals, expansion) }))
     }
 
-    /// Reads an ordered library. Each theorem, lemma, corollary and conjecture becomes a problem with the units
-    /// before it. So does any other premise for whose name `is_extra_goal` holds.
-    pub fn load_library(
-        &mut self,
-        path: &Path,
-        is_extra_goal: impl Fn(&str) -> bool,
-    ) -> Result<Vec<ProblemId>, Error> {
-        let library = self.expand(path, None)?;
-        self.check_arities(&library)?;
-        if let Some(&negated) =
-            self.goals_among(&library)?.iter().find(|&&goal| self.is_negated(goal))
-        {
-            let message = "a library cannot hold a `negated_conjecture`, which would be assumed for all later goals";
-            return Err(self.error_at(negated, message.into()));
-        }
-        let mut problems = Vec::new();
-        for (length, unit) in units_of(&library).enumerate() {
-            let role = self.unit(unit).role;
-            if role.is_claim() || role.is_premise() && is_extra_goal(self.name(unit)) {
-                let (name, expansion) = (self.name(unit).to_owned(), library.clone());
-                problems.push(self.push(Problem {
-                    name,
-                    goals: vec![unit],
-                    expansion,
-                    length,
-                    in_library: true,
-                    introduced: OnceLock::new(),
-                    library: Some(self.libraries.len()),
-                }));
-            }
-        }
-        self.libraries.push(Library::new(self, library));
-        Ok(problems)
-    }
-
-    fn goals_among(&self, expansion: &Expansion) -> Result<Vec<UnitId>, Error> {
+    pub(crate) fn goals_among(&self, expansion: &Expansion) -> Result<Vec<UnitId>, Error> {
         let mut goals = Vec::new();
         for unit in units_of(expansion) {
             match self.unit(unit).role {
@@ -122,7 +99,7 @@ impl Theory {
         Ok(goals)
     }
 
-    fn push(&mut self, problem: Problem) -> ProblemId {
+    pub(crate) fn push(&mut self, problem: Problem) -> ProblemId {
         self.problems.push(problem);
         ProblemId(self.problems.len() as u32 - 1)
     }
@@ -139,7 +116,44 @@ impl Theory {
 
     /// Whether the problem is a goal of the library.
     pub fn is_in_library(&self, problem: ProblemId) -> bool {
-        self.problems[problem.index()].in_library
+        self.claim(problem).is_some()
+    }
+
+    /// The unit of the library that the problem is to prove, and on which later goals may rest. Nothing rests on the
+    /// goal of a problem file or a query.
+    pub fn claim(&self, problem: ProblemId) -> Option<UnitId> {
+        let Problem { origin, goals, .. } = &self.problems[problem.index()];
+        (*origin == Origin::Library).then(|| goals[0])
+    }
+
+    /// The file that poses the problem. A library's goal and a query have none of their own.
+    pub fn problem_file(&self, problem: ProblemId) -> Option<&Path> {
+        let Problem { origin, name, .. } = &self.problems[problem.index()];
+        (*origin == Origin::File).then(|| Path::new(name))
+    }
+
+    /// The name of the problem's file without its folder and `.p`, or else the name of the problem.
+    pub fn short_name(&self, problem: ProblemId) -> &str {
+        let file = self.problem_file(problem).and_then(|path| path.file_name()?.to_str());
+        file.map_or(self.problem_name(problem), |file| file.trim_end_matches(".p"))
+    }
+
+    /// The name that tells the problem from others with the same goal. A library's goal needs none: it stays the same
+    /// theorem when it is renamed.
+    pub fn distinguishing_name(&self, problem: ProblemId) -> Option<&str> {
+        self.claim(problem).is_none().then(|| self.problem_name(problem))
+    }
+
+    /// How many of the first [`Theory::problem_units`] are the library's, and so belong to other problems too.
+    pub fn shared_units(&self, problem: ProblemId) -> usize {
+        self.problems[problem.index()].shared.map_or(0, |shared| shared.length)
+    }
+
+    /// The hypotheses that hold for this problem alone. They may contradict its axioms on purpose, as in a proof by
+    /// cases. A library's hypothesis holds for all later goals, and is never among them.
+    pub fn own_hypotheses(&self, problem: ProblemId) -> impl Iterator<Item = UnitId> + Clone {
+        let own = self.ranges(problem).flatten().skip(self.shared_units(problem)).map(UnitId);
+        own.filter(|&unit| self.unit(unit).role == Role::Hypothesis)
     }
 
     /// The problem's conjectures, which must all be proved, and its negated conjectures, which are assumed.
@@ -197,36 +211,24 @@ impl Theory {
         self.problem_units(problem).filter(|&unit| self.is_usable(unit))
     }
 
-    /// Whether proofs may use the unit: it is a premise, or a conjecture that has been admitted.
+    /// Whether proofs may use the unit: it is a premise, or a conjecture that has been admitted, and it has not
+    /// been retracted.
     #[inline]
     pub fn is_usable(&self, unit: UnitId) -> bool {
-        self.unit(unit).role.is_premise() || self.admitted.contains(unit.0 as usize)
+        (self.unit(unit).role.is_premise() || self.admitted.contains(unit.0 as usize))
+            && !self.is_retracted(unit)
     }
 
     /// The formulas of [`Theory::premises`], as a set of formula numbers.
     pub fn allowed(&self, problem: ProblemId) -> FixedBitSet {
-        let Problem { library, length, .. } = self.problems[problem.index()];
+        let shared = self.problems[problem.index()].shared;
         let (mut allowed, covered) =
-            library.map(|library| self.libraries[library].snapshot(length)).unwrap_or_default();
+            shared.map(|it| self.libraries[it.library].snapshot(it.length)).unwrap_or_default();
         allowed.grow(self.formula_count());
         // Skipping passes over whole ranges at once.
         let rest = self.ranges(problem).flatten().skip(covered).map(UnitId);
         rest.filter(|&unit| self.is_usable(unit))
             .for_each(|unit| allowed.insert(self.unit(unit).formula.index()));
         allowed
-    }
-
-    /// Notes that a problem is proved. If it is a library's `conjecture`, later goals may now use it, and the
-    /// result is `true`.
-    pub fn admit(&mut self, proved: ProblemId) -> bool {
-        let &[goal] = self.goals(proved) else { return false };
-        let Problem { library, length, in_library, .. } = self.problems[proved.index()];
-        let Unit { formula, role, .. } = self.unit(goal);
-        let admitted = in_library && role.is_conjecture();
-        if let Some(library) = library.filter(|_| admitted) {
-            self.admitted.grow_and_insert(goal.0 as usize);
-            self.libraries[library].admit(formula, length);
-        }
-        admitted
     }
 }

@@ -1,4 +1,6 @@
 //! Reads files and expands their includes. Each file is read once, and expands to ranges of units.
+//!
+//! A link to a file behaves as a copy of it would: its includes are looked for beside the link.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -22,8 +24,12 @@ pub(crate) struct Sources {
     pub units: Vec<Unit>,
     pub paths: Vec<PathBuf>,
     /// Where includes are looked for after the including file's folder, and before `$TPTP`.
-    pub include_roots: Vec<PathBuf>,
-    by_real_path: FxHashMap<PathBuf, Result<Expansion, Error>>,
+    include_roots: Vec<PathBuf>,
+    by_identity: FxHashMap<PathBuf, Result<Expansion, Error>>,
+    /// The included files that include nothing themselves, by their real paths. Such a file means the same through
+    /// every link, so it is read once even if each problem has a link of its own.
+    self_contained: FxHashMap<PathBuf, Expansion>,
+    includes_seen: usize,
     /// Spares the file system when thousands of problems name the same includes.
     by_include: FxHashMap<PathBuf, Expansion>,
     /// The files being expanded, outermost first.
@@ -37,7 +43,8 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
         .map_err(|error| Error::in_file(path, error))
 }
 
-/// `size` is what the file system or an archive says, which for a pipe is 0.
+/// Reads at most [`MAX_FILE_BYTES`]. `size` is the size that the file system or an archive states. It is only a hint,
+/// since a pipe states 0.
 pub(crate) fn read_within_limit(file: impl Read, size: u64) -> io::Result<Vec<u8>> {
     let mut text = Vec::new();
     if size <= MAX_FILE_BYTES {
@@ -51,15 +58,19 @@ pub(crate) fn read_within_limit(file: impl Read, size: u64) -> io::Result<Vec<u8
 }
 
 impl Sources {
+    pub fn add_include_root(&mut self, root: PathBuf) {
+        self.include_roots.push(root);
+    }
+
     pub fn expand_file(&mut self, path: &Path) -> Result<Expansion, Error> {
-        let real_path = real_path(path);
-        if let Some(known) = self.by_real_path.get(&real_path) {
+        let identity = file_identity(path);
+        if let Some(known) = self.by_identity.get(&identity) {
             return known.clone();
         }
-        self.open.push(real_path.clone());
+        self.open.push(identity.clone());
         let expansion = read_file(path).and_then(|text| self.expand_text(path, &text));
         self.open.pop();
-        self.by_real_path.insert(real_path, expansion.clone());
+        self.by_identity.insert(identity, expansion.clone());
         expansion
     }
 
@@ -71,6 +82,7 @@ impl Sources {
         self.units.extend(statements.units);
         let (mut next, end) = (first, self.units.len() as u32);
         let mut ranges = Vec::new();
+        self.includes_seen += statements.includes.len();
         for include in &statements.includes {
             let position = first + include.position as u32;
             ranges.push(std::mem::replace(&mut next, position)..position);
@@ -108,7 +120,7 @@ impl Sources {
                 tried.join(" or ")
             ))
         })?;
-        if self.open.contains(&real_path(path)) {
+        if self.open.contains(&file_identity(path)) {
             return Err(fault(format!(
                 "include cycle: {} includes itself through this line",
                 path.display()
@@ -117,7 +129,15 @@ impl Sources {
         if self.open.len() >= MAX_INCLUDE_DEPTH {
             return Err(fault(format!("includes may be nested at most {MAX_INCLUDE_DEPTH} deep")));
         }
-        let expansion = self.expand_file(path)?;
+        let (real_path, includes_before) = (real_path(path), self.includes_seen);
+        let is_new = !self.by_identity.contains_key(&file_identity(path));
+        let expansion = match self.self_contained.get(&real_path) {
+            Some(known) => known.clone(),
+            None => self.expand_file(path)?,
+        };
+        if is_new && self.includes_seen == includes_before {
+            self.self_contained.insert(real_path, expansion.clone());
+        }
         self.by_include.insert(beside, expansion.clone());
         Ok(expansion)
     }
@@ -162,6 +182,20 @@ pub(crate) fn without_repeats(mut ranges: Vec<Range<u32>>) -> Expansion {
         .chunk_by(|unit, next| unit + 1 == *next)
         .map(|run| run[0]..run[run.len() - 1] + 1)
         .collect()
+}
+
+/// How many units there are.
+pub(crate) fn length(expansion: &Expansion) -> usize {
+    expansion.iter().map(ExactSizeIterator::len).sum()
+}
+
+/// What two paths have in common exactly if they name the same TPTP file: the real path of the folder, and the name
+/// in it. Two links to one file are different files, since each finds its includes in its own folder.
+pub fn file_identity(path: &Path) -> PathBuf {
+    match path.file_name() {
+        Some(name) => real_path(&Path::new(".").join(path.with_file_name(""))).join(name),
+        None => real_path(path),
+    }
 }
 
 /// Pipes have no real path, and a missing file is reported when it is read.

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use crate::numeral::Numeral;
+
 /// A symbol of a theory. Numbers are dense, in order of first occurrence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Symbol(pub u32);
@@ -65,6 +67,11 @@ impl Symbols {
             _ if self.spelling(symbol).starts_with("$$") => SymbolKind::System,
             _ => SymbolKind::Defined,
         }
+    }
+
+    /// The symbol's value, if it is a numeral that [`Numeral::parse`] takes.
+    pub fn numeral(&self, symbol: Symbol) -> Option<Numeral> {
+        Numeral::parse(self.spelling(symbol))
     }
 
     /// The symbol behind a word in a prover's output, if it is one that [`crate::Naming::Generated`] prints.

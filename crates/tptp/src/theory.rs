@@ -17,7 +17,12 @@ use crate::symbol::{Symbols, quote_name};
 use crate::term::Term;
 use crate::unit::{Role, Unit, UnitId};
 
-/// Formulas shared by content, the units that name them, and the problems that they make up. It only ever grows.
+/// Formulas with names, roles, types and order, and the problems that they pose.
+///
+/// It is filled from problem files ([`Theory::load_problem`]) or from a library ([`Theory::load_library`]). The
+/// library can then grow ([`Theory::add_premises`]) and shrink ([`Theory::retract`]), and be asked further questions
+/// ([`Theory::load_query`]). Formulas are shared by content. The number of a formula, unit, symbol or problem stays
+/// valid as long as the theory lives.
 #[derive(Default)]
 pub struct Theory {
     pub(crate) sources: Sources,
@@ -26,6 +31,8 @@ pub struct Theory {
     pub(crate) declarers: Declarers,
     /// The library's conjectures that have been proved.
     pub(crate) admitted: FixedBitSet,
+    /// The units that have been withdrawn from the library.
+    pub(crate) retracted: FixedBitSet,
     arities: Arities,
     derived: Vec<Derived>,
 }
@@ -45,7 +52,7 @@ impl Theory {
 
     /// Looks for includes in `root` too: after the including file's folder, and before `$TPTP`.
     pub fn add_include_root(&mut self, root: PathBuf) {
-        self.sources.include_roots.push(root);
+        self.sources.add_include_root(root);
     }
 
     /// Reads the units of a file and of its includes, without making a problem of them.
@@ -55,7 +62,21 @@ impl Theory {
         Ok(units_of(&expansion).collect())
     }
 
-    /// Reads `text`, or else the file at `path`.
+    /// Parses `text` and its includes, and checks only the syntax. This suits the output of provers and single
+    /// formulas, whose symbols are declared elsewhere. `origin` stands for the file. No problem is made.
+    pub fn parse_units(&mut self, origin: &Path, text: &[u8]) -> Result<Vec<UnitId>, Error> {
+        Ok(units_of(&self.expand(origin, Some(text))?).collect())
+    }
+
+    /// Like [`Theory::expand`] for the user's input, so it warns of what will be ignored.
+    pub(crate) fn read(&mut self, path: &Path, text: Option<&[u8]>) -> Result<Expansion, Error> {
+        let first_new = self.units().len();
+        let expansion = self.expand(path, text)?;
+        self.warn_of_omission(&expansion, first_new);
+        Ok(expansion)
+    }
+
+    /// Parses `text`, or else the file at `path`, with its includes.
     pub(crate) fn expand(&mut self, path: &Path, text: Option<&[u8]>) -> Result<Expansion, Error> {
         let known_units = self.units().len();
         let expansion = match text {
@@ -74,7 +95,8 @@ impl Theory {
 
     pub(crate) fn check_arities(&mut self, expansion: &Expansion) -> Result<(), Error> {
         let mut arities = std::mem::take(&mut self.arities);
-        let checked = arities.check(self, units_of(expansion));
+        let checked =
+            arities.check(self, units_of(expansion).filter(|&unit| !self.is_retracted(unit)));
         self.arities = arities;
         checked
     }
@@ -143,6 +165,11 @@ impl Theory {
         &self.sources.tables.names[self.unit(unit).name as usize]
     }
 
+    /// What follows the hyphen in a role such as `type-datatype`.
+    pub fn subrole(&self, unit: UnitId) -> Option<&str> {
+        Some(&self.sources.tables.subroles[self.unit(unit).subrole?.get() as usize - 1])
+    }
+
     /// The file in which a unit stands.
     pub fn path(&self, unit: UnitId) -> &Path {
         &self.sources.paths[self.unit(unit).source as usize]
@@ -150,13 +177,26 @@ impl Theory {
 
     /// Appends a unit as one line, with the user's names and the given role.
     pub fn write_unit(&self, out: &mut String, unit: UnitId, role: Role) {
+        self.write_unit_as(out, unit, role.name());
+    }
+
+    /// Appends a unit as one line, with the user's names and its own role and sub-role.
+    pub fn write_whole_unit(&self, out: &mut String, unit: UnitId) {
+        let role = self.unit(unit).role;
+        match self.subrole(unit) {
+            Some(subrole) => self.write_unit_as(out, unit, &format!("{}-{subrole}", role.name())),
+            None => self.write_unit(out, unit, role),
+        }
+    }
+
+    fn write_unit_as(&self, out: &mut String, unit: UnitId, role: &str) {
         let formula = self.unit(unit).formula;
         out.extend([
             self.language(formula).keyword(),
             "(",
             &quote_name(self.name(unit)),
             ", ",
-            role.name(),
+            role,
             ", ",
         ]);
         self.write_formula(out, formula, Naming::User);

@@ -1,5 +1,7 @@
 //! Units: the named occurrences of formulas in files.
 
+use std::num::NonZeroU32;
+
 use crate::formula::FormulaId;
 
 /// A unit of a theory. Numbers are dense.
@@ -17,9 +19,11 @@ pub struct Unit {
     pub line: u32,
     pub(crate) name: u32,
     pub(crate) source: u32,
+    /// The number of the sub-role, counted from 1.
+    pub(crate) subrole: Option<NonZeroU32>,
 }
 
-/// The role of a unit. A subrole, as in `axiom-local`, is dropped.
+/// The role of a unit. [`crate::Theory::subrole`] gives what follows it, as in `type-datatype`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names are TPTP's")]
 pub enum Role {

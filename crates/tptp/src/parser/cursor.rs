@@ -47,8 +47,13 @@ impl<'a> Cursor<'a> {
         self.lexer.bump(offset - self.span().end);
     }
 
+    /// The token in view and those after it, up to the first that is bad.
+    pub fn upcoming(&self) -> impl Iterator<Item = Token> + use<'a> {
+        [self.token].into_iter().chain(self.lexer.clone().map_while(Result::ok))
+    }
+
     pub fn peek(&self) -> Option<Token> {
-        self.lexer.clone().next()?.ok()
+        self.upcoming().nth(1)
     }
 
     pub fn span(&self) -> Range<usize> {
@@ -78,8 +83,8 @@ impl<'a> Cursor<'a> {
         if self.eat(token)? { Ok(()) } else { Err(self.expected(description)) }
     }
 
-    /// Moves to the first of `stops` that is outside all brackets.
-    pub fn skip_balanced(&mut self, stops: &[Token]) -> Parsed<()> {
+    /// Moves to the first of `stops` that is outside all brackets, and shows `visit` each token on the way.
+    pub fn skip_balanced(&mut self, stops: &[Token], mut visit: impl FnMut(&[u8])) -> Parsed<()> {
         let mut closers = Vec::new();
         while !(closers.is_empty() && stops.contains(&self.token)) {
             match self.token {
@@ -95,6 +100,7 @@ impl<'a> Cursor<'a> {
                 }
                 _ => {}
             }
+            visit(self.bytes());
             self.advance()?;
         }
         Ok(())
@@ -134,8 +140,30 @@ impl<'a> Cursor<'a> {
                     .chars()
                     .next()
                     .unwrap_or_default();
-                format!("the character {character:?} has no place here")
+                let advice = ascii_form(character).map(|it| format!(": TPTP writes `{it}`"));
+                format!(
+                    "the character {character:?} has no place here{}",
+                    advice.unwrap_or_default()
+                )
             }
         })
     }
+}
+
+/// What TPTP has for a character that papers and word processors use.
+fn ascii_form(character: char) -> Option<&'static str> {
+    Some(match character {
+        '¬' => "~",
+        '∧' => "&",
+        '∨' => "|",
+        '→' | '⇒' => "=>",
+        '↔' | '⇔' => "<=>",
+        '≠' => "!=",
+        '∀' => "!",
+        '∃' => "?",
+        'λ' => "^",
+        '‘' | '’' => "'",
+        '“' | '”' => "\"",
+        _ => return None,
+    })
 }

@@ -12,14 +12,15 @@ use crate::symbol::{Symbols, is_lower_word, quote, unquote};
 use crate::term::{Binder, Head, Node, Operator, Term, with_stack};
 
 pub(super) struct FormulaParser<'p, 'a> {
-    cursor: &'p mut Cursor<'a>,
-    symbols: &'p mut Symbols,
-    postfix: &'p mut Vec<Node>,
+    pub cursor: &'p mut Cursor<'a>,
+    pub symbols: &'p mut Symbols,
+    pub postfix: &'p mut Vec<Node>,
     language: Language,
     /// The names of the bound variables, outermost first.
-    scope: Vec<&'a [u8]>,
-    /// While variables are bound by their first use: where in `scope` those start.
-    implicit_from: Option<usize>,
+    pub scope: Vec<&'a [u8]>,
+    /// In a clause, and on the left of a `$let` definition, the first use of a variable binds it. This is where
+    /// such variables start in `scope`.
+    pub implicit_from: Option<usize>,
     depth: usize,
 }
 
@@ -49,36 +50,42 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
         Ok(nodes)
     }
 
-    fn formula(&mut self) -> Parsed<()> {
+    pub fn formula(&mut self) -> Parsed<()> {
         let start = self.postfix.len();
         self.unit_formula()?;
+        let Some(mut operator) = self.infix(self.cursor.token) else { return Ok(()) };
+        loop {
+            self.later_operands(operator)?;
+            self.close(Head::Operator(operator), start);
+            operator = match (operator, self.infix(self.cursor.token)) {
+                (_, None) => return Ok(()),
+                // The types `a * b > c` and `list @ a > b` can be read in only one way.
+                (Operator::Product | Operator::Apply, Some(Operator::Arrow)) => Operator::Arrow,
+                _ => {
+                    let message = "binary connectives have no precedence in TPTP: add brackets";
+                    return Err(self.cursor.fault(message));
+                }
+            };
+        }
+    }
+
+    /// Parses from an infix operator to the end of its last operand.
+    fn later_operands(&mut self, operator: Operator) -> Parsed<()> {
+        use Operator::*;
         let token = self.cursor.token;
-        let Some(operator) = self.infix(token) else { return Ok(()) };
         self.cursor.advance()?;
         match operator {
-            Operator::And
-            | Operator::Or
-            | Operator::Apply
-            | Operator::Product
-            | Operator::Union => {
+            And | Or | Apply | Product | Union => {
                 // These associate to the left, so brackets round the first operands change nothing.
                 self.postfix.pop_if(|root| root.head() == Head::Operator(operator));
-                self.unit_formula()?;
+                self.later_operand(operator)?;
                 while self.cursor.eat(token)? {
-                    self.unit_formula()?;
+                    self.later_operand(operator)?;
                 }
+                Ok(())
             }
-            Operator::Arrow | Operator::Typing | Operator::Identical => {
-                self.nested(Self::formula)?
-            }
-            _ => self.unit_formula()?,
-        }
-        self.close(Head::Operator(operator), start);
-        match self.infix(self.cursor.token) {
-            Some(_) => Err(self
-                .cursor
-                .fault("binary connectives have no precedence in TPTP: add brackets")),
-            None => Ok(()),
+            Arrow | Typing | Identical => self.nested(Self::formula),
+            _ => self.unit_formula(),
         }
     }
 
@@ -124,6 +131,10 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
     fn unit_formula(&mut self) -> Parsed<()> {
         let start = self.postfix.len();
         if self.cursor.eat(Token::Not)? {
+            // Older THF writes `~ @ p` for `~ p`.
+            if self.language == Language::Thf {
+                self.cursor.eat(Token::Apply)?;
+            }
             self.nested(Self::unit_formula)?;
             self.close(Head::Operator(Operator::Not), start);
             Ok(())
@@ -134,6 +145,8 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
             self.quantified(binder)?;
             self.implicit_from = implicit_from;
             Ok(())
+        } else if self.is_connective_before(&[Token::Apply]) {
+            self.connective()
         } else if self.language.is_typed() {
             self.operand()?;
             self.equation(start, Self::right_side).map(drop)
@@ -161,7 +174,9 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
         } else {
             self.cursor.expect(Token::CloseList, "`,` or `]`")?;
             self.cursor.expect(Token::Colon, "`:`")?;
-            self.nested(Self::unit_formula)?;
+            // No function takes a polymorphic argument, so `!>[T]: T > $o` means `!>[T]: (T > $o)`.
+            let is_type = matches!(binder, Binder::ForallType | Binder::ExistsType);
+            self.nested(if is_type { Self::formula } else { Self::unit_formula })?;
         }
         self.scope.pop();
         self.close(Head::Binder(binder), start);
@@ -226,9 +241,13 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
             Token::OpenBrace | Token::Less => {
                 Err(self.cursor.fault("non-classical logics are not supported"))
             }
-            Token::DollarWord if self.cursor.bytes() == b"$let" => self.let_expression(),
-            Token::DollarWord if self.cursor.bytes().starts_with(b"$let_") => {
-                Err(self.cursor.fault("TPTP has replaced this form by `$let`"))
+            Token::DollarWord
+                if matches!(
+                    self.cursor.bytes(),
+                    b"$let" | b"$let_tt" | b"$let_tf" | b"$let_ft" | b"$let_ff"
+                ) =>
+            {
+                self.let_expression()
             }
             Token::Combinator => {
                 let head = self.symbol()?;
@@ -241,19 +260,39 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
 
     fn bracketed(&mut self) -> Parsed<()> {
         self.cursor.advance()?;
-        let token = self.cursor.token;
-        if self.language == Language::Thf
-            && (matches!(token, Token::Not | Token::Equal | Token::NotEqual)
-                || self.infix(token).is_some())
-            && self.cursor.peek() == Some(Token::Close)
-        {
-            let connective = self.symbols.intern(&format!("({})", self.cursor.text()?));
-            self.close(Head::Symbol(connective), self.postfix.len());
-            self.cursor.advance()?;
+        if self.is_connective_before(&[Token::Close]) {
+            self.connective()?;
         } else {
             self.nested(Self::formula)?;
         }
         self.cursor.expect(Token::Close, "a connective or `)`")
+    }
+
+    /// Whether the token is a connective that THF uses as a term, because one of `followers` comes next.
+    #[inline]
+    fn is_connective_before(&self, followers: &[Token]) -> bool {
+        use Token::*;
+        self.language == Language::Thf
+            && matches!(
+                self.cursor.token,
+                Not | Equal | NotEqual | And | Or | Implies | ImpliedBy | Iff | Xor | Nor | Nand
+            )
+            && self.cursor.peek().is_some_and(|next| followers.contains(&next))
+    }
+
+    fn connective(&mut self) -> Parsed<()> {
+        let connective = self.symbols.intern(&format!("({})", self.cursor.text()?));
+        self.close(Head::Symbol(connective), self.postfix.len());
+        self.cursor.advance()
+    }
+
+    /// An operand after the first. Older THF passes connectives without brackets, as in `fold @ & @ xs`.
+    fn later_operand(&mut self, operator: Operator) -> Parsed<()> {
+        if operator == Operator::Apply && self.is_connective_before(&[Token::Apply, Token::Close]) {
+            self.connective()
+        } else {
+            self.unit_formula()
+        }
     }
 
     fn truth_value(&mut self) -> Parsed<bool> {
@@ -267,7 +306,7 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
     }
 
     /// A variable, a constant, or a symbol with its arguments.
-    fn application(&mut self, argument: fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
+    pub fn application(&mut self, argument: fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
         let (start, token) = (self.postfix.len(), self.cursor.token);
         let head = match token {
             Token::UpperWord => self.variable()?,
@@ -287,7 +326,13 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
     }
 
     fn symbol(&mut self) -> Parsed<Head> {
-        let spelling = self.cursor.text()?;
+        let spelling = match self.cursor.text()? {
+            "$ite_f" | "$ite_t" => "$ite",
+            spelling if self.cursor.token == Token::Number && divides_by_zero(spelling) => {
+                return Err(self.cursor.fault("the denominator of a rational must be positive"));
+            }
+            spelling => spelling,
+        };
         let symbol = match (self.cursor.token == Token::QuotedWord).then(|| unquote(spelling)) {
             Some(word) if is_lower_word(&word) => self.symbols.intern(&word),
             Some(word) if spelling.starts_with('`') => self.symbols.intern(&quote(&word)),
@@ -306,12 +351,8 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
                     .cursor
                     .fault("no quantifier binds this variable: `![X]: a & b` covers only `a`"));
             }
-            None if self.scope.len() >= MAX_NESTING => {
-                return Err(self
-                    .cursor
-                    .fault(format!("a clause may have at most {MAX_NESTING} variables")));
-            }
             None => {
+                self.limit_variables(self.scope.len() + 1)?;
                 self.scope.push(name);
                 self.scope.len() - 1
             }
@@ -319,7 +360,7 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
         self.cursor.advance().map(|()| Head::Variable(level as u32))
     }
 
-    fn tuple(&mut self, element: fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
+    pub fn tuple(&mut self, element: fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
         let start = self.postfix.len();
         self.cursor.advance()?;
         match self.cursor.token {
@@ -341,51 +382,23 @@ impl<'p, 'a> FormulaParser<'p, 'a> {
         })
     }
 
-    fn let_expression(&mut self) -> Parsed<()> {
-        let start = self.postfix.len();
-        let head = self.symbol()?;
-        self.cursor.expect(Token::Open, "`(`")?;
-        self.nested(Self::formula)?;
-        self.cursor.expect(Token::Comma, "`,`")?;
-        self.nested(Self::let_definition)?;
-        self.cursor.expect(Token::Comma, "`,`")?;
-        self.nested(Self::formula)?;
-        self.close(head, start);
-        self.cursor.expect(Token::Close, "`)`")
-    }
-
-    /// `f(X) := t`, a list of those, or `[a, b] := t`. The variables on the left are bound there.
-    fn let_definition(&mut self) -> Parsed<()> {
-        let (start, floor) = (self.postfix.len(), self.scope.len());
-        if self.cursor.token == Token::OpenList {
-            self.tuple(Self::let_definition)?;
-        } else {
-            let outer = self.implicit_from.replace(floor);
-            self.formula()?;
-            self.implicit_from = outer;
+    pub fn limit_variables(&self, count: usize) -> Parsed<()> {
+        if count > MAX_NESTING {
+            let message =
+                format!("a clause or definition may have at most {MAX_NESTING} variables");
+            return Err(self.cursor.fault(message));
         }
-        if self.cursor.token == Token::Assign || self.scope.len() > floor {
-            self.cursor.expect(Token::Assign, "`:=`")?;
-            self.formula()?;
-            self.close(Head::Operator(Operator::Assign), start);
-        }
-        self.bind_implicit(floor, start);
-        self.scope.truncate(floor);
         Ok(())
-    }
-
-    fn bind_implicit(&mut self, floor: usize, start: usize) {
-        (floor..self.scope.len()).for_each(|_| self.close(Head::Binder(Binder::Implicit), start));
     }
 
     /// Adds the root over all nodes from `start` on.
     #[inline]
-    fn close(&mut self, head: Head, start: usize) {
+    pub fn close(&mut self, head: Head, start: usize) {
         self.postfix.push(Node::new(head, self.postfix.len() - start + 1));
     }
 
     #[inline]
-    fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<()> {
+    pub fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<()> {
         if self.depth == MAX_NESTING {
             return Err(self
                 .cursor
@@ -410,6 +423,10 @@ fn prefix_order(postfix: &[Node]) -> Box<[Node]> {
         ancestor_starts.push(start);
     }
     prefix
+}
+
+fn divides_by_zero(numeral: &str) -> bool {
+    numeral.trim_end_matches('0').ends_with('/')
 }
 
 fn is_clause(term: Term<'_>) -> bool {

@@ -133,3 +133,12 @@ fn a_file_may_be_named_like_a_key_and_a_mistyped_key_names_the_right_one() {
     assert_eq!(file.batches[0].problems[0].input, "limit.tptp");
     assert!(file.warnings[0].message.ends_with("`limit.time.overall.wc`"));
 }
+
+#[test]
+fn answers_are_wanted_if_they_are_required_or_desired() {
+    for (key, wanted) in
+        [("required Proof Answer", true), ("desired Answer", true), ("desired Proof", false)]
+    {
+        assert_eq!(only_batch(&format!("output.{key}\na.p a")).wants_answers, wanted);
+    }
+}

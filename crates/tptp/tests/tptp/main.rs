@@ -2,8 +2,10 @@
 
 mod batches;
 mod fragment;
+mod growth;
 mod indexes;
 mod library;
+mod numerals;
 mod problems;
 mod proofs;
 mod properties;

@@ -119,3 +119,90 @@ fn a_slice_needs_only_the_declarations_behind_its_symbols() {
     let goal = theory.unit(theory.goals(problem)[0]).formula;
     assert_eq!(names(&theory, theory.declarations(problem, [goal])), "s p c");
 }
+
+#[test]
+fn all_selects_every_formula_of_an_include() {
+    let folder =
+        folder(&[("a.p", "include('a.ax', all)."), ("a.ax", "fof(a,axiom,p). fof(all,axiom,q).")]);
+    let mut theory = Theory::new();
+    let problem = theory.load_problem(&folder.path().join("a.p")).unwrap();
+    assert_eq!(premises(&theory, problem), "a all");
+}
+
+#[test]
+fn a_link_finds_its_includes_in_its_own_folder() {
+    let folder = folder(&[
+        ("real/th.ax", "include('ax.ax'). include('common.ax')."),
+        ("real/common.ax", "fof(common,axiom,c)."),
+        ("real/p.p", "include('th.ax'). fof(goal,conjecture,a)."),
+        ("A/ax.ax", "fof(of_a,axiom,a)."),
+        ("B/ax.ax", "fof(of_b,axiom,b)."),
+    ]);
+    let mut theory = Theory::new();
+    let [a, b] = ["A", "B"].map(|home| {
+        let (real, home) = (folder.path().join("real"), folder.path().join(home));
+        for file in ["th.ax", "common.ax", "p.p"] {
+            std::os::unix::fs::symlink(real.join(file), home.join(file)).unwrap();
+        }
+        theory.load_problem(&home.join("p.p")).unwrap()
+    });
+    assert_eq!([premises(&theory, a), premises(&theory, b)], ["of_a common", "of_b common"]);
+    assert_eq!(theory.premises(a).last(), theory.premises(b).last(), "`common.ax` is read once");
+    assert_eq!(theory.path(theory.goals(b)[0]), folder.path().join("B/p.p"));
+    let identity = |path| premisa_tptp::file_identity(&folder.path().join(path));
+    assert!(identity("A/p.p") != identity("B/p.p") && identity("A/p.p") == identity("B/../A/p.p"));
+}
+
+#[test]
+fn a_problem_says_what_is_left_out_of_it() {
+    for (unit, omitted) in [
+        ("fof(u,fi_domain,![X]: X = a).", Some("`u` is left out")),
+        ("fof(u,fi_functors,a = b).", Some("`u` is left out")),
+        ("fof(u,fi_predicates,p).", Some("`u` is left out")),
+        ("fof(u,interpretation-domains,p).", Some("`u` is left out")),
+        ("tff(u,type-datatype,t: $tType).", Some("`u` has the sub-role `datatype`")),
+        ("fof(u,axiom-local,p).", Some("`u` has the sub-role `local`")),
+        ("fof(u,conjecture-global,p).", Some("`u` has the sub-role `global`")),
+        ("tff(u,type,s << t).", Some("`u` declares a subtype")),
+        ("fof(u,assumption,p). fof(v,plain,q). tff(t,type,t: $tType).", None),
+    ] {
+        let text = format!("fof(early,theorem,e).\n{unit}\nfof(late,theorem,l).");
+        let folder = folder(&[("a.p", &text)]);
+        let (mut theory, path) = (Theory::new(), folder.path().join("a.p"));
+        let file = theory.load_problem(&path).unwrap();
+        let goals = theory.load_library(&path, |_| false).unwrap();
+        let query = theory.load_query("query".as_ref(), b"fof(q,conjecture,q).").unwrap();
+        assert_eq!(theory.omission(goals[0]), None);
+        for problem in [file, goals[1], query] {
+            let found = theory.omission(problem).map(|it| it.to_string());
+            assert_eq!(found.is_some(), omitted.is_some(), "{unit}");
+            assert!(
+                found
+                    .zip(omitted)
+                    .is_none_or(|(it, cause)| it.contains(&format!("a.p:2: {cause}")))
+            );
+        }
+    }
+    for unit in ["tpi(u,execute,'ls').", "tff(u,logic,$modal == []).", "fof(u,unknown,p)."] {
+        assert!(Theory::new().load_query("a.p".as_ref(), unit.as_bytes()).is_err(), "{unit}");
+    }
+}
+
+#[test]
+fn only_a_problem_s_own_hypotheses_and_file_are_its_own() {
+    let folder = folder(&[("one.p", "fof(h,hypothesis,p). fof(t,conjecture,q).")]);
+    let (mut theory, path) = (Theory::new(), folder.path().join("one.p"));
+    let file = theory.load_problem(&path).unwrap();
+    let goal = theory.load_library(&path, |_| false).unwrap()[0];
+    let query =
+        theory.load_query("q".as_ref(), b"fof(k,hypothesis,r). fof(g,conjecture,q).").unwrap();
+    let all = [file, goal, query];
+    assert_eq!(all.map(|it| names(&theory, theory.own_hypotheses(it))), ["h", "", "k"]);
+    assert_eq!(all.map(|it| theory.shared_units(it)), [0, 1, 2]);
+    assert_eq!(all.map(|it| theory.short_name(it)), ["one", "t", "g"]);
+    assert_eq!(all.map(|it| theory.problem_file(it)), [Some(&*path), None, None]);
+    assert_eq!(all.map(|it| theory.distinguishing_name(it)), [path.to_str(), None, Some("g")]);
+    assert_eq!(all.map(|it| names(&theory, theory.claim(it))), ["", "t", ""]);
+    assert_eq!(Vec::from_iter(theory.library_goals()), [goal]);
+    assert_eq!(names(&theory, theory.library_units()), "h t");
+}

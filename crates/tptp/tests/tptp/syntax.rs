@@ -5,7 +5,7 @@ use premisa_tptp::{Error, FormulaId, Naming, Theory, Traits};
 
 fn read(text: impl AsRef<[u8]>) -> Result<(Theory, Vec<FormulaId>), Error> {
     let mut theory = Theory::new();
-    theory.load_query("input.p".as_ref(), text.as_ref())?;
+    theory.parse_units("input.p".as_ref(), text.as_ref())?;
     let formulas = theory.units().map(|unit| theory.unit(unit).formula).collect();
     Ok((theory, formulas))
 }
@@ -18,7 +18,7 @@ fn normalised(text: impl AsRef<[u8]>) -> String {
 }
 
 fn refusal(text: impl AsRef<[u8]>) -> String {
-    read(text).err().expect("the text is refused").to_string()
+    Theory::new().load_query("input.p".as_ref(), text.as_ref()).unwrap_err().to_string()
 }
 
 #[test]
@@ -161,4 +161,60 @@ fn deep_and_wide_formulas_are_ordinary_and_the_limit_is_named() {
     assert!(refusal(nested(MAX_NESTING)).contains(&format!("at most {MAX_NESTING} deep")));
     let wide = format!("fof(a, axiom, {}).\n", vec!["p"; 200_000].join(" & "));
     assert_eq!(normalised(&wide), wide);
+}
+
+#[test]
+fn what_exporters_write_is_read_as_its_standard_form() {
+    for (start, written, standard) in [
+        ("tff(n,type,", "f: a * b * c > $o", "f: (a * b * c) > $o"),
+        ("tff(n,type,", "f: !>[T: $tType]: T > box(T)", "f: !>[T: $tType]: (T > box(T))"),
+        ("tff(n,type,", "f: !>[T: $tType]: T * T > $o", "f: !>[T: $tType]: ((T * T) > $o)"),
+        ("tff(n,type,", "f: !>[T: $tType]: (T * T) > T", "f: !>[T: $tType]: ((T * T) > T)"),
+        (
+            "thf(n,type,",
+            "f: !>[T: $tType]: list @ T > T > T",
+            "f: !>[T: $tType]: ((list @ T) > T > T)",
+        ),
+        ("thf(n,axiom,", "(~ @ (a = b)) & ~ @ p", "(a != b) & ~ p"),
+        ("thf(n,axiom,", "| @ p @ (=> @ q @ r)", "(|) @ p @ ((=>) @ q @ r)"),
+        ("thf(n,axiom,", "fold @ & @ (map @ ~ @ xs) @ =", "fold @ (&) @ (map @ (~) @ xs) @ (=)"),
+        ("tff(n,axiom,", "$ite_f(p, q($ite_t(p, a, b)), r)", "$ite(p, q($ite(p, a, b)), r)"),
+        ("tff(n,axiom,", "$let_tf(c: t, c := d, p(c))", "$let(c: t, c := d, p(c))"),
+        ("tff(n,axiom,", "$let_ff(q <=> (r & s), q)", "$let(q: $o, q := r & s, q)"),
+        (
+            "tff(n,axiom,",
+            "![Z]: $let_ff([![X: a, Y]: (q(Y, X) <=> r(X, Y, Z)), ![X: b]: s(X) <=> $true], q(Z, c))",
+            "![Z]: $let([q: ($i * a) > $o, s: b > $o], [q(Y, X) := r(X, Y, Z), s(X) := $true], q(Z, c))",
+        ),
+    ] {
+        let normal = |formula| normalised(format!("{start}{formula})."));
+        assert_eq!(normal(written), normal(standard));
+    }
+    for (formula, cause) in [
+        ("$let_tf(![X]: f(X, X) = c, p)", "different quantified variables"),
+        ("![X]: $let_tf(f(X) = c, p)", "different quantified variables"),
+        ("p(1/00)", "denominator"),
+        ("p & q > r", "no precedence"),
+    ] {
+        assert!(refusal(format!("tff(n,axiom,{formula}).")).contains(cause), "{formula}");
+    }
+}
+
+#[test]
+fn an_excerpt_holds_only_whole_characters() {
+    for padding in 0..4 {
+        let (name, word) = ("∀".repeat(40) + &"x".repeat(padding), "😀".repeat(40));
+        let message = refusal(format!("fof('{name}',axiom,a ∨ {}'{word}').", " ".repeat(padding)));
+        assert!(message.contains("a ∨ ") && message.contains("TPTP writes `|`"), "{message}");
+        assert!(!message.contains('\u{fffd}'), "{message}");
+    }
+}
+
+#[test]
+fn a_whole_unit_keeps_its_sub_role() {
+    let (theory, _) =
+        read("tff(n, type - datatype /* c */, n: $tType). fof(a,axiom-1,p).").unwrap();
+    let mut out = String::new();
+    theory.units().for_each(|unit| theory.write_whole_unit(&mut out, unit));
+    assert_eq!(out, "tff(n, type-datatype, n: $tType).\nfof(a, axiom-1, p).\n");
 }
