@@ -1,4 +1,4 @@
-//! E runs live. Vampire's outputs are recorded, and it runs live too if it is on PATH: then `RECORD=1` renews them.
+//! E runs live. Vampire's outputs are recorded, and its live test renews them if `RECORD=1` is set.
 
 use std::path::{Path, PathBuf};
 
@@ -118,42 +118,38 @@ fn expect(task: &Task, output: &str, status: Status) -> Verdict {
     verdict
 }
 
-/// Returns the outputs that there were.
-fn expect_all(cases: &[Case], output_of: impl Fn(&str, &Task) -> Option<String>) -> usize {
-    let run = |&(name, text, status, premises): &Case| {
+fn expect_all(cases: &[Case], output_of: impl Fn(&str, &Task) -> String) {
+    for &(name, text, status, premises) in cases {
         let task = Task::new(text);
-        let output = output_of(name, &task)?;
-        assert_eq!(task.names(&expect(&task, &output, status)), premises, "{name}");
-        Some(())
-    };
-    let run_example = |(name, status)| {
+        assert_eq!(task.names(&expect(&task, &output_of(name, &task), status)), premises, "{name}");
+    }
+    for (name, status) in EXAMPLES {
         let task = example(name);
-        Some(expect(&task, &output_of(name, &task)?, status))
-    };
-    cases.iter().filter_map(run).count() + EXAMPLES.into_iter().filter_map(run_example).count()
+        expect(&task, &output_of(name, &task), status);
+    }
 }
 
 #[test]
 fn e_proves_every_first_order_case() {
-    assert_eq!(
-        expect_all(FIRST_ORDER, |_, task| task.output_of(E)),
-        FIRST_ORDER.len() + EXAMPLES.len()
-    );
+    expect_all(FIRST_ORDER, |_, task| task.output_of(E).expect("the tests need E"));
 }
 
 #[test]
-fn higher_order_e_proves_its_case_where_installed() {
-    expect_all(&[HIGHER_ORDER], |_, task| task.output_of(&[&["eprover-ho"], &E[1..]].concat()));
+#[ignore = "needs eprover-ho"]
+fn higher_order_e_proves_its_case() {
+    let command = [&["eprover-ho"], &E[1..]].concat();
+    expect_all(&[HIGHER_ORDER], |_, task| task.output_of(&command).expect("it is installed"));
 }
 
 #[test]
-fn vampire_proves_every_case_where_installed() {
+#[ignore = "needs vampire"]
+fn vampire_proves_every_case() {
     expect_all(&[FIRST_ORDER, BEYOND_E].concat(), |name, task| {
-        let output = task.output_of(VAMPIRE)?;
+        let output = task.output_of(VAMPIRE).expect("it is installed");
         if std::env::var_os("RECORD").is_some() {
             std::fs::write(recording(name), &output).unwrap();
         }
-        Some(output)
+        output
     });
 }
 
@@ -161,7 +157,7 @@ fn vampire_proves_every_case_where_installed() {
 fn recorded_vampire_proves_every_case_with_either_line_end() {
     for line_end in ["\n", "\r\n"] {
         expect_all(&[FIRST_ORDER, BEYOND_E].concat(), |name, _| {
-            Some(std::fs::read_to_string(recording(name)).unwrap().replace('\n', line_end))
+            std::fs::read_to_string(recording(name)).unwrap().replace('\n', line_end)
         });
     }
 }
