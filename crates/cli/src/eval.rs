@@ -197,7 +197,7 @@ pub fn run(options: &Options) -> anyhow::Result<Evaluation> {
             true => config.learner.for_mor_paper(),
             false => config.learner.clone(),
         };
-        if *learner.knowledge().config() != config {
+        if *learner.config() != config {
             learner = Learner::new(config, options.seed);
         }
         learner.sync(&input.theory);

@@ -6,8 +6,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use premisa_learner::reranker::{Check, Model, check, train};
-use premisa_learner::{Config, Learner};
+use premisa_learner::training::{Validation, train, validate};
+use premisa_learner::{Config, Learner, Model};
 use premisa_tptp::{ContentHash, FormulaId};
 
 use crate::goals::GoalList;
@@ -56,7 +56,7 @@ pub struct Scores {
     /// The library.
     pub library: PathBuf,
     /// A row for each scenario.
-    pub rows: Vec<Check>,
+    pub rows: Vec<Validation>,
 }
 
 struct Library<'a> {
@@ -132,7 +132,7 @@ impl Library<'_> {
             self.learner.learn(*goal, premises);
         }
         let goals: HashSet<FormulaId> = self.held_out.into_iter().map(|(goal, _)| goal).collect();
-        let rows = check(model, self.learner.knowledge(), |goal| goals.contains(&goal))?;
+        let rows = validate(model, self.learner.knowledge(), |goal| goals.contains(&goal))?;
         Ok(Scores { library: self.path.into(), rows })
     }
 }
@@ -144,11 +144,11 @@ impl fmt::Display for Scores {
             out,
             "{:28} goals{}   mass",
             "",
-            Check::CUTS.map(|cut| format!("{cut:7}")).concat()
+            Validation::CUTS.map(|cut| format!("{cut:7}")).concat()
         )?;
         self.rows.iter().try_for_each(|row| {
             let shares = row.full_recall.map(|share| format!("{share:7.3}")).concat();
-            writeln!(out, "{:28}{:6}{shares}{:7.2}", row.regime, row.goals, row.mass_ratio)
+            writeln!(out, "{:28}{:6}{shares}{:7.2}", row.scenario, row.goals, row.mass_ratio)
         })
     }
 }

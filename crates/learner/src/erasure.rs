@@ -15,7 +15,7 @@ impl Knowledge {
     }
 
     /// The formula without its tags.
-    pub fn erased(&self, formula: Term<'_>) -> Vec<Node> {
+    pub fn erase_tags(&self, formula: Term<'_>) -> Vec<Node> {
         let mut nodes = Vec::new();
         erase(self.wrappers(), formula, &mut nodes);
         nodes
@@ -35,7 +35,7 @@ fn erase(wrappers: &Wrappers, term: Term<'_>, out: &mut Vec<Node>) {
 
 /// Whether a variable stands only as a side of equations, as in "all is true or false". Without its tag, such a
 /// formula speaks of every type at once, and makes nearly anything provable.
-pub fn enumerates(formula: Term<'_>) -> bool {
+pub fn has_naked_variable(formula: Term<'_>) -> bool {
     let (mut sides, mut arguments) = (FxHashSet::default(), FxHashSet::default());
     // In an outline, no two binders share a variable.
     let outline = Outline::new(formula, &Wrappers::default());
@@ -56,15 +56,15 @@ pub fn enumerates(formula: Term<'_>) -> bool {
 mod tests {
     use premisa_tptp::Theory;
 
-    fn enumerates(formula: &str) -> bool {
+    fn has_naked_variable(formula: &str) -> bool {
         let (mut theory, text) = (Theory::new(), format!("fof(a, axiom, {formula})."));
         theory.load_query("test".as_ref(), text.as_bytes()).unwrap();
-        super::enumerates(theory.term(theory.formulas().next().unwrap()))
+        super::has_naked_variable(theory.term(theory.formulas().next().unwrap()))
     }
 
     #[test]
     fn a_variable_is_not_confused_with_its_sibling() {
-        assert!(enumerates("(![X]: (X = t | X = f)) & (![Y]: p(Y))"));
-        assert!(!enumerates("![X]: (X = t | p(X))"));
+        assert!(has_naked_variable("(![X]: (X = t | X = f)) & (![Y]: p(Y))"));
+        assert!(!has_naked_variable("![X]: (X = t | p(X))"));
     }
 }

@@ -15,7 +15,7 @@ use crate::model::Countermodels;
 use crate::normaliser::Names;
 use crate::outline::Outline;
 use crate::proofs::Proofs;
-use crate::reranker::retraining::Adaptation;
+use crate::reranker::retraining::Fitted;
 use crate::synonyms::Synonyms;
 
 /// Encodings and weights are worked out anew once the theory has grown by this factor, at constant amortised cost.
@@ -50,7 +50,7 @@ pub struct Knowledge {
     problems_at_reorder: usize,
     pub(crate) proofs: Proofs,
     pub(crate) countermodels: Countermodels,
-    pub(crate) adaptation: Adaptation,
+    pub(crate) adaptation: Fitted,
 }
 
 impl Knowledge {
@@ -236,7 +236,7 @@ impl Knowledge {
             positions: self.positions.clone(),
             proofs: Proofs::default(),
             countermodels: Countermodels::default(),
-            adaptation: Adaptation::default(),
+            adaptation: Fitted::default(),
             ..*self
         };
         copy.proofs.grow(self.formula_count());
@@ -273,7 +273,7 @@ impl Knowledge {
     }
 
     /// The settings.
-    pub fn config(&self) -> &Config {
+    pub(crate) fn config(&self) -> &Config {
         &self.config
     }
 

@@ -11,7 +11,7 @@ use crate::knowledge::Knowledge;
 use crate::model::Countermodel;
 use crate::name::{Meaning, RankerName};
 use crate::rankers::{RANKERS, Ranker};
-use crate::reranker::retraining::{Job, Update};
+use crate::reranker::retraining::{Adaptation, Retraining};
 
 /// A ranker's model, which is made and updated only when the ranker is used.
 #[derive(Default)]
@@ -64,9 +64,28 @@ impl Learner {
         self.knowledge.countermodels.add(theory, model)
     }
 
+    /// Withdraws every proof of `goal`, and all that was learned from them. Returns whether it had any.
+    pub fn forget(&mut self, goal: FormulaId) -> bool {
+        let was_proved = self.knowledge.proofs.remove(goal);
+        if was_proved {
+            self.knowledge.adaptation = Default::default();
+            self.drop_learned_models();
+        }
+        was_proved
+    }
+
+    /// The settings.
+    pub fn config(&self) -> &Config {
+        self.knowledge.config()
+    }
+
     /// Forgets every proof and model, and keeps what was computed from the formulas alone.
     pub fn forget_proofs(&mut self) {
         self.knowledge = self.knowledge.without_proofs();
+        self.drop_learned_models();
+    }
+
+    fn drop_learned_models(&mut self) {
         for model in &mut self.models {
             let model = model.get_mut().expect(UNPOISONED);
             model.ranker.take_if(|ranker| ranker.remembers_proofs());
@@ -76,12 +95,12 @@ impl Learner {
 
     /// A job that adapts the default ranker to the proofs learned, if there are enough new ones. The snapshot is
     /// cheap, and the job takes a few CPU seconds at most. The same job is offered until its update is applied.
-    pub fn retraining(&self) -> Option<Job> {
-        Job::if_worthwhile(&self.knowledge)
+    pub fn retraining(&self) -> Option<Retraining> {
+        Retraining::if_worthwhile(&self.knowledge)
     }
 
     /// Makes the default ranker use what a job has fitted, in place of what earlier jobs did.
-    pub fn apply(&mut self, update: Update) {
+    pub fn apply(&mut self, update: Adaptation) {
         self.knowledge.adaptation = update.adaptation;
     }
 

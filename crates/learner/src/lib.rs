@@ -52,12 +52,12 @@ mod normaliser;
 mod outline;
 mod proofs;
 mod rankers;
-pub mod reranker;
+mod reranker;
 mod synonyms;
 mod trees;
 
 pub use config::Config;
-pub use erasure::enumerates;
+pub use erasure::has_naked_variable;
 pub use features::FeatureKind;
 pub use goal::{Query, Ranking};
 pub use index::FeatureIndex;
@@ -67,4 +67,10 @@ pub use model::{Countermodel, CountermodelError, Countermodels};
 pub use name::{NameError, RankerName};
 pub use proofs::{ProofChoice, Proofs};
 pub use rankers::mor::{Measure, MorConfig, Positive};
-pub use reranker::retraining::{Job, Update};
+pub use reranker::retraining::{Adaptation, Retraining};
+pub use reranker::{Model, ModelError, ModelFile};
+
+/// Trains and validates models for the default ranker.
+pub mod training {
+    pub use crate::reranker::{NoExamples, Validation, train, validate};
+}

@@ -66,6 +66,16 @@ impl Proofs {
         true
     }
 
+    /// Removes every proof of a goal. Returns whether it had any.
+    pub(crate) fn remove(&mut self, goal: FormulaId) -> bool {
+        let proofs = std::mem::take(&mut self.by_goal[goal.index()]);
+        for &premise in proofs.iter().flatten() {
+            self.users[premise.index()].retain(|&user| user != goal);
+        }
+        self.goals.retain(|&proved| proved != goal);
+        !proofs.is_empty()
+    }
+
     /// The goal's premise sets, each in ascending order: at most one, unless the choice is [`ProofChoice::All`].
     pub fn of(&self, goal: FormulaId) -> &[Vec<FormulaId>] {
         &self.by_goal[goal.index()]

@@ -23,7 +23,7 @@ use self::cascade::Cascade;
 pub use self::model::{Model, ModelError, ModelFile};
 use self::pairs::Pairs;
 use self::profile::Profiles;
-pub use self::training::{Check, NoExamples, check, train};
+pub use self::training::{NoExamples, Validation, train, validate};
 use self::usage::Usage;
 use crate::goal::{Goal, Ranking};
 use crate::knowledge::Knowledge;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use premisa_learner::{Countermodel, Learner, RankerName, Update};
+use premisa_learner::{Adaptation, Countermodel, Learner, RankerName};
 use premisa_provers::thread_cpu;
 use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rand::rngs::SmallRng;
@@ -43,7 +43,7 @@ pub(crate) struct Selection {
     /// The CPU time spent on learning and ranking.
     spent: Duration,
     /// The thread that adapts the default ranker to this run's proofs. It tells its CPU time.
-    retraining: Option<JoinHandle<(Update, Duration)>>,
+    retraining: Option<JoinHandle<(Adaptation, Duration)>>,
     retraining_cpu: Duration,
 }
 

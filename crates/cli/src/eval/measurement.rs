@@ -57,7 +57,7 @@ impl Experiment<'_> {
         let (mut learning, mut ranking, mut asked) = (Duration::ZERO, Duration::ZERO, 0);
         for round in self.dataset.rounds(self.splitting, self.splits, self.seed) {
             timed(&mut learning, || {
-                self.dataset.teach(&round, learner, &ranker);
+                self.dataset.learn(&round, learner, &ranker);
                 if self.retrain
                     && let Some(job) = learner.retraining()
                 {

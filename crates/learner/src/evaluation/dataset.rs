@@ -133,7 +133,7 @@ impl<'a> Dataset<'a> {
     }
 
     /// Teaches a round's proofs, and brings the ranker's model up to date.
-    pub fn teach(&self, round: &Round, learner: &mut Learner, ranker: &RankerName) {
+    pub fn learn(&self, round: &Round, learner: &mut Learner, ranker: &RankerName) {
         if round.starts_afresh {
             learner.forget_proofs();
         }

@@ -23,25 +23,25 @@ const MOST_GOALS: usize = 1500;
 const SCHEDULE: Schedule = Schedule { trees: 48, shrinkage: 0.08, damping: 30.0 };
 
 /// A snapshot from which to fit more trees, on any thread.
-pub struct Job {
+pub struct Retraining {
     knowledge: Knowledge,
     examples: Vec<Example>,
 }
 
-/// The outcome of a [`Job`], for [`Learner::apply`](crate::Learner::apply).
-pub struct Update {
-    pub(crate) adaptation: Adaptation,
+/// The outcome of a [`Retraining`], for [`Learner::apply`](crate::Learner::apply).
+pub struct Adaptation {
+    pub(crate) adaptation: Fitted,
 }
 
 /// The trees that follow the model's own.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Adaptation {
+pub(crate) struct Fitted {
     pub forest: Option<Arc<Forest>>,
     /// How many proofs were known when they were fitted.
     proofs: usize,
 }
 
-impl Job {
+impl Retraining {
     pub(crate) fn if_worthwhile(knowledge: &Knowledge) -> Option<Self> {
         let is_due =
             knowledge.proofs().goals().len() >= LEAST_PROOFS.max(2 * knowledge.adaptation.proofs);
@@ -52,7 +52,7 @@ impl Job {
     }
 
     /// Fits the trees on all folds but one, and keeps them only if they predict that one better.
-    pub fn run(mut self) -> Update {
+    pub fn run(mut self) -> Adaptation {
         let mut random = SmallRng::seed_from_u64(self.knowledge.seed());
         self.examples.shuffle(&mut random);
         let fold_size = self.examples.len().min(MOST_GOALS) / FOLDS;
@@ -71,8 +71,8 @@ impl Job {
         }
         let forest = fit(training, SCHEDULE, self.knowledge.seed());
         let helps = loss(&forest, &held_out) < loss(&Forest::default(), &held_out);
-        Update {
-            adaptation: Adaptation {
+        Adaptation {
+            adaptation: Fitted {
                 forest: helps.then(|| Arc::new(forest)),
                 proofs: self.examples.len(),
             },

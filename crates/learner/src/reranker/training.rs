@@ -124,9 +124,9 @@ pub fn train(libraries: &[&Knowledge], goals: usize, seed: u64) -> Result<Model,
 
 /// How a model does in one regime.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Check {
+pub struct Validation {
     /// The regime, in words.
-    pub regime: &'static str,
+    pub scenario: &'static str,
     /// The number of goals asked about.
     pub goals: usize,
     /// For each of [`Self::CUTS`], the share of the goals with all their premises among so many.
@@ -135,17 +135,17 @@ pub struct Check {
     pub mass_ratio: f32,
 }
 
-impl Check {
+impl Validation {
     /// The lengths at which rankings are cut.
     pub const CUTS: [usize; 6] = [8, 16, 32, 64, 256, 1024];
 }
 
 /// Scores a model on the goals of `library` that are `held_out` of its training, in several regimes.
-pub fn check(
+pub fn validate(
     model: &Model,
     library: &Knowledge,
     held_out: impl Fn(FormulaId) -> bool,
-) -> Result<Vec<Check>, NoExamples> {
+) -> Result<Vec<Validation>, NoExamples> {
     const GOALS: usize = 1200;
     let source = Source::new(library, held_out);
     if source.askable_count() == 0 {
@@ -162,16 +162,21 @@ pub fn check(
         regimes.into_par_iter().filter(|&(_, is_part, _)| !(is_part && source.is_small()));
     let checks = regimes.map(|(name, is_part, known)| {
         let regime = Regime { is_part, known, ..Regime::default() };
-        let (mut goals, mut complete, mut mass, mut used) = (0, [0; Check::CUTS.len()], 0.0, 0);
+        let (mut goals, mut complete, mut mass, mut used) =
+            (0, [0; Validation::CUTS.len()], 0.0, 0);
         let mut random = SmallRng::seed_from_u64(0);
         let wanted = GOALS.min(4 * source.askable_count());
         while goals < wanted {
             let most = if is_part { GOALS_IN_PART } else { GOALS };
             let episode = source.episode(regime, most, &mut random);
             episode.play(&mut random, |reranker, goal, proof, _| {
-                let ranking =
-                    reranker.rank_with(model, None, goal, Check::CUTS[Check::CUTS.len() - 1]);
-                for (complete, cut) in complete.iter_mut().zip(Check::CUTS) {
+                let ranking = reranker.rank_with(
+                    model,
+                    None,
+                    goal,
+                    Validation::CUTS[Validation::CUTS.len() - 1],
+                );
+                for (complete, cut) in complete.iter_mut().zip(Validation::CUTS) {
                     let found = ranking.iter().take(cut).filter(|(it, _)| proof.contains(it));
                     *complete += usize::from(found.count() == proof.len());
                 }
@@ -180,7 +185,7 @@ pub fn check(
             });
         }
         let full_recall = complete.map(|count| count as f32 / goals as f32);
-        Check { regime: name, goals, full_recall, mass_ratio: mass / used as f32 }
+        Validation { scenario: name, goals, full_recall, mass_ratio: mass / used as f32 }
     });
     Ok(checks.collect())
 }

@@ -28,7 +28,7 @@ fn a_scored_ranking_sees_neither_its_own_proof_nor_a_later_premise() {
     ] {
         let mut scored = 0;
         for round in dataset.rounds(splitting, 3, 0) {
-            dataset.teach(&round, &mut learner, &knn);
+            dataset.learn(&round, &mut learner, &knn);
             let knowledge = learner.knowledge();
             let learned = match splitting {
                 Splitting::Chronological => round.scored[0],

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use premisa_learner::enumerates;
+use premisa_learner::has_naked_variable;
 use premisa_proof::{Verdict, draft_premises, draft_text, plain_goal};
 use premisa_provers::{Ending, Outcome, StrategyId};
 use premisa_tptp::{ContentHash, ProblemId, Term};
@@ -50,10 +50,10 @@ impl Session {
         let (theory, knowledge) = (&self.theory, self.selection.learner.knowledge());
         let untyped = job.premises.iter().filter(|&&it| !theory.language(it).is_typed());
         let mut premises: Vec<_> =
-            untyped.map(|&it| (it, knowledge.erased(theory.term(it)))).collect();
-        premises.retain(|(_, nodes)| !enumerates(Term::new(nodes)));
+            untyped.map(|&it| (it, knowledge.erase_tags(theory.term(it)))).collect();
+        premises.retain(|(_, nodes)| !has_naked_variable(Term::new(nodes)));
         let goal = theory.term(theory.unit(theory.goals(job.problem)[0]).formula);
-        let goal = knowledge.erased(job.reduction.as_ref().map_or(goal, |it| it.term()));
+        let goal = knowledge.erase_tags(job.reduction.as_ref().map_or(goal, |it| it.term()));
         draft_text(theory, &premises, &goal)
     }
 
