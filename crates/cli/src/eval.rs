@@ -154,9 +154,11 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
-    /// The tables as plain text.
+    /// The tables as plain text, followed by the name of the best ranker.
     pub fn text(&self) -> String {
-        table::text(&table::tables(&self.measurements, &self.counts))
+        let tables = table::tables(&self.measurements, &self.counts);
+        let conclusion = measurement::conclusion(&self.measurements).map(|it| it + "\n");
+        Vec::from_iter(tables.iter().map(table::Table::text).chain(conclusion)).join("\n")
     }
 
     /// One JSON object a line for each ranker.

@@ -98,7 +98,7 @@ impl Options {
         Ok(Tasks::new(&self.batch, file, outdir, &self.reserved_paths())?)
     }
 
-    /// What no solution may replace, beside the batch's own files.
+    /// The paths that no solution may replace, in addition to the batch's own files.
     fn reserved_paths(&self) -> Vec<PathBuf> {
         let results = [RESULTS, SUMMARY, STORE, PROOFS, crate::report::REPORT];
         let results = self.out.iter().flat_map(|out| results.map(|name| out.join(name)));

@@ -9,8 +9,9 @@ use fixedbitset::FixedBitSet;
 use crate::error::Error;
 use crate::formula::FormulaId;
 use crate::sources::{Expansion, length};
+use crate::term::{Binder, Head};
 use crate::theory::{Theory, units_of};
-use crate::unit::{Role, UnitId};
+use crate::unit::{Role, Unit, UnitId};
 
 /// A problem of a theory. Numbers are dense, in order of loading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -175,6 +176,15 @@ impl Theory {
     /// The formulas of [`Theory::goals`].
     pub fn goal_formulas(&self, problem: ProblemId) -> impl Iterator<Item = FormulaId> + Clone {
         self.goals(problem).iter().map(|&goal| self.unit(goal).formula)
+    }
+
+    /// Makes the problem's only conjecture a `question` if it starts with `?`, so that a proof names witnesses.
+    pub fn ask_for_answers(&mut self, problem: ProblemId) {
+        let &[goal] = self.goals(problem) else { return };
+        let Unit { role, formula, .. } = self.unit(goal);
+        if role == Role::Conjecture && self.term(formula).head() == Head::Binder(Binder::Exists) {
+            self.sources.units[goal.0 as usize].role = Role::Question;
+        }
     }
 
     /// Whether a goal is given already negated.

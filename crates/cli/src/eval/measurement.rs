@@ -1,5 +1,6 @@
 //! Runs one ranker through an experiment, and sums up its scores.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -11,6 +12,8 @@ use rayon::prelude::*;
 
 /// Two rankers differ significantly if their p-value is below this.
 pub const SIGNIFICANCE: f64 = 0.05;
+/// With fewer pairs than this, no outcome of the signed-rank test is significant.
+pub const FEWEST_PAIRS: usize = 6;
 
 pub struct Experiment<'a> {
     pub dataset: &'a Dataset<'a>,
@@ -32,6 +35,8 @@ pub struct Measurement {
     pub splits: Vec<Vec<Score>>,
     /// Each scored problem, with the kept premises.
     pub selections: Vec<(ProblemId, Vec<FormulaId>)>,
+    /// The AUCs of each goal, from all the splits that score it.
+    goal_aucs: BTreeMap<ProblemId, Vec<f64>>,
     /// What a prover made of these premises, if one was asked.
     pub proved: Option<Proved>,
 }
@@ -47,13 +52,14 @@ pub struct Proved {
 }
 
 impl Experiment<'_> {
-    /// CPU times go to standard error, so that the results repeat exactly.
+    /// Scores one ranker. Its CPU times are only logged, so that the results themselves repeat exactly.
     pub fn measure(
         &self,
         learner: &mut Learner,
         ranker: RankerName,
     ) -> anyhow::Result<Measurement> {
         let (mut splits, mut selections) = (vec![Vec::new(); self.splits], Vec::new());
+        let mut goal_aucs = BTreeMap::<_, Vec<_>>::new();
         let (mut learning, mut ranking, mut asked) = (Duration::ZERO, Duration::ZERO, 0);
         for round in self.dataset.rounds(self.splitting, self.splits, self.seed) {
             timed(&mut learning, || {
@@ -73,6 +79,7 @@ impl Experiment<'_> {
             let scored: Vec<_> =
                 timed(&mut ranking, || round.scored.par_iter().filter_map(score).collect());
             for (score, selection) in scored {
+                goal_aucs.entry(selection.0).or_default().push(score.auc());
                 splits[round.split].push(score);
                 selections.push(selection);
             }
@@ -83,7 +90,7 @@ impl Experiment<'_> {
             !splits.is_empty(),
             "no goal to score has a known proof from premises that it may use"
         );
-        let measurement = Measurement { ranker, splits, selections, proved: None };
+        let measurement = Measurement { ranker, splits, selections, goal_aucs, proved: None };
         let scored = measurement.goal_count();
         tracing::info!(
             "{}: {:.3} ms of CPU a query, and {:.2} s for learning",
@@ -127,13 +134,14 @@ impl Measurement {
 
     /// What [`Self::aucs`] has a value for.
     pub fn sample_unit(&self) -> &'static str {
-        if self.splits.len() == 1 { "goal" } else { "split" }
+        if self.splits.len() < FEWEST_PAIRS { "goal" } else { "split" }
     }
 
-    /// The AUC of each split or, if there is only one, of each goal.
+    /// The AUC of each split or, if the splits are too few to test, of each goal. A goal that several splits score
+    /// counts once, with its mean.
     pub fn aucs(&self) -> Vec<f64> {
-        match &self.splits[..] {
-            [only] => only.iter().map(Score::auc).collect(),
+        match self.splits.len() {
+            ..FEWEST_PAIRS => self.goal_aucs.values().map(|aucs| Spread::of(aucs).mean).collect(),
             _ => self.split_means(Score::auc),
         }
     }
@@ -142,4 +150,28 @@ impl Measurement {
     pub fn p_value(&self, other: &Self) -> f64 {
         wilcoxon(&self.aucs(), &other.aucs())
     }
+}
+
+/// The measurements with their mean AUCs, best first.
+pub fn best_first(measurements: &[Measurement]) -> Vec<(f64, &Measurement)> {
+    let mut sorted: Vec<_> =
+        measurements.iter().map(|it| (it.spread(Score::auc).mean, it)).collect();
+    sorted.sort_by(|left, right| right.0.total_cmp(&left.0));
+    sorted
+}
+
+/// Names the best of several rankers, and says how sure that is.
+pub fn conclusion(measurements: &[Measurement]) -> Option<String> {
+    let sorted = best_first(measurements);
+    let (&(auc, best), others) = sorted.split_first().filter(|(_, others)| !others.is_empty())?;
+    let tied = others.iter().filter(|(_, other)| best.p_value(other) >= SIGNIFICANCE);
+    let tied: Vec<_> = tied.map(|(_, other)| other.ranker.to_string()).collect();
+    let certainty = if best.aucs().len() < FEWEST_PAIRS {
+        format!("A test of significance needs at least {FEWEST_PAIRS} goals.")
+    } else if tied.is_empty() {
+        "It differs significantly from every other ranker.".into()
+    } else {
+        format!("It does not differ significantly from {}.", tied.join(" or "))
+    };
+    Some(format!("The best ranker is {}, with a mean AUC of {auc:.4}. {certainty}", best.ranker))
 }

@@ -3,9 +3,8 @@
 //! This module places things on a scale from 0 to 100, and the template draws them.
 
 use askama::Template;
-use premisa_learner::evaluation::Score;
 
-use super::measurement::{Measurement, SIGNIFICANCE};
+use super::measurement::{Measurement, SIGNIFICANCE, best_first, conclusion};
 use super::table::Table;
 
 /// The matrix of plots grows with the square of the rankers, so it shows only the first ones.
@@ -17,6 +16,7 @@ const BINS: usize = 20;
 #[template(path = "eval.html")]
 struct Page<'a> {
     subject: &'a str,
+    conclusion: Option<String>,
     tables: &'a [Table],
     sample_unit: &'static str,
     significance: f64,
@@ -77,9 +77,7 @@ impl Axis {
     }
 
     fn standings(self, measurements: &[Measurement]) -> Vec<Standing> {
-        let mut sorted: Vec<_> =
-            measurements.iter().map(|it| (it.spread(Score::auc).mean, it)).collect();
-        sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let sorted = best_first(measurements);
         let standing = |(line, &(auc, measurement)): (usize, &(f64, &Measurement))| {
             let below = sorted.iter().enumerate().skip(line + 1);
             let tied = below.filter(|(_, (_, other))| measurement.p_value(other) >= SIGNIFICANCE);
@@ -104,6 +102,7 @@ pub fn render(
     };
     let page = Page {
         subject,
+        conclusion: conclusion(measurements),
         tables,
         sample_unit: measurements[0].sample_unit(),
         significance: SIGNIFICANCE,

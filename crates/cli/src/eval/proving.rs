@@ -65,7 +65,7 @@ impl ProvingOptions {
 }
 
 impl Judge<'_> {
-    /// Fills in what each ranker proves. Equal sets of premises are tried once, so they fare alike.
+    /// Fills in what each ranker proves. A set of premises that two rankers select is tried only once.
     pub fn prove(
         self,
         theory: &Theory,

@@ -24,7 +24,7 @@ impl Table {
         Self { title, header, rows: measurements.iter().map(row).collect() }
     }
 
-    fn text(&self) -> String {
+    pub fn text(&self) -> String {
         let rows = || std::iter::once(&self.header).chain(&self.rows);
         let width =
             |column: usize| rows().map(|row| row[column].chars().count()).max().unwrap_or(0);
@@ -103,10 +103,6 @@ pub fn tables(measurements: &[Measurement], counts: &[usize]) -> Vec<Table> {
         }));
     }
     tables
-}
-
-pub fn text(tables: &[Table]) -> String {
-    tables.iter().map(Table::text).collect::<Vec<_>>().join("\n")
 }
 
 pub fn json_lines(measurements: &[Measurement], counts: &[usize]) -> String {

@@ -40,6 +40,7 @@ pub struct Contest {
     /// The CPU time of the whole invocation.
     cpu_limit: Option<Duration>,
     lists_formulas: bool,
+    wants_answers: bool,
 }
 
 impl Contest {
@@ -53,6 +54,7 @@ impl Contest {
             unstarted: 0,
             cpu_limit: None,
             lists_formulas: false,
+            wants_answers: false,
         }
     }
 
@@ -71,7 +73,7 @@ impl Contest {
         self.cpu_limit = allowance.cpu;
         self.watch_cpu(session);
         self.training.read_given()?;
-        self.lists_formulas = batch.lists_formulas;
+        (self.lists_formulas, self.wants_answers) = (batch.lists_formulas, batch.wants_answers);
         if let Some(path) = &batch.training {
             let for_all =
                 batch.problem_limit.map(|it| it.saturating_mul(batch.problems.len() as u32));
@@ -89,18 +91,18 @@ impl Contest {
         Ok(stop)
     }
 
-    /// The session keeps the CPU limit between attempts, and the watchdog while files are read.
+    /// Tells the watchdog how much CPU time is left. The session cannot enforce the limit while a file is being read.
     fn watch_cpu(&self, session: &Session) {
         self.protocol
             .set_cpu_left(self.cpu_limit.map(|it| it.saturating_sub(session.usage().total())));
     }
 
-    /// Lifts that watch, so that a run which has ended in order can write its results.
+    /// Lifts the watchdog's CPU limit, so that a run which has ended normally can write its results.
     pub fn stop_watching_cpu(&self) {
         self.protocol.set_cpu_left(None);
     }
 
-    /// Does what is due four times a second.
+    /// The work that is due at each tick of the session.
     fn tick(&mut self, session: &Session, observer: &mut dyn Observer) -> anyhow::Result<()> {
         observer.progress(&self.meter.read(session, self.tasks.delivered()));
         self.watch_cpu(session);
@@ -137,6 +139,9 @@ impl Contest {
     ) -> anyhow::Result<Option<(ProblemId, Variant)>> {
         match session.theory_mut().load_problem(&variant.path) {
             Ok(problem) => {
+                if self.wants_answers {
+                    session.theory_mut().ask_for_answers(problem);
+                }
                 self.tasks.all[task].loaded.push((problem, variant.clone()));
                 Ok(Some((problem, variant)))
             }
@@ -219,7 +224,8 @@ impl Contest {
         Ok(self.protocol.give_up(task, &variant.name, status)?)
     }
 
-    /// The variant that solves the task. An encoding may lose consequences, so its disproof does not.
+    /// The variant that solves the task. Disproving one of several variants solves nothing, because an encoding may
+    /// lose consequences.
     fn solution(&self, session: &Session, task: usize) -> Option<&(ProblemId, Variant)> {
         self.tasks.all[task].loaded.iter().find(|(problem, variant)| {
             session

@@ -9,13 +9,13 @@ use tokio::time::Instant;
 
 use crate::options::{default_cpu, parse_time, show_default_budget};
 
-/// What is left for the batches that have not started.
+/// The time that is left for the batches that have not started.
 pub struct Limits {
     invocation: Budget,
     problems: usize,
-    /// The overall limit of each, the next one last.
+    /// The overall limit of each of these batches, in reverse order.
     overall: Vec<Option<Duration>>,
-    /// When the next one's clock starts at the latest, so that it pays for any overrun of the one before.
+    /// The latest moment at which the next batch's clock starts. If a batch overruns, the next one loses that time.
     latest_start: Option<Instant>,
 }
 
@@ -77,7 +77,7 @@ impl Limits {
     }
 }
 
-/// What is kept back from a limit, since the judge's clock starts before ours and stops after it.
+/// How much earlier than a limit premisa stops, since the judge's clock starts before ours and stops after it.
 pub fn margin(limit: Duration) -> Duration {
     (limit / 100).clamp(Duration::from_millis(40), Duration::from_secs(1)).min(limit / 10)
 }

@@ -31,7 +31,7 @@ fn root_of<'a>(outputs: impl Iterator<Item = &'a Path>) -> Option<&'a Path> {
     any.ancestors().find(|folder| absolute.iter().all(|path| path.starts_with(folder)))
 }
 
-/// What is kept of an absolute output. It has no `..`, and so stays in the folder that it is joined to.
+/// The part of an absolute output that goes under the output folder. It has no `..`, so it cannot leave that folder.
 fn ending_of(output: &Path, root: Option<&Path>) -> PathBuf {
     let folders = root.or(output.parent()).map_or(0, |root| root.components().count());
     output.components().skip(folders).filter(|it| matches!(it, Component::Normal(_))).collect()

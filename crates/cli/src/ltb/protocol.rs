@@ -1,7 +1,7 @@
 //! What a competition sees: the status lines on standard output, and the solution files.
 //!
 //! A result is announced only after its file has its final name, so no way of stopping premisa can leave an
-//! announcement without its proof. A thread of its own keeps the limits, even while a large problem is being read.
+//! announcement without its proof. A watchdog thread enforces the limits, even while a large problem is being read.
 
 use std::collections::BTreeSet;
 use std::fmt::Write as _;
@@ -31,11 +31,11 @@ pub struct Solution<'a> {
     pub text: &'a str,
 }
 
-/// What became of a solution. Unless it is done, nothing has been announced.
+/// What became of a solution. It has been announced only if it is `Done`.
 pub enum Delivery {
     Done,
     Late,
-    /// With the cause, the first time.
+    /// Its file could not be written. The cause is given only for the task's first failure.
     Failed(Option<LedgerError>),
 }
 
@@ -57,11 +57,11 @@ struct State {
     console: Console,
     /// The variants that have started and not ended, with their tasks.
     open: Vec<(usize, String)>,
-    /// When what is open ends. Nothing starts or is delivered after it.
+    /// When the open variants time out. After that, nothing starts and nothing is delivered.
     cutoff: Option<Instant>,
     /// When the process ends, if it has not by itself.
     exit: Option<Instant>,
-    /// The same, as this process's own CPU time.
+    /// The CPU time of this process at which it ends.
     cpu_exit: Option<Duration>,
     /// Whether there are results to write after the last line.
     has_output_folder: bool,

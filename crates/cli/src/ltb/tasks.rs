@@ -10,7 +10,7 @@ use premisa_tptp::{BatchFile, BatchProblem, Error, ProblemId, Variant, VariantFi
 use super::outputs::outputs;
 use crate::goals::{GoalList, names_of_file};
 
-/// A suffix is given up once this many of its files, and all so far, were in a language that no prover reads.
+/// A suffix is skipped once this many of its files were in a language that no prover reads, and none could be tried.
 const PATIENCE: usize = 4;
 
 pub struct Tasks {
@@ -30,7 +30,7 @@ pub struct Task {
     pub is_delivered: bool,
 }
 
-/// How the files with one suffix have fared.
+/// Counts of the variants that have one suffix.
 #[derive(Default)]
 pub struct Record {
     read: usize,
@@ -40,8 +40,9 @@ pub struct Record {
 }
 
 impl Record {
-    /// A file counts as a failure from when it is read, so that suffixes take turns until some have won.
-    fn promise(&self) -> f64 {
+    /// Estimates the chance that a variant is solved. One that is read but not yet solved counts as a failure, so
+    /// the suffixes take turns until some have succeeded.
+    fn success_rate(&self) -> f64 {
         (self.solved + 1) as f64 / (self.read + 2) as f64
     }
 
@@ -95,8 +96,8 @@ impl Tasks {
         self.records.entry(variant.suffix.clone()).or_default()
     }
 
-    /// Takes the most promising variant that has not been read. A task without files has the one that it names, so
-    /// that reading it says what is missing.
+    /// Takes the most promising variant that has not been read. If no file matches, this is the path as the batch
+    /// writes it, so that the error from reading it names the missing file.
     pub fn next_variant(&mut self, task: usize) -> Option<Variant> {
         if self.all[task].unread.is_none() {
             let name = self.all[task].input.clone();
@@ -112,7 +113,7 @@ impl Tasks {
         let best = (0..unread.len())
             .filter(|&place| loaded.is_empty() || !record(place).is_hopeless())
             .min_by(|&first, &second| {
-                record(second).promise().total_cmp(&record(first).promise())
+                record(second).success_rate().total_cmp(&record(first).success_rate())
             })?;
         let variant = unread.remove(best);
         self.record(&variant).read += 1;

@@ -8,7 +8,7 @@ use premisa_scheduler::Session;
 use premisa_tptp::{Error, KnownProof, NamedProofs, ProblemId, read_proofs, read_training};
 
 pub struct Training {
-    /// What the command line names, until it is read.
+    /// The files of known proofs from the command line that are yet to be read.
     given: Vec<PathBuf>,
     sources: Vec<Source>,
 }
@@ -24,7 +24,7 @@ impl Training {
         Self { given: given.to_vec(), sources: Vec::new() }
     }
 
-    /// Reads the proofs that the command line names. Unlike a batch's, they must be there.
+    /// Reads the proofs that the command line names. Unlike missing training data, a missing file is an error.
     pub fn read_given(&mut self) -> Result<(), Error> {
         for path in self.given.drain(..) {
             self.sources.push(Source { proofs: read_proofs(&path)?, path, has_matched: false });
@@ -39,7 +39,7 @@ impl Training {
         }
         let (sender, receiver) = tokio::sync::oneshot::channel();
         let (start, source) = (std::time::Instant::now(), path.to_owned());
-        // This thread stays free for signals.
+        // Reading on another thread keeps this one free to notice an interruption.
         std::thread::spawn(move || {
             drop(sender.send(read_training(&source, || start.elapsed() > time)))
         });
@@ -50,7 +50,7 @@ impl Training {
         self.sources.push(Source { path: path.to_owned(), proofs, has_matched });
     }
 
-    /// Teaches the proofs that what has been read since the last call has made known.
+    /// Teaches each proof whose goal and premises have become known since the last call.
     pub fn teach(&mut self, session: &mut Session) {
         for source in &mut self.sources {
             let proofs = source.proofs.bind_with_statements(session.theory_mut());
@@ -74,7 +74,7 @@ pub fn warn_of(errors: &[Error]) {
     }
 }
 
-/// The proof of `solved` as one of its sibling variant, if that has premises of the same names.
+/// The premises of `solved` as a known proof of another variant, if that variant has premises of the same names.
 pub fn carried_over(
     session: &Session,
     solved: ProblemId,

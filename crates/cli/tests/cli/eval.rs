@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::browser::{Browser, WIDTHS};
 use crate::sandbox::Sandbox;
 
 const OWN_LIBRARY: &str = "eval --library problems/library.p --proofs problems/library.deps";
@@ -81,7 +82,7 @@ fn a_goal_is_proved_only_from_enough_premises() {
     let library =
         "fof(rule, axiom, p => q). fof(fact, axiom, p). fof(far, axiom, z). fof(goal, theorem, q).";
     let sandbox = Sandbox::with(&[("l.p", library), ("deps", "goal:rule fact\n")]);
-    let command = "eval --library l.p --proofs deps --ranker sine --at 1,2 --prove --provers e --limit 10 --json";
+    let command = "eval --library l.p --proofs deps --ranker sine --at 1,2 --prove --provers e --limit 10m --json";
     let line = &json_lines(&sandbox.run(&format!("{command} --strategy e-automatic"), 0).0)[0];
     assert_eq!(line["proved"], serde_json::json!({ "1": 0, "2": 1, "any": 1 }));
     assert!(sandbox.run(&format!("{command} --strategy lost"), 1).1.contains("e-automatic"));
@@ -118,4 +119,75 @@ fn the_order_of_the_proofs_does_not_place_the_unstated_premises() {
         sandbox.run(&format!("{eval} forward"), 0).0,
         sandbox.run(&format!("{eval} backward"), 0).0
     );
+}
+
+/// A library of 60 theorems on 10 topics, as `l.p` and `deps`. Each theorem needs its topic's key, with which it shares
+/// no symbol, and its own lemma, which no other proof uses. So only a ranker that both learns from proofs and compares
+/// symbols can find both.
+pub fn with_topics() -> Sandbox {
+    let (mut library, mut deps) = (String::new(), String::new());
+    for topic in 0..10 {
+        library += &format!("fof(key{topic}, axiom, hidden{topic}(k{topic})).\n");
+    }
+    for it in 0..60 {
+        library += &format!("fof(lemma{it}, axiom, ![X]: own{it}(X, c{it})).\n");
+    }
+    for it in 0..60 {
+        // The step is prime to 60, so that a theorem's place says nothing about that of its lemma.
+        let (lemma, topic) = (it * 37 % 60, it % 10);
+        library += &format!(
+            "fof(goal{it}, theorem, own{lemma}(about{topic}, c{lemma}) & topic{topic}).\n"
+        );
+        deps += &format!("goal{it}:key{topic} lemma{lemma}\n");
+    }
+    Sandbox::with(&[("l.p", &library), ("deps", &deps)])
+}
+
+/// The share of the last ten theorems' premises that a ranker puts among its best `top`.
+pub fn recall_on_topics(sandbox: &Sandbox, top: &str, options: &str) -> f64 {
+    let eval = "eval --library l.p --proofs deps --only goal5? --json --at";
+    json_lines(&sandbox.run(&format!("{eval} {top} {options}"), 0).0)[0]["recall"][top]
+        .as_f64()
+        .unwrap()
+}
+
+#[test]
+fn rankers_that_learn_find_the_premises_that_symbols_alone_do_not_show() {
+    let sandbox = with_topics();
+    let recall = |ranker| recall_on_topics(&sandbox, "8", &format!("--ranker {ranker}"));
+    assert_eq!(recall("jaccard"), 0.5);
+    for learner in ["knn", "bayes", "mor", "default"] {
+        assert!(recall(learner) >= 0.9, "{learner}: {}", recall(learner));
+    }
+}
+
+/// Compares a ranker that finds both premises with one that misses the keys, on five splits.
+const FIVE_SPLITS: &str = "eval --library l.p --proofs deps --ranker jaccard --ranker default --splits 5 --html page.html";
+
+#[test]
+fn five_splits_are_enough_to_name_the_best_ranker() {
+    let sandbox = with_topics();
+    for text in [sandbox.run(FIVE_SPLITS, 0).0, sandbox.read("page.html")] {
+        assert!(text.contains("The best ranker is default,"), "{text}");
+        assert!(text.contains("It differs significantly from every other ranker."), "{text}");
+    }
+    let (text, _) = sandbox.run(&format!("{FIVE_SPLITS} --only goal5[0-2] --protocol random"), 0);
+    assert!(text.contains("needs at least 6 goals"), "{text}");
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn the_page_of_an_evaluation_fits_the_screen_and_its_axes_have_titles() {
+    let sandbox = with_topics();
+    sandbox.run(FIVE_SPLITS, 0);
+    let mut browser = Browser::start(&sandbox);
+    for width in WIDTHS {
+        browser.open(&sandbox.path("page.html"), "", width);
+        assert!(browser.fits_width() && browser.is_on_screen("#conclusion"));
+        assert_eq!(browser.texts(".standings .axis"), ["Mean AUC"]);
+        assert_eq!(
+            browser.texts(".matrix tr:first-child .axis"),
+            ["AUC of jaccard", "Number of goals", "AUC of default", "AUC of jaccard"]
+        );
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use crate::sandbox::{PREMISA, Sandbox};
 
@@ -13,7 +14,7 @@ const ENDLESS: &str = "fof(one, axiom, ![X,Y]: t(i(X,i(Y,X)))).
     fof(two, axiom, ![X,Y,Z]: t(i(i(X,i(Y,Z)),i(i(X,Y),i(X,Z))))).
     fof(detach, axiom, ![X,Y]: ((t(X) & t(i(X,Y))) => t(Y))).
     fof(peirce, conjecture, t(i(i(i(a,b),a),a))).";
-const UNORDERED: &str = "execution.order unordered\nlimit.time.overall.wc 100";
+const UNORDERED: &str = "execution.order unordered\nlimit.time.overall.wc 3600";
 
 fn batch(keys: &str, problems: &str) -> String {
     format!(
@@ -29,14 +30,25 @@ fn statuses(log: &str, name: &str) -> String {
     log.lines().filter_map(status).collect::<Vec<_>>().join(" ")
 }
 
-fn read(sandbox: &Sandbox, name: &str) -> String {
-    std::fs::read_to_string(sandbox.path(name)).unwrap()
+/// A sandbox with the example problems in `examples/`, whose batch has time enough for any machine.
+fn examples() -> Sandbox {
+    let sandbox = Sandbox::with(&[]);
+    let script =
+        "cp -r problems/examples . && sed -i 's/overall.wc 30/overall.wc 3600/' examples/batch";
+    assert!(shell(&sandbox, script).status().unwrap().success());
+    sandbox
+}
+
+/// What `run` prints with the shortest limit, in seconds, within which this machine starts the problem `name`.
+fn once_started(name: &str, run: impl Fn(u32) -> String) -> String {
+    let mut logs = [1, 4, 16, 64, 256].into_iter().map(run);
+    logs.find(|log| !statuses(log, name).is_empty()).expect("the problem is never started")
 }
 
 #[test]
 fn the_examples_get_their_lines_and_files_and_verify() {
-    let sandbox = Sandbox::with(&[]);
-    let (log, _) = sandbox.run("ltb problems/examples/batch new/out --provers e --out books", 0);
+    let sandbox = examples();
+    let (log, _) = sandbox.run("ltb examples/batch new/out --provers e --out kept", 0);
     assert!(log.lines().all(|line| line.starts_with("% SZS status ")), "{log}");
     for (name, status) in [
         ("grandparent", "Theorem"),
@@ -44,14 +56,12 @@ fn the_examples_get_their_lines_and_files_and_verify() {
         ("not_a_theorem", "CounterSatisfiable"),
     ] {
         assert_eq!(statuses(&log, &format!("{name}.p")), format!("Started {status} Ended"));
-        let file = read(&sandbox, &format!("new/out/{name}"));
+        let file = sandbox.read(&format!("new/out/{name}"));
         assert!(file.starts_with(&format!("% SZS status {status} for {name}.p\n")), "{file}");
     }
-    assert!(
-        read(&sandbox, "new/out/selection").ends_with("output end Refutation for selection.p\n")
-    );
+    assert!(sandbox.read("new/out/selection").ends_with("output end Refutation for selection.p\n"));
     assert_eq!(std::fs::read_dir(sandbox.path("new/out")).unwrap().count(), 5);
-    sandbox.run("verify books --provers e", 0);
+    sandbox.run("verify kept --provers e --limit 10m", 0);
 }
 
 #[test]
@@ -70,23 +80,27 @@ fn any_variant_solves_its_problem_but_only_by_a_proof() {
         ("b/Problems/b+1.p", FALSE),
         ("b/Problems/c^1.p", "thf(goal, conjecture, ![P: $o]: (P => P))."),
     ]);
-    let (log, warnings) = sandbox.run("ltb b/batch out --provers e --out books", 0);
+    let (log, warnings) = sandbox.run("ltb b/batch out --provers e --out kept", 0);
     assert_eq!(statuses(&log, "Problems/a_1.p"), "Started Theorem Ended");
-    assert!(read(&sandbox, "out/a").contains("tff(c, type, c: s"));
+    assert!(sandbox.read("out/a").contains("tff(c, type, c: s"));
     assert_eq!(statuses(&log, "Problems/b+1.p"), "Started GaveUp Ended");
     assert!(!sandbox.path("out/b").exists());
     assert_eq!(statuses(&log, "Problems/c^1.p"), "Started Inappropriate Ended");
     assert!(warnings.contains("reads TH0"), "{warnings}");
-    sandbox.run("verify books --provers e", 0);
+    sandbox.run("verify kept --provers e --limit 10m", 0);
 }
 
 #[test]
 fn ordered_batches_keep_their_order_and_go_on_after_a_timeout_or_a_bad_file() {
-    let first = batch("limit.time.problem.wc 1", "endless.p 1\nbroken.p 2\nmissing.p 3");
-    let second = batch("execution.order ordered\nlimit.time.overall.wc 100", "easy.p 4");
-    let files = [("endless.p", ENDLESS), ("broken.p", "fof(a,"), ("easy.p", EASY)];
-    let sandbox = Sandbox::with(&[&files[..], &[("batch", &(first + &second))]].concat());
-    let (log, errors) = sandbox.run("ltb batch out --provers e --jobs 1", 1);
+    let second = batch("limit.time.problem.wc 3600", "broken.p 2\nmissing.p 3\neasy.p 4");
+    let log = once_started("endless.p", |limit| {
+        let text = batch(&format!("limit.time.problem.wc {limit}"), "endless.p 1") + &second;
+        let files =
+            [("endless.p", ENDLESS), ("broken.p", "fof(a,"), ("easy.p", EASY), ("batch", &text)];
+        let (log, errors) = Sandbox::with(&files).run("ltb batch out --provers e --jobs 1", 1);
+        assert!(errors.contains("broken.p:1: "), "{errors}");
+        log
+    });
     let results = [
         ("endless", "Timeout"),
         ("broken", "InputError"),
@@ -97,14 +111,15 @@ fn ordered_batches_keep_their_order_and_go_on_after_a_timeout_or_a_bad_file() {
         ["Started", status, "Ended"].map(|it| format!("% SZS status {it} for {name}.p\n"))
     });
     assert_eq!(log, lines.collect::<String>());
-    assert!(errors.contains("broken.p:1: "), "{errors}");
 }
 
 #[test]
 fn an_unordered_problem_that_has_used_its_own_limit_is_not_taken_up_again() {
-    let keys = format!("{UNORDERED}\nlimit.time.problem.wc 1");
-    let sandbox = Sandbox::with(&[("batch", &batch(&keys, "endless.p 1")), ("endless.p", ENDLESS)]);
-    let (log, _) = sandbox.run("ltb batch out --provers e --jobs 1", 0);
+    let log = once_started("endless.p", |limit| {
+        let text = batch(&format!("{UNORDERED}\nlimit.time.problem.wc {limit}"), "endless.p 1");
+        let sandbox = Sandbox::with(&[("batch", &text), ("endless.p", ENDLESS)]);
+        sandbox.run("ltb batch out --provers e --jobs 1", 0).0
+    });
     assert_eq!(statuses(&log, "endless.p"), "Started Timeout Ended");
 }
 
@@ -117,7 +132,7 @@ fn goals_choose_among_the_problems() {
 
 #[test]
 fn an_ordered_batch_does_not_read_ahead() {
-    let keys = "execution.order ordered\nlimit.time.overall.wc 100";
+    let keys = "execution.order ordered\nlimit.time.overall.wc 3600";
     let sandbox =
         Sandbox::with(&[("batch", &batch(keys, "easy.p 1\nlater.p 2")), ("easy.p", EASY)]);
     // Opening a pipe waits for its writer, which comes only after the first problem has ended.
@@ -134,13 +149,35 @@ fn an_ordered_batch_does_not_read_ahead() {
 #[test]
 fn the_limit_holds_while_a_problem_is_being_read() {
     let sandbox = Sandbox::with(&[("batch", &batch("execution.order ordered", "stuck.p 1"))]);
-    let script = "mkfifo stuck.p; STAREXEC_WALLCLOCK_LIMIT=3 timeout -s KILL 60 \"$0\" ltb batch --provers e";
-    let output = shell(&sandbox, script).output().unwrap();
-    assert!(output.status.success());
-    assert_eq!(
-        statuses(&String::from_utf8_lossy(&output.stdout), "stuck.p"),
-        "Started Timeout Ended"
-    );
+    shell(&sandbox, "mkfifo stuck.p").status().unwrap();
+    let log = once_started("stuck.p", |limit| {
+        let mut command = sandbox.command("ltb batch --provers e");
+        command
+            .env("STAREXEC_WALLCLOCK_LIMIT", limit.to_string())
+            .timeout(Duration::from_secs(600));
+        String::from_utf8_lossy(&command.assert().success().get_output().stdout).into()
+    });
+    assert_eq!(statuses(&log, "stuck.p"), "Started Timeout Ended");
+}
+
+#[test]
+fn an_existential_conjecture_gets_an_answer_only_if_the_batch_asks_for_one() {
+    let universal = "fof(all, axiom, ![X]: p(X)). fof(goal, conjecture, ![X]: p(f(X))).";
+    for (key, is_wanted) in
+        [("required Proof Answer", true), ("desired Answer", true), ("required Proof", false)]
+    {
+        let text = batch(&format!("{UNORDERED}\noutput.{key}"), "some.p some\nall.p all");
+        let sandbox = Sandbox::with(&[("batch", &text), ("some.p", EASY), ("all.p", universal)]);
+        let (log, _) = sandbox.run("ltb batch out --provers e --out kept", 0);
+        let answer = "% SZS answers Tuple [[a]|_] for some.p\n";
+        assert_eq!(
+            [log.contains(answer), sandbox.read("out/some").contains(answer)],
+            [is_wanted; 2]
+        );
+        assert_eq!(statuses(&log, "all.p"), "Started Theorem Ended");
+        assert!(!sandbox.read("out/all").contains("answers"));
+        sandbox.run("verify kept --provers e --limit 10m", 0);
+    }
 }
 
 #[test]
@@ -150,7 +187,7 @@ fn questions_get_answers_and_a_list_of_formulas_is_added() {
     let sandbox =
         Sandbox::with(&[("batch", &batch(&keys, "q.p /elsewhere/q")), ("q.p", &question)]);
     let (log, _) = sandbox.run("ltb batch out --provers e", 0);
-    let (file, answer) = (read(&sandbox, "out/q"), "% SZS answers Tuple [[a]|_] for q.p\n");
+    let (file, answer) = (sandbox.read("out/q"), "% SZS answers Tuple [[a]|_] for q.p\n");
     assert!(log.contains(answer) && file.contains(answer), "{log}{file}");
     assert!(file.contains("% SZS output end Refutation for q.p\n"), "{file}");
     assert!(
@@ -167,8 +204,8 @@ fn training_data_is_learned_from_and_may_be_missing() {
         format!("{decoys}fof(key, axiom, ![X,Y]: (X = Y & q(X))). fof(g, conjecture, q(c)).");
     let solution = "fof(key, axiom, k, file('x', key)). fof(t, conjecture, q(c), file('x', t)).
                     cnf(f, plain, $false, inference(r, [], [key, t])).";
-    let config = "[search]\npolicy = 'ensemble'\nensemble = [{ranker = 'knn', count = 1, limit-ms = 5000}]\n\
-                  time-limits-ms = [5000]";
+    let config = "[search]\npolicy = 'ensemble'\nensemble = [{ranker = 'knn', count = 1, limit-ms = 60000}]\n\
+                  time-limits-ms = [60000]";
     let with =
         |data| batch(&format!("division.category.training_data {data}\n{UNORDERED}"), "g.p g");
     let sandbox = Sandbox::with(&[
@@ -208,7 +245,7 @@ fn a_bad_batch_is_refused_before_any_work() {
         ("easy.p later.p\nlater.p b", "batch:6: the output would replace ./later.p"),
         ("v*.p v+1.p", "batch:6: the output would replace ./v+1.p"),
         ("easy.p batch", "batch:6: the output would replace ./batch"),
-        ("easy.p books/store.db", "batch:6: the output would replace ./books/store.db"),
+        ("easy.p kept/store.db", "batch:6: the output would replace ./kept/store.db"),
         ("easy.p problems/a\nother.p same/a", "batch:7: line 6 has the same output file"),
     ] {
         let sandbox = Sandbox::with(&[
@@ -217,7 +254,7 @@ fn a_bad_batch_is_refused_before_any_work() {
             ("v+1.p", EASY),
         ]);
         std::os::unix::fs::symlink("problems", sandbox.path("same")).unwrap();
-        let (log, error) = sandbox.run("ltb batch . --out books", 1);
+        let (log, error) = sandbox.run("ltb batch . --out kept", 1);
         assert!(log.is_empty() && error.contains(message), "{log}{error}");
     }
 }
@@ -267,7 +304,7 @@ fn a_solution_is_announced_only_once_there_is_room_for_it() {
     let output = shell(&sandbox, script).output().unwrap();
     let log = String::from_utf8_lossy(&output.stdout);
     assert_eq!(statuses(&log, "easy.p"), "Started Error Ended Started Theorem Ended");
-    assert!(output.status.success() && read(&sandbox, "out/a").contains("SZS output end"));
+    assert!(output.status.success() && sandbox.read("out/a").contains("SZS output end"));
 
     std::fs::create_dir_all(sandbox.path("blocked/a/b")).unwrap();
     let (log, error) = sandbox.run("ltb batch blocked --provers e", 1);
@@ -278,25 +315,26 @@ fn a_solution_is_announced_only_once_there_is_room_for_it() {
 #[test]
 fn the_cpu_limit_holds_while_a_problem_is_read() {
     let sandbox = Sandbox::with(&[("batch", &batch(UNORDERED, "endless.p a"))]);
-    let script = "mkfifo endless.p; yes 'fof(a, axiom, p).' | head -c 60000000 >endless.p &
-                  \"$0\" ltb batch out --provers e --cpu 0.3";
+    // The file never ends, and each small piece of it costs premisa a system call.
+    let script = "mkfifo endless.p; sh -c 'while echo; do :; done >endless.p' >&- 2>&- &
+                  \"$0\" ltb batch out --provers e --cpu 0.3; status=$?; kill $! 2>&-; exit $status";
     let output = shell(&sandbox, script).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
 #[test]
 fn the_starexec_package_runs_a_batch_with_its_own_prover() {
-    let sandbox = Sandbox::with(&[]);
+    let sandbox = examples();
     let script = format!(
         "cp \"$(command -v eprover)\" 'my prover' &&
          PREMISA='{PREMISA}' problems/../scripts/starexec-package entry.tgz 'eprover=my prover' &&
          tar xzf entry.tgz && mkdir tools && ln -s \"$(command -v dirname)\" tools &&
-         PATH=$PWD/tools STAREXEC_WALLCLOCK_LIMIT=60 bin/starexec_run_default problems/examples/batch out"
+         PATH=$PWD/tools STAREXEC_WALLCLOCK_LIMIT=3600 bin/starexec_run_default examples/batch out"
     );
     let run =
         Command::new("sh").current_dir(sandbox.path("")).args(["-c", &script]).output().unwrap();
     assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-    assert!(read(&sandbox, "out/grandparent").starts_with("% SZS status Theorem"));
+    assert!(sandbox.read("out/grandparent").starts_with("% SZS status Theorem"));
 }
 
 #[test]
@@ -315,6 +353,6 @@ fn absolute_outputs_of_one_name_stay_apart_and_inside_the_folder() {
     let sandbox =
         Sandbox::with(&[("batch", &batch(UNORDERED, problems)), ("a/x.p", EASY), ("b/x.p", FALSE)]);
     sandbox.run("ltb batch out --provers e", 0);
-    assert!(read(&sandbox, "out/a/x").contains("Theorem"));
-    assert!(read(&sandbox, "out/b/x").contains("CounterSatisfiable"));
+    assert!(sandbox.read("out/a/x").contains("Theorem"));
+    assert!(sandbox.read("out/b/x").contains("CounterSatisfiable"));
 }

@@ -1,7 +1,9 @@
 //! Runs the `premisa` command as its users do.
 
+mod browser;
 mod check;
 mod eval;
+mod example;
 mod ltb;
 mod manual;
 mod overnight;

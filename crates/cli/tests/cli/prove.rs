@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::sandbox::{PREMISA, Sandbox};
+use crate::sandbox::{PATIENT, PREMISA, Sandbox};
 
 /// The lines of `results.jsonl` in the folder `run`, by problem.
 pub fn results(sandbox: &Sandbox) -> BTreeMap<String, Value> {
@@ -28,7 +28,7 @@ fn statuses(sandbox: &Sandbox) -> String {
 /// What premisa prints for one problem file, and to standard error.
 fn answer(problem: &str) -> (String, String) {
     let sandbox = Sandbox::with(&[("it.p", problem)]);
-    let printed = sandbox.run("prove it.p --provers e --cpu 20", 0);
+    let printed = sandbox.run(&format!("prove it.p {PATIENT}"), 0);
     assert!(!sandbox.path("premisa-out").exists());
     printed
 }
@@ -40,7 +40,11 @@ fn status(problem: &str) -> String {
 #[test]
 fn a_library_is_proved_from_earlier_premises_with_a_proof_file_for_each_theorem() {
     let sandbox = Sandbox::with(&[]);
-    sandbox.run("prove --library problems/library.p --provers e --cpu 4 --out run", 0);
+    let prove = "prove --library problems/library.p --provers e --out run";
+    // The run is over once these easy theorems are proved. The recheck then lists all the others too.
+    let easy = "--only subset_* --only union_upper_* --only intersection_lower_* --only *_within --only empty_subset";
+    sandbox.run(&format!("{prove} {easy} --only union_least --cpu 1h"), 0);
+    sandbox.run(&format!("{prove} --recheck"), 0);
     let (library, _) = sandbox.run("normalize problems/library.p", 0);
     let place = |name: &str| library.find(&format!("fof({name},")).unwrap();
     let results = results(&sandbox);
@@ -64,7 +68,7 @@ fn a_theorem_is_a_premise_at_once_and_a_conjecture_only_when_proved() {
     let library = "fof(a_early, theorem, late). fof(b_guess, conjecture, p). fof(c_needs_guess, theorem, p | q).
                    fof(d_claim, lemma, r). fof(e_needs_claim, corollary, r | s). fof(fact, axiom, late).";
     let sandbox = Sandbox::with(&[("library.p", library)]);
-    sandbox.run("prove --library library.p --provers e --out run", 0);
+    sandbox.run(&format!("prove --library library.p {PATIENT} --out run"), 0);
     assert_eq!(
         statuses(&sandbox),
         "a_early CounterSatisfiable, b_guess CounterSatisfiable, c_needs_guess CounterSatisfiable, \
@@ -81,7 +85,7 @@ fn a_known_proof_is_never_a_result() {
         ),
         ("known", "wrong:fact\nright:other\n"),
     ]);
-    sandbox.run("prove --library library.p --proofs known --provers e --out run", 0);
+    sandbox.run(&format!("prove --library library.p --proofs known {PATIENT} --out run"), 0);
     assert_eq!(statuses(&sandbox), "right Theorem, wrong CounterSatisfiable");
     assert_eq!(results(&sandbox)["right"]["premises"], serde_json::json!(["fact"]));
 }
@@ -144,7 +148,7 @@ fn nothing_with_numerals_or_distinct_objects_is_disproved() {
 }
 
 #[test]
-fn a_proof_without_type_tags_counts_only_if_it_can_be_restored() {
+fn a_proof_without_type_tags_counts_only_if_it_can_be_reconstructed() {
     let fact = |it| {
         format!(
             "fof(a{it}, axiom, ![T, X]: tag(T, f{it}(tag(T, X))) = tag(T, g{it}(tag(T, X)))).\n"
@@ -155,9 +159,9 @@ fn a_proof_without_type_tags_counts_only_if_it_can_be_restored() {
            fof(for_sets, conjecture, ![X]: tag(set, h(tag(set, X))) = tag(set, X)).
            fof(twice, conjecture, ![X]: tag(list, h(tag(list, h(tag(list, X))))) = tag(list, X)).";
     let config = "search.premise-counts = [4]\nsearch.time-limits-ms = [2000]\nprior.'selector default erased' = 9";
-    let sandbox = Sandbox::with(&[("library.p", &library), ("drafts.toml", config)]);
+    let sandbox = Sandbox::with(&[("library.p", &library), ("erased.toml", config)]);
     sandbox.run(
-        "prove --library library.p --provers e --config drafts.toml --jobs 1 --cpu 5 --out run",
+        "prove --library library.p --provers e --config erased.toml --jobs 1 --cpu 1h --out run",
         0,
     );
     let results = results(&sandbox);
@@ -168,7 +172,7 @@ fn a_proof_without_type_tags_counts_only_if_it_can_be_restored() {
             .unwrap()
             .contains("default erased")
     );
-    sandbox.run("verify run --provers e", 0);
+    sandbox.run("verify run --provers e --limit 10m", 0);
 }
 
 #[test]
@@ -185,7 +189,7 @@ fn a_goal_that_needs_extensionality_is_reduced_proved_and_verified() {
     assert_eq!(results(&sandbox)["goal"]["premises"], serde_json::json!(["sets", "union"]));
     let proof = std::fs::read_to_string(sandbox.path("run/proofs/goal.tstp")).unwrap();
     assert!(proof.contains("reduce_goal"), "{proof}");
-    sandbox.run("verify run --provers e", 0);
+    sandbox.run("verify run --provers e --limit 10m", 0);
 }
 
 #[test]
@@ -193,10 +197,10 @@ fn another_systems_symbols_can_be_proved_about_but_not_disproved() {
     let library = "fof(a, axiom, ![X]: $$big($$next(X))).
                    fof(yes, conjecture, $$big($$next(c))). fof(maybe, conjecture, $$big(c)).";
     let sandbox = Sandbox::with(&[("library.p", library)]);
-    sandbox.run("prove --library library.p --provers e --out run", 0);
+    sandbox.run(&format!("prove --library library.p {PATIENT} --out run"), 0);
     assert_eq!(results(&sandbox)["yes"]["status"], "Theorem");
     assert_eq!(results(&sandbox)["maybe"]["status"], "GaveUp");
-    sandbox.run("verify run --provers e", 0);
+    sandbox.run("verify run --provers e --limit 10m", 0);
 }
 
 #[test]
@@ -235,7 +239,7 @@ fn an_unreadable_problem_is_an_error_and_the_others_go_on() {
 #[test]
 fn a_library_that_does_not_load_leaves_the_results_untouched() {
     let sandbox = Sandbox::with(&[("library.p", "fof(a, axiom, p). fof(t, theorem, p | q).")]);
-    sandbox.run("prove --library library.p --provers e --out run", 0);
+    sandbox.run(&format!("prove --library library.p {PATIENT} --out run"), 0);
     let files = || {
         ["results.jsonl", "summary.json", "store.db"]
             .map(|it| std::fs::read(sandbox.path("run").join(it)).unwrap())
@@ -250,7 +254,7 @@ fn a_library_that_does_not_load_leaves_the_results_untouched() {
 fn a_proof_in_another_format_is_redone_in_tstp_or_says_what_it_is() {
     let sandbox = Sandbox::with(&[(
         "spass-first.toml",
-        "search.policy = 'ensemble'\nsearch.ensemble = [{ ranker = 'knn', count = 64, strategy = 'spass-automatic', limit-ms = 5000 }]",
+        "search.policy = 'ensemble'\nsearch.ensemble = [{ ranker = 'knn', count = 64, strategy = 'spass-automatic', limit-ms = 60000 }]",
     )]);
     let prove =
         "prove problems/examples/grandparent.p --config spass-first.toml --jobs 1 --provers";
@@ -273,8 +277,10 @@ fn every_preset_and_ranker_proves() {
     let rankers = ["knn", "bayes", "mor", "mor-allpairs", "lsa", "aprils", "sine"]
         .map(|it| format!("--ranker {it}"));
     for (number, option) in presets.iter().chain(&rankers).enumerate() {
-        let (out, _) =
-            sandbox.run(&format!("prove problems/examples --provers e --out {number} {option}"), 0);
+        let (out, _) = sandbox.run(
+            &format!("prove problems/examples --provers e --cpu 1h --out {number} {option}"),
+            0,
+        );
         assert!(out.starts_with("Proved 4 of 5"), "{option}: {out}");
     }
 }
@@ -287,7 +293,7 @@ fn conjectures_from_standard_input_are_answered_one_by_one() {
     )]);
     let mut child = Command::new(PREMISA)
         .current_dir(sandbox.path(""))
-        .args("prove --library library.p --stdin --provers e".split(' '))
+        .args("prove --library library.p --stdin --provers e --problem-wall 1h".split(' '))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
@@ -312,10 +318,16 @@ fn conjectures_from_standard_input_are_answered_one_by_one() {
 
 #[test]
 fn tuning_writes_a_configuration_that_proves() {
-    let sandbox = Sandbox::with(&[("few.toml", "search.builtin-strategies = false")]);
+    // Each theorem takes milliseconds, so every attempt ends far within its limit.
+    let theorem = |it| format!("fof(a{it}, axiom, ![X]: p{it}(X)). fof(t{it}, theorem, p{it}(c)).");
+    let sandbox = Sandbox::with(&[
+        ("few.toml", "search.builtin-strategies = false"),
+        ("library.p", &String::from_iter((0..12).map(theorem))),
+        ("deps", &String::from_iter((0..12).map(|it| format!("t{it}:a{it}\n")))),
+    ]);
     let (out, _) = sandbox.run(
-        "tune --library problems/library.p --proofs problems/library.deps --provers e --config few.toml \
-         --tasks 12 --members 2 --limit 20ms --cpu 9 --out run",
+        "tune --library library.p --proofs deps --provers e --config few.toml \
+         --tasks 12 --members 2 --limit 20s --cpu 3m --out run",
         0,
     );
     assert!(out.contains("Of 3 held-out problems"), "{out}");
@@ -327,7 +339,7 @@ fn tuning_writes_a_configuration_that_proves() {
 fn a_refusal_goes_to_its_own_goal_when_a_name_is_repeated() {
     let library = "fof(a, axiom, p). fof(t, conjecture, p | q). thf(t, conjecture, ![T: $tType, X: T]: (X = X)).";
     let sandbox = Sandbox::with(&[("library.p", library)]);
-    sandbox.run("prove --library library.p --provers e --cpu 20 --out run", 0);
+    sandbox.run(&format!("prove --library library.p {PATIENT} --out run"), 0);
     assert_eq!(
         summary(&sandbox)["statuses"],
         serde_json::json!({"Theorem": 1, "Inappropriate": 1})
@@ -335,12 +347,13 @@ fn a_refusal_goes_to_its_own_goal_when_a_name_is_repeated() {
 }
 
 #[test]
-fn a_conjecture_that_follows_only_from_a_clash_is_no_premise() {
+fn a_conjecture_that_follows_only_from_contradictory_premises_is_no_premise() {
     let library =
         "fof(a, axiom, p). fof(b, axiom, ~p). fof(t, conjecture, q). fof(u, conjecture, q | r).";
     let sandbox = Sandbox::with(&[("library.p", library)]);
     for _ in 0..2 {
-        sandbox.run("prove --library library.p --provers e --cpu 1 --out run", 0);
+        sandbox.run(&format!("prove --library library.p {PATIENT} --out run"), 0);
+        assert_eq!(results(&sandbox)["t"]["status"], "ContradictoryAxioms");
         assert_ne!(results(&sandbox)["u"]["status"], "Theorem");
     }
 }
@@ -357,7 +370,7 @@ fn linked_folders_are_searched_and_any_path_is_cited_in_ascii() {
     let file = format!("run/{}", results(&sandbox)["in/linked/é|.p"]["proof"].as_str().unwrap());
     let proof = std::fs::read_to_string(sandbox.path(&file)).unwrap();
     assert!(proof.contains("file('in/linked/%C3%A9|.p',a)"), "{proof}");
-    sandbox.run("verify run --provers e", 0);
+    sandbox.run("verify run --provers e --limit 10m", 0);
 }
 
 #[test]
@@ -376,5 +389,44 @@ fn a_folder_does_not_report_the_run_of_another_that_shares_its_store() {
 #[test]
 fn a_library_given_as_a_problem_gets_a_hint() {
     let sandbox = Sandbox::with(&[("library.p", "fof(a, axiom, p). fof(t, theorem, p | q).")]);
-    assert!(sandbox.run("prove library.p --provers e --cpu 9", 0).1.contains("use --library"));
+    assert!(sandbox.run(&format!("prove library.p {PATIENT}"), 0).1.contains("use --library"));
+}
+
+#[test]
+fn a_run_ends_by_telling_its_time_why_it_stopped_and_where_the_report_is() {
+    let sandbox = Sandbox::with(&[("library.p", "fof(a, axiom, p). fof(t, theorem, p | q).")]);
+    let (_, log) = sandbox.run(&format!("prove --library library.p {PATIENT} --out run"), 0);
+    let cpu = summary(&sandbox)["cpu_seconds"].as_f64().unwrap();
+    assert!(log.starts_with(&format!("The run took {cpu:.1} s of CPU time in ")), "{log}");
+    assert!(log.ends_with("because nothing was left to try.\nReport: run/report.html\n"), "{log}");
+}
+
+#[test]
+fn a_hangup_ends_a_run_unless_it_was_ignored() {
+    let sandbox = Sandbox::with(&[("library.p", "fof(fact, axiom, p).")]);
+    for is_ignored in [true, false] {
+        let mut child = Command::new(if is_ignored { "nohup" } else { "env" })
+            .current_dir(sandbox.path(""))
+            // Whatever runs the tests may itself ignore the signal.
+            .args((!is_ignored).then_some("--default-signal=HUP"))
+            .arg(PREMISA)
+            .args("prove --library library.p --stdin --provers e --problem-wall 1h".split(' '))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut input = child.stdin.take().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut is_answered = |name| {
+            writeln!(input, "fof({name}, conjecture, p | {name}).").unwrap();
+            lines.any(|line| line == format!("% SZS status Theorem for {name}"))
+        };
+        assert!(is_answered("before"));
+        Command::new("sh").args(["-c", &format!("kill -HUP {}", child.id())]).status().unwrap();
+        if is_ignored {
+            assert!(is_answered("after") && is_answered("later"));
+            drop(input);
+        }
+        assert!(child.wait().unwrap().success());
+    }
 }

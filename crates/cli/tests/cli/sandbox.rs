@@ -4,6 +4,8 @@ use assert_cmd::Command;
 use tempfile::TempDir;
 
 pub const PREMISA: &str = env!("CARGO_BIN_EXE_premisa");
+/// Options for a run on toy problems that ends only when nothing is left to try, however slow the machine is.
+pub const PATIENT: &str = "--provers e --cpu 1h --config problems/../crates/cli/tests/patient.toml";
 
 pub struct Sandbox(TempDir);
 
@@ -22,6 +24,10 @@ impl Sandbox {
 
     pub fn path(&self, name: &str) -> std::path::PathBuf {
         self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
     }
 
     /// The command with these arguments, which are split at blanks.

@@ -1,5 +1,6 @@
 //! `premisa train`, and the key that loads its model.
 
+use crate::eval::{recall_on_topics, with_topics};
 use crate::sandbox::Sandbox;
 
 const TRAIN: &str = "train --data problems/library.p problems/library.deps --rehearsals 30";
@@ -38,6 +39,23 @@ fn a_trained_model_is_checked_and_can_replace_the_shipped_one() {
         let (_, error) = sandbox.run(&format!("{SELECT} --config own.toml"), 1);
         assert!(error.contains("own.model") && error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_model_ranks_well_only_if_it_was_trained_on_true_proofs() {
+    let sandbox = with_topics();
+    let write = |name, text: String| std::fs::write(sandbox.path(name), text).unwrap();
+    write("held-out", (50..60).map(|it| format!("goal{it}\n")).collect());
+    write("own.toml", "learner.model = 'own.model'".into());
+    // These say that each theorem needs some lemma that has nothing to do with it.
+    write("false", (0..60).map(|it| format!("goal{it}:lemma{}\n", (it * 37 + 29) % 60)).collect());
+    let recall = |proofs| {
+        let train = "--exclude held-out --rehearsals 200 --out own.model";
+        sandbox.run(&format!("train --data l.p {proofs} {train}"), 0);
+        recall_on_topics(&sandbox, "4", "--ranker default --config own.toml")
+    };
+    let (trained, misled) = (recall("deps"), recall("false"));
+    assert!(trained >= 0.9 && misled <= 0.5, "{trained} and {misled}");
 }
 
 #[test]
