@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use premisa_scheduler::Stop;
-use premisa_scheduler::ledger::{PROOFS, RESULTS, STORE, SUMMARY};
+use premisa_store::{PROOFS, REPORT, RESULTS, STORE, SUMMARY};
 use premisa_tptp::{BatchFile, Theory, read_proofs, read_training};
 
 use self::contest::Contest;
@@ -100,7 +100,7 @@ impl Options {
 
     /// The paths that no solution may replace, in addition to the batch's own files.
     fn reserved_paths(&self) -> Vec<PathBuf> {
-        let results = [RESULTS, SUMMARY, STORE, PROOFS, crate::report::REPORT];
+        let results = [RESULTS, SUMMARY, STORE, PROOFS, REPORT];
         let results = self.out.iter().flat_map(|out| results.map(|name| out.join(name)));
         let config = self.run.config.iter().map(PathBuf::from);
         let given =
@@ -128,7 +128,7 @@ async fn compete(
     let mut theory = Theory::new();
     theory.add_include_root(file.folder.clone());
     let input = serde_json::json!({ "batch": options.batch.to_str(), "include_roots": [file.folder.to_string_lossy()] });
-    let mut session = options.run.start(preparation, theory, input).await?;
+    let mut session = options.run.start(preparation, theory, None, input).await?;
     let stop = interruptibly(observer, async |observer| {
         let mut stop = Stop::Done;
         for (number, batch) in file.batches.iter().enumerate() {

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use premisa_proof::Status;
-use premisa_scheduler::ledger::Summary;
 use premisa_scheduler::{Event, Session, Stop, Terms};
+use premisa_store::Summary;
 use premisa_tptp::{ProblemId, Theory};
 use tokio::time::Instant;
 
@@ -42,6 +42,9 @@ pub struct Options {
     /// Only check the stored results against today's input, and write them out
     #[arg(long)]
     pub recheck: bool,
+    /// Accept the loss of the proofs that are missing when this run ends, so that they fail no --fail-on-lost
+    #[arg(long)]
+    pub accept_lost: bool,
 }
 
 impl Options {
@@ -90,9 +93,19 @@ pub fn run(options: &Options, observer: &mut dyn Observer) -> anyhow::Result<Out
         }
     }
     block_on(async {
-        let mut session = options.run.start(preparation, theory, options.input.record()).await?;
+        let mut session = options
+            .run
+            .start(preparation, theory, options.input.library.as_deref(), options.input.record())
+            .await?;
+        if options.accept_lost {
+            session.store_mut().report.accept_losses();
+        }
         for (name, error) in &failures {
-            session.ledger_mut().enter_error(name, Status::InputError, &error.to_string());
+            session.store_mut().report.note_unreadable(
+                name,
+                Status::InputError,
+                &error.to_string(),
+            );
         }
         let stop = interruptibly(observer, async |observer| {
             enter(&mut session, &problems, &proofs)?;
@@ -129,11 +142,14 @@ pub fn answer_queries(
     queries: impl BufRead + Send + 'static,
     observer: &mut dyn Observer,
 ) -> anyhow::Result<Outcome> {
-    let preparation = options.run.prepare(None)?;
+    let preparation = options.run.prepare_read_only()?;
     let Input { theory, proofs, .. } = options.input.load()?;
     let (wall, mut had_errors) = (options.problem_wall.unwrap_or(QUERY_WALL), false);
     block_on(async {
-        let mut session = options.run.start(preparation, theory, options.input.record()).await?;
+        let mut session = options
+            .run
+            .start(preparation, theory, options.input.library.as_deref(), options.input.record())
+            .await?;
         let stop = interruptibly(observer, async |observer| {
             enter(&mut session, &[], &proofs)?;
             take_queries(&mut session, queries, wall, &mut had_errors, observer).await

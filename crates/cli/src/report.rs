@@ -9,14 +9,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use askama::Template;
-use premisa_scheduler::ledger::{
-    ProblemResult, STORE, SUMMARY, Snapshot, Summary, replace_file_with,
+use premisa_store::{
+    DRAFT, ProblemResult, REPORT, STORE, Snapshot, Summary, check_report, read_summary,
+    replace_file_with,
 };
 
 use self::page::Page;
 use crate::options::DEFAULT_OUT;
-
-pub(crate) const REPORT: &str = "report.html";
 
 /// Where a run left its results.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -46,11 +45,10 @@ impl Source {
             "there is no store at {}: name the output folder of a run, and its --store if it had one",
             store.display()
         );
-        let snapshot = Snapshot::read(&store)?;
+        let snapshot = Snapshot::read(&store, self.out.as_deref())?;
         let Summary { run, folder, .. } = &snapshot.summary;
         // Several folders may share a store.
-        let own = self.out.as_ref().and_then(|out| std::fs::read(out.join(SUMMARY)).ok());
-        let own: Option<Summary> = own.and_then(|text| serde_json::from_slice(&text).ok());
+        let own = self.out.as_deref().and_then(read_summary);
         ensure!(
             own.is_none_or(|own| own.run >= *run || own.folder == *folder || folder == ""),
             "the store's latest run is that of {}: run `premisa prove` with --recheck on this folder's input first",
@@ -61,6 +59,7 @@ impl Source {
 
     fn write_report(&self, draft: &str) -> anyhow::Result<PathBuf> {
         let snapshot = self.snapshot()?;
+        check_report(self.out())?;
         let page = Page::new(&snapshot, self.out())?;
         let path = self.out().join(REPORT);
         replace_file_with(&path, &self.out().join(draft), |file| page.write_into(file))?;
@@ -71,10 +70,10 @@ impl Source {
 /// Writes the report from the store, also while a run is going on, and returns its path.
 pub fn run(source: &Source) -> anyhow::Result<PathBuf> {
     // No lock is held, so the temporary file needs a name that no other process uses.
-    source.write_report(&format!(".draft-{}", std::process::id()))
+    source.write_report(&format!("{DRAFT}-{}", std::process::id()))
 }
 
 /// Writes the report of a run that has published its results, and still holds its folder.
 pub(crate) fn write_after_run(out: &Path, store: Option<&Path>) -> anyhow::Result<PathBuf> {
-    Source { out: Some(out.to_owned()), store: store.map(Path::to_owned) }.write_report(".draft")
+    Source { out: Some(out.to_owned()), store: store.map(Path::to_owned) }.write_report(DRAFT)
 }

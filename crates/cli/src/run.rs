@@ -1,14 +1,14 @@
 //! The stages of a run that `prove`, `tune` and `ltb` share: prepare, start, enter what is known, search, finish.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use premisa_provers::{Pool, Portfolio, WorkerCommand};
-use premisa_scheduler::ledger::{Ledger, Location};
 use premisa_scheduler::{Agenda, Budget, Closing, Config, Dispatcher, Event, Session, Stop};
+use premisa_store::{Location, Reservation};
 use premisa_tptp::{KnownProof, ProblemId, Theory};
 use tokio::time::Instant;
 
@@ -65,16 +65,17 @@ pub struct Preparation {
     pub config: Config,
     pub budget: Budget,
     portfolio: Portfolio,
-    ledger: Ledger,
+    store: Reservation,
 }
 
 impl RunOptions {
     /// Reads the configuration, finds the provers and locks the output. The budget counts from here.
     pub(crate) fn prepare(&self, out: Option<PathBuf>) -> anyhow::Result<Preparation> {
-        let preparation = self.prepare_with(out, |config| self.provers.portfolio(config))?;
-        let Preparation { portfolio, ledger, .. } = &preparation;
+        let preparation =
+            self.prepare_with(self.location(out), |config| self.provers.portfolio(config))?;
+        let Preparation { portfolio, store, .. } = &preparation;
         // Under cron, PATH is short. A run that went on without one of its provers would waste the night.
-        for name in ledger.previous_provers().iter().filter(|_| self.provers.provers.is_empty()) {
+        for name in store.previous_provers().iter().filter(|_| self.provers.provers.is_empty()) {
             ensure!(
                 portfolio.backends().any(|(_, prover)| prover.name() == name),
                 "the last run used the prover {name}, which is not found now. Put it on PATH, or name the \
@@ -89,21 +90,37 @@ impl RunOptions {
         &self,
         out: Option<PathBuf>,
     ) -> anyhow::Result<Preparation> {
-        self.prepare_with(out, |_| Ok(Portfolio::default()))
+        self.prepare_with(self.location(out), |_| Ok(Portfolio::default()))
+    }
+
+    /// The same for a run that only reads the store, and so may go on beside one that writes it.
+    pub(crate) fn prepare_read_only(&self) -> anyhow::Result<Preparation> {
+        let mut location = Location { read_only: true, ..self.location(None) };
+        if let Some(path) = location.store.take_if(|path| !path.exists()) {
+            tracing::warn!(
+                "there is no store at {}, so no earlier proofs are known",
+                path.display()
+            );
+        }
+        self.prepare_with(location, |config| self.provers.portfolio(config))
+    }
+
+    fn location(&self, out: Option<PathBuf>) -> Location {
+        Location { out, store: self.store.clone(), read_only: false }
     }
 
     fn prepare_with(
         &self,
-        out: Option<PathBuf>,
+        location: Location,
         find: impl FnOnce(&Config) -> anyhow::Result<Portfolio>,
     ) -> anyhow::Result<Preparation> {
         let budget = Budget { start: Instant::now(), cpu: self.cpu, wall: self.wall };
         let mut config = Config::load(self.config.as_deref())?;
         self.ranker.iter().for_each(|ranker| config.search.use_only(ranker));
         let portfolio = find(&config)?;
-        let ledger = Ledger::open(Location { out, store: self.store.clone() })?;
-        let portfolio = if ledger.is_kept() { portfolio } else { portfolio.unversioned() };
-        Ok(Preparation { config, budget, portfolio, ledger })
+        let store = location.reserve()?;
+        let portfolio = if store.has_store() { portfolio } else { portfolio.unversioned() };
+        Ok(Preparation { config, budget, portfolio, store })
     }
 
     /// Starts the workers and the session. `input` says how to read the input again.
@@ -111,9 +128,11 @@ impl RunOptions {
         &self,
         preparation: Preparation,
         theory: Theory,
+        library: Option<&Path>,
         input: serde_json::Value,
     ) -> anyhow::Result<Session> {
-        let Preparation { config, budget, portfolio, ledger } = preparation;
+        let Preparation { config, budget, portfolio, store } = preparation;
+        let store = store.open(&theory, library)?;
         let dispatcher = if self.slurm {
             let programs: Vec<_> = portfolio.programs();
             let workers = WorkerCommand::slurm(&std::env::current_exe()?)?;
@@ -121,7 +140,7 @@ impl RunOptions {
         } else {
             self.provers.start(portfolio, self.nice).await?
         };
-        let mut session = Session::new(theory, config, dispatcher, ledger, budget, self.seed);
+        let mut session = Session::new(theory, config, dispatcher, store, budget, self.seed);
         session.set_input(input);
         Ok(session)
     }

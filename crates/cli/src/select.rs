@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use premisa_learner::{Learner, RankerName};
 use premisa_proof::{Status, status_line};
-use premisa_scheduler::ledger::stored_proofs;
 use premisa_scheduler::{Config, Question};
+use premisa_store::stored_proofs;
 use premisa_tptp::{ProblemId, Theory, UnitId, write_proof_line};
 use rayon::prelude::*;
 

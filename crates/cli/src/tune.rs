@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use clap::builder::RangedU64ValueParser;
-use premisa_scheduler::ledger::replace_file;
 use premisa_scheduler::tune::{FEWEST_TASKS, Settings, Tuning, proved_among, tune};
 use premisa_scheduler::{Budget, Stop};
+use premisa_store::replace_file;
 
 use crate::input::{Input, InputOptions};
 use crate::observer::Observer;
@@ -72,7 +72,10 @@ async fn tune_and_write(options: &Options, observer: &mut dyn Observer) -> anyho
         show_default_budget(DEFAULT_CPU);
     }
     let Input { theory, problems, proofs, failures } = options.input.load()?;
-    let mut session = options.run.start(preparation, theory, options.input.record()).await?;
+    let mut session = options
+        .run
+        .start(preparation, theory, options.input.library.as_deref(), options.input.record())
+        .await?;
     let settings = Settings {
         limit: options.limit,
         tasks: options.tasks,
@@ -84,7 +87,7 @@ async fn tune_and_write(options: &Options, observer: &mut dyn Observer) -> anyho
     let stop = interruptibly(observer, async |observer| {
         enter(&mut session, &problems, &proofs)?;
         // A resumed tuning looks for no more proofs: other tasks would make its cached attempts useless.
-        let is_resumed = session.ledger_mut().blob("tuning").is_some();
+        let is_resumed = session.store_mut().learned.has_started_tuning;
         let proved = proved_among(&mut session, &problems);
         if proved < problems.len().min(options.tasks) / 2 && !(is_resumed && proved >= FEWEST_TASKS)
         {
@@ -94,7 +97,7 @@ async fn tune_and_write(options: &Options, observer: &mut dyn Observer) -> anyho
             search(&mut session, &problems, None, false, observer).await?;
             session.set_budget(whole);
         }
-        session.ledger_mut().set_blob("tuning", &[]);
+        session.store_mut().learned.has_started_tuning = true;
         tuning = Some(tune(&mut session, &problems, &settings).await?);
         Ok(Stop::Done)
     });

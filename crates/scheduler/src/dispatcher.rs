@@ -1,15 +1,13 @@
 //! Turns jobs into attempts for the pool, names them for the cache.
 
-use std::time::Duration;
-
 use premisa_proof::{Translation, Verdict, first_order_text};
 use premisa_provers::{
     Ending, Language, Limits, Outcome, Piece, Pool, PoolError, Portfolio, Usage, Workers,
 };
+use premisa_store::{AttemptRecord, Hash, milliseconds};
 use premisa_tptp::{ContentHash, Theory};
 
 use crate::job::Job;
-use crate::ledger::{self, AttemptRecord, Hash};
 
 /// The way from jobs to provers.
 pub struct Dispatcher {
@@ -76,13 +74,13 @@ impl Dispatcher {
         (judgement, record)
     }
 
-    /// What the ledger keeps of a job, unless it was interrupted or the prover failed.
+    /// What the store keeps of a job, unless it was interrupted or the prover failed.
     pub(crate) fn record(&self, job: &Job, key: Hash, outcome: &Outcome) -> Option<AttemptRecord> {
         let ending = match outcome.ending {
-            Ending::Proof { .. } | Ending::ForeignProof { .. } => ledger::Ending::Proof,
-            Ending::Saturated { .. } => ledger::Ending::Saturated,
-            Ending::GaveUp | Ending::Printed(_) => ledger::Ending::GaveUp,
-            Ending::Timeout => ledger::Ending::Timeout,
+            Ending::Proof { .. } | Ending::ForeignProof { .. } => premisa_store::Ending::Proof,
+            Ending::Saturated { .. } => premisa_store::Ending::Saturated,
+            Ending::GaveUp | Ending::Printed(_) => premisa_store::Ending::GaveUp,
+            Ending::Timeout => premisa_store::Ending::Timeout,
             Ending::Cancelled | Ending::MemoryOut | Ending::OutputLimit | Ending::Failed(_) => {
                 return None;
             }
@@ -149,9 +147,4 @@ impl Dispatcher {
     pub async fn shutdown(&mut self) -> Vec<Outcome> {
         self.pool.shutdown().await
     }
-}
-
-/// A time as the ledger keeps it.
-pub(crate) fn milliseconds(time: Duration) -> u32 {
-    time.as_micros().div_ceil(1000).try_into().unwrap_or(u32::MAX)
 }

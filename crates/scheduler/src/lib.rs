@@ -8,7 +8,6 @@ mod config;
 mod dispatcher;
 mod job;
 mod languages;
-pub mod ledger;
 mod pace;
 mod policy;
 mod question;
@@ -23,9 +22,9 @@ pub use config::{Config, ConfigError, Member, PolicyKind, Search, Selector, sugg
 pub use dispatcher::Dispatcher;
 pub use job::Job;
 pub use languages::{Languages, languages_of};
-pub use ledger::Stop;
 pub use pace::Pace;
 pub use premisa_provers::Usage;
+pub use premisa_store::Stop;
 pub use question::Question;
 pub use session::{Budget, Closing, Error, Event, Session, Terms};
 pub use trials::{Trial, Trials};

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use premisa_learner::{Adaptation, Countermodel, Learner, RankerName};
 use premisa_provers::thread_cpu;
+use premisa_store::Fingerprint;
 use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
@@ -18,7 +19,6 @@ use rustc_hash::FxHashMap;
 
 use self::ranked::Ranked;
 use crate::config::{Config, Search};
-use crate::ledger::Mark;
 use crate::policy::{Arm, Outlook};
 use crate::question::Question;
 
@@ -91,7 +91,12 @@ impl Selection {
         }
     }
 
-    pub fn open(&mut self, problem: ProblemId, hints: Vec<FormulaId>, tried_before: Vec<Mark>) {
+    pub fn open(
+        &mut self,
+        problem: ProblemId,
+        hints: Vec<FormulaId>,
+        tried_before: Vec<Fingerprint>,
+    ) {
         self.ranked.insert(problem, Ranked::new(hints, tried_before));
     }
 
@@ -106,7 +111,7 @@ impl Selection {
     }
 
     /// The best premises that this run has tried on an open problem.
-    pub fn tried(&self, theory: &Theory, problem: ProblemId) -> Vec<Mark> {
+    pub fn tried(&self, theory: &Theory, problem: ProblemId) -> Vec<Fingerprint> {
         self.ranked[&problem].tried(theory)
     }
 
@@ -206,7 +211,7 @@ impl Selection {
 mod tests {
     use super::*;
 
-    fn ranked(text: &str, tried_before: Vec<Mark>) -> (Selection, Theory, ProblemId) {
+    fn ranked(text: &str, tried_before: Vec<Fingerprint>) -> (Selection, Theory, ProblemId) {
         let mut theory = Theory::new();
         let problem = theory.load_query("night".as_ref(), text.as_bytes()).unwrap();
         let mut selection = Selection::new(&Config::default(), 0);
@@ -217,7 +222,7 @@ mod tests {
     }
 
     /// Ranks the goal after these axioms and makes one attempt. Returns the novelty, and what was tried.
-    fn night(axioms: &str, tried_before: Vec<Mark>) -> (f32, Vec<Mark>) {
+    fn night(axioms: &str, tried_before: Vec<Fingerprint>) -> (f32, Vec<Fingerprint>) {
         let others: String =
             (0..90).map(|it| format!("fof(a{it}, axiom, p{it}(c{it})).")).collect();
         let text = format!("{others}{axioms} fof(goal, conjecture, man(plato) => mortal(plato)).");

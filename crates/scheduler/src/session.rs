@@ -22,6 +22,7 @@ use std::time::Duration;
 
 use premisa_proof::{Status, Verdict};
 use premisa_provers::{PoolError, Usage};
+use premisa_store::{Hash, Standing, Stop, Store, StoreError};
 use premisa_tptp::{FormulaId, KnownProof, ProblemId, Theory};
 use rustc_hash::FxHashMap;
 use tokio::time::{Instant, timeout_at};
@@ -37,7 +38,6 @@ use crate::config::Config;
 use crate::dispatcher::Dispatcher;
 use crate::job::Job;
 use crate::languages::Languages;
-use crate::ledger::{Hash, Ledger, LedgerError, Standing, Stop};
 use crate::policy::{self, Arm, Policy};
 use crate::selection::Selection;
 use crate::trials::Trials;
@@ -46,8 +46,7 @@ use crate::unfolding::Unfolder;
 const TICK: Duration = Duration::from_millis(250);
 /// Failed attempts are committed at every so many ticks.
 const TICKS_PER_FLUSH: u64 = 4;
-/// The name under which the store keeps what the policy has learned.
-const BELIEFS: &str = "prior";
+
 /// What one problem may use.
 #[derive(Clone, Debug, Default)]
 pub struct Terms {
@@ -84,7 +83,7 @@ pub enum Event {
 pub enum Error {
     /// Results cannot be kept.
     #[error(transparent)]
-    Ledger(#[from] LedgerError),
+    Store(#[from] StoreError),
     /// Provers cannot be run.
     #[error(transparent)]
     Pool(#[from] PoolError),
@@ -116,7 +115,7 @@ pub struct Session {
     seed: u64,
     budget: Budget,
     dispatcher: Dispatcher,
-    ledger: Ledger,
+    store: Store,
     selection: Selection,
     unfolder: Unfolder,
     policy: Box<dyn Policy>,
@@ -154,15 +153,13 @@ impl Session {
         theory: Theory,
         mut config: Config,
         dispatcher: Dispatcher,
-        ledger: Ledger,
+        store: Store,
         budget: Budget,
         seed: u64,
     ) -> Self {
-        // Beliefs only speed a run up, so ones that cannot be read are done without.
-        let stored = ledger.blob(BELIEFS).and_then(|blob| serde_json::from_slice(&blob).ok());
-        config.prior.append(&mut stored.unwrap_or_default());
+        config.prior.extend(store.learned.posterior.clone());
         Self {
-            clashes: ledger.clashes(&theory),
+            clashes: store.consistency.inconsistent_sets(&theory),
             selection: Selection::new(&config, seed),
             policy: policy::configured(&config, &policy::tool_names(dispatcher.portfolio()), seed),
             theory,
@@ -170,7 +167,7 @@ impl Session {
             seed,
             budget,
             dispatcher,
-            ledger,
+            store,
             unfolder: Unfolder::default(),
             languages: Languages::default(),
             faults: Faults::default(),
@@ -228,7 +225,7 @@ impl Session {
         if now >= self.next_tick {
             (self.ticks, self.next_tick) = (self.ticks + 1, now + TICK);
             if self.ticks.is_multiple_of(TICKS_PER_FLUSH) {
-                self.ledger.flush()?;
+                self.store.commit(&self.theory)?;
                 self.selection.retrain(self.usage().total(), self.cpu_left());
             }
             self.policy.set_toll(self.pressure.review(now, self.dispatcher.slots()));
@@ -263,9 +260,14 @@ impl Session {
         &mut self.theory
     }
 
-    /// The ledger, for problems that could not be loaded.
-    pub fn ledger_mut(&mut self) -> &mut Ledger {
-        &mut self.ledger
+    /// What is known of the problems.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// The store, for problems that could not be loaded.
+    pub fn store_mut(&mut self) -> &mut Store {
+        &mut self.store
     }
 
     /// The configuration.
@@ -275,7 +277,7 @@ impl Session {
 
     /// The solution of a problem that has been entered.
     pub fn verdict(&self, problem: ProblemId) -> Option<&Verdict> {
-        self.ledger.verdict(problem)
+        self.store.proofs.verdict(problem)
     }
 
     /// How many entered problems are solved, in this run or an earlier one.
@@ -309,7 +311,7 @@ impl Session {
         self.running.drain().for_each(|(id, _)| self.dispatcher.cancel(id));
         self.reserved = Duration::ZERO;
         self.selection.learner.sync(&self.theory);
-        (&self.selection.learner, Trials::new(&self.theory, &mut self.dispatcher, &mut self.ledger))
+        (&self.selection.learner, Trials::new(&self.theory, &mut self.dispatcher, &mut self.store))
     }
 
     /// What the policy has learned about arms, as a configuration's `[prior]`.

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use premisa_provers::{Portfolio, Usage};
+use premisa_store::{CachedOutcome, Ending, Hash, Store, milliseconds};
 use premisa_tptp::Theory;
 use rustc_hash::FxHashMap;
 
-use crate::dispatcher::{Dispatcher, milliseconds};
+use crate::dispatcher::Dispatcher;
 use crate::job::Job;
-use crate::ledger::{Cached, Ending, Hash, Ledger};
 use crate::session::Error;
 
 /// The cache is committed after this many outcomes, so that an interrupted tuning loses little.
@@ -29,13 +29,13 @@ pub struct Trial {
 pub struct Trials<'a> {
     theory: &'a Theory,
     dispatcher: &'a mut Dispatcher,
-    ledger: &'a mut Ledger,
+    store: &'a mut Store,
 }
 
 impl<'a> Trials<'a> {
-    /// A runner on an idle dispatcher. `Ledger::default()` gives a cache in memory.
-    pub fn new(theory: &'a Theory, dispatcher: &'a mut Dispatcher, ledger: &'a mut Ledger) -> Self {
-        Self { theory, dispatcher, ledger }
+    /// A runner on an idle dispatcher. `Store::default()` gives a cache in memory.
+    pub fn new(theory: &'a Theory, dispatcher: &'a mut Dispatcher, store: &'a mut Store) -> Self {
+        Self { theory, dispatcher, store }
     }
 
     /// The theory of the jobs.
@@ -81,15 +81,15 @@ impl<'a> Trials<'a> {
             // As the cache would give it, so that a tuning which is started again takes the same course.
             let cpu = Duration::from_millis(milliseconds(outcome.cpu).into());
             trials[place] = Trial { is_proof: matches!(judgement, Ok(Some(_))), is_fault, cpu };
-            record.into_iter().for_each(|record| self.ledger.cache(record));
+            record.into_iter().for_each(|record| self.store.attempts.insert(record));
             if self.usage().attempts.is_multiple_of(OUTCOMES_PER_FLUSH) {
-                self.ledger.flush()?;
+                self.store.commit(self.theory)?;
             }
         }
     }
 
     fn cached(&self, job: &Job, key: &Hash) -> Option<Trial> {
-        let Cached { ending, limit_ms, cpu_ms } = self.ledger.cached(key, job.limit)?;
+        let CachedOutcome { ending, limit_ms, cpu_ms } = self.store.attempts.get(key, job.limit)?;
         let (wanted_ms, cpu) = (milliseconds(job.limit), Duration::from_millis(cpu_ms.into()));
         let is_in_time = limit_ms <= wanted_ms || cpu_ms <= wanted_ms;
         let cpu = if is_in_time { cpu } else { job.limit };

@@ -1,201 +1,284 @@
-//! Opens a store, and reads it.
+//! The store of one run: its parts, and the steps that concern several of them.
+//!
+//! A run lets each problem [enter](Store::enter), [records](Store::record) attempts and [settles](Store::settle)
+//! verdicts, [commits](Store::commit) before it announces any, and at times [publishes](Store::publish) its results.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::{Duration, Instant};
 
-use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
-use rusqlite::{Connection, OpenFlags, Params, Row};
+use premisa_proof::Verdict;
+use premisa_tptp::{FormulaId, ProblemId, Theory};
 
-use crate::attempts::{LoggedAttempt, unpack};
-use crate::batch::Batch;
-use crate::error::StoreError;
-use crate::schema::{FORMAT_VERSION, format_of, migrate};
+use crate::attempt_cache::AttemptCache;
+use crate::consistency::Consistency;
+use crate::database::{AttemptRecord, Database, to_json};
+use crate::error::{Result, StoreError};
+use crate::input::Run;
+use crate::learned::Learned;
+use crate::location::{Locks, Reservation};
+use crate::proof_store::ProofStore;
+use crate::records::{Credit, Fingerprint, Origin};
+use crate::report::RunReport;
+use crate::summary::{RunFacts, Summary};
 
-/// A hash of content.
-pub type Hash = [u8; 16];
+/// A commit waits for the disk. The next is due after this many times as long, so commits take 2% of a run's time.
+const PAUSE_PER_COMMIT: u32 = 50;
+/// A proof waits at most this long for its commit. Failed attempts always wait that long.
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
-/// An open store.
+/// All that a run knows of its problems. The default is a store in memory.
+#[derive(Default)]
 pub struct Store {
-    connection: Connection,
-    path: PathBuf,
+    /// How each prover call ended.
+    pub attempts: AttemptCache,
+    /// The verdicts.
+    pub proofs: ProofStore,
+    /// The result of each problem.
+    pub report: RunReport,
+    /// The inconsistent sets, and the formulas that have not been checked for one.
+    pub consistency: Consistency,
+    /// What the search has learned.
+    pub learned: Learned,
+    run: Run,
+    database: Option<Database>,
+    /// When the last commit ended, and how long it took.
+    last_commit: Option<(Instant, Duration)>,
+    /// Whether a problem could not enter or a commit failed. What is stored and shown must then stay as it is.
+    is_incomplete: bool,
+    /// Last, so that they are released after the database is closed. Without them, nothing is written.
+    locks: Option<Locks>,
 }
 
-/// A proof or a disproof.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ProofRow {
-    /// Never used for another proof.
-    pub id: i64,
-    /// The run since which it has not held.
-    pub fallen_in: Option<u32>,
-    /// How it was found.
-    pub origin: String,
-    /// The proof itself.
-    pub verdict: Vec<u8>,
+/// Where a problem stands as it enters a run.
+#[derive(Clone, Debug, Default)]
+pub struct Standing {
+    /// A stored verdict that holds for today's input.
+    pub verdict: Option<Verdict>,
+    /// What is left of the premises of its invalidated proof, as a first guess for the repair.
+    pub hint: Vec<FormulaId>,
+    /// The failures of earlier runs, oldest first, if it is open.
+    pub attempts: Vec<AttemptRecord>,
+    /// The best premises of the last run that made any of those attempts.
+    pub tried: Vec<Fingerprint>,
 }
 
-/// What the last run that had a problem knew of it.
+/// What became of a verdict that was offered to the store.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ProblemRow {
-    /// The problem's name, made unique.
-    pub key: String,
-    /// What stays the same when the problem is renamed.
-    pub identity: Hash,
-    /// That run.
-    pub run: u32,
-    /// The problem's place in that run.
-    pub position: u32,
-    /// Its latest proof, which may have fallen.
-    pub proof: Option<i64>,
-    /// Its result.
-    pub record: String,
-    /// Its goal as text. Writing `None` keeps the text that is there.
-    pub statement: Option<String>,
+pub enum Settlement {
+    /// It is the problem's verdict now.
+    Kept,
+    /// The problem has one that is as good.
+    NotBetter,
+    /// `premisa verify` has shown that the goal does not follow from its premises, for this cause.
+    Refuted(String),
 }
 
 impl Store {
-    /// Opens a store for a run. A missing one is made, and an older one is migrated. A newer or damaged one is
-    /// refused before anything is written.
-    pub fn open(path: &Path) -> Result<Self, StoreError> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
-        let mut store = Self::connect(path, flags)?;
-        // Otherwise even closing a refused store would copy its log into it.
-        store.ask(|it| it.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true))?;
-        let format = format_of(&store.connection, path)?;
-        let health: String =
-            store.ask(|it| it.query_row("PRAGMA quick_check(1)", [], |row| row.get(0)))?;
-        if health != "ok" {
-            return Err(store.damaged(health.lines().last().unwrap_or_default()));
-        }
-        store.ask(|it| {
-            it.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-            it.execute_batch(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000;",
-            )
-        })?;
-        migrate(&mut store.connection, format)
-            .map_err(|error| StoreError::of_sqlite(path, error))?;
-        Ok(store)
-    }
-
-    /// Opens a store only to read it, as it is at this moment, even while a run goes on writing.
-    pub fn snapshot(path: &Path) -> Result<Self, StoreError> {
-        let store = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        store.ask(|it| it.execute_batch("BEGIN"))?;
-        if format_of(&store.connection, path)? < FORMAT_VERSION {
-            let cause = "it is empty or has an older format: run `premisa prove` on it".into();
-            return Err(StoreError::Unavailable { path: path.to_owned(), cause });
-        }
-        Ok(store)
-    }
-
-    fn connect(path: &Path, flags: OpenFlags) -> Result<Self, StoreError> {
-        // SQLite gives relative names such as `:memory:` and `file:x` a meaning of their own.
-        let connection = Connection::open_with_flags(
-            Path::new(".").join(path),
-            flags | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-        );
-        let connection = connection.map_err(|error| StoreError::of_sqlite(path, error))?;
-        Ok(Self { connection, path: path.to_owned() })
-    }
-
-    /// The error for a record of this store that makes no sense.
-    pub fn damaged(&self, cause: impl ToString) -> StoreError {
-        StoreError::damaged(&self.path, cause)
-    }
-
-    fn ask<T>(
-        &self,
-        ask: impl FnOnce(&Connection) -> rusqlite::Result<T>,
-    ) -> Result<T, StoreError> {
-        ask(&self.connection).map_err(|error| StoreError::of_sqlite(&self.path, error))
-    }
-
-    fn rows<T>(
-        &self,
-        query: &str,
-        parameters: impl Params,
-        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>, StoreError> {
-        self.ask(|it| it.prepare_cached(query)?.query_map(parameters, read)?.collect())
-    }
-
-    /// The number and the latest summary of each run, oldest first.
-    pub fn runs(&self) -> Result<Vec<(u32, Option<String>)>, StoreError> {
-        self.rows("SELECT id, summary FROM runs ORDER BY id", [], |row| row.try_into())
-    }
-
-    /// The number of the last run that had a problem, or 0.
-    pub fn latest_run_with_problems(&self) -> Result<u32, StoreError> {
-        self.ask(|it| {
-            it.query_row("SELECT ifnull(max(run), 0) FROM problems", [], |row| row.get(0))
+    pub(crate) fn open(
+        mut reservation: Reservation,
+        theory: &Theory,
+        library: Option<&Path>,
+    ) -> Result<Self> {
+        let Some(database) = &reservation.database else { return Ok(Self::default()) };
+        let run = Run::begin(database, theory, library, reservation.last_summary.as_ref())?;
+        let mut consistency =
+            Consistency::read(database, run.input, run.number, library.map(|_| theory))?;
+        consistency.review_old_sets(theory);
+        Ok(Self {
+            attempts: AttemptCache::read(database, run.oldest_kept)?,
+            proofs: ProofStore::read(database)?,
+            report: RunReport::read(database, run, reservation.out.as_deref(), library.is_some())?,
+            consistency,
+            learned: Learned::read(database)?,
+            run,
+            database: reservation.database.take(),
+            last_commit: None,
+            is_incomplete: false,
+            locks: reservation.locks.take(),
         })
     }
 
-    /// Every problem, without its statement.
-    pub fn problems(&self) -> Result<Vec<ProblemRow>, StoreError> {
-        let query = "SELECT key, identity, run, position, proof, record, NULL FROM problems";
-        self.rows(query, [], problem_row)
+    /// Whether anything outlasts the run.
+    pub fn is_persistent(&self) -> bool {
+        self.locks.is_some()
     }
 
-    /// The problems that `run` was the last to have, in its order.
-    pub fn problems_of(&self, run: u32) -> Result<Vec<ProblemRow>, StoreError> {
-        let query = "SELECT key, identity, run, position, proof, record, statement FROM problems WHERE run = ?";
-        let mut problems = self.rows(query, [run], problem_row)?;
-        problems.sort_unstable_by_key(|problem| problem.position);
-        Ok(problems)
-    }
-
-    /// A proof, unless it has been pruned.
-    pub fn proof(&self, id: i64) -> Result<Option<ProofRow>, StoreError> {
-        let query = "SELECT id, fallen_in, origin, verdict FROM proofs WHERE id = ?";
-        Ok(self.rows(query, [id], proof_row)?.pop())
-    }
-
-    /// The latest `limit` proofs of a goal.
-    pub fn proofs_of(&self, goal: &Hash, limit: u32) -> Result<Vec<ProofRow>, StoreError> {
-        let query = "SELECT id, fallen_in, origin, verdict FROM proofs WHERE goal = ? ORDER BY id DESC LIMIT ?";
-        self.rows(query, (goal, limit), proof_row)
-    }
-
-    /// Calls `visit` with the number, the run and the attempts of each chunk of the log, newest first.
-    pub fn visit_attempts(
-        &self,
-        mut visit: impl FnMut(i64, u32, Vec<LoggedAttempt>),
-    ) -> Result<(), StoreError> {
-        let query = "SELECT id, run, records FROM attempts ORDER BY id DESC";
-        let visited = self.rows(query, [], |row| {
-            let (chunk, run) = (row.get(0)?, row.get(1)?);
-            Ok(unpack(row.get_ref(2)?.as_blob()?).map(|attempts| visit(chunk, run, attempts)))
-        })?;
-        match visited.contains(&None) {
-            true => Err(self.damaged("its attempts cannot be read")),
-            false => Ok(()),
+    /// Makes a problem part of this run's results, and rechecks what is stored of it. A library's problems enter in
+    /// order, and each that has a proof is admitted to the theory before the next.
+    pub fn enter(&mut self, theory: &Theory, problem: ProblemId) -> Result<Standing> {
+        let hint =
+            self.recheck(theory, problem, true).inspect_err(|_| self.is_incomplete = true)?;
+        let (entry, verdict) = (self.report.entry(problem), self.proofs.verdict(problem).cloned());
+        let (tried, mut attempts) =
+            (entry.record.tried.clone(), self.attempts.take_history(&entry.identity));
+        if verdict.is_some() {
+            attempts = Vec::new();
         }
+        for attempt in &attempts {
+            self.report.close(problem, Some(attempt.ending));
+        }
+        Ok(Standing { verdict, hint, attempts, tried })
     }
 
-    /// Every blob, with its name.
-    pub fn blobs(&self) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
-        self.rows("SELECT name, bytes FROM blobs", [], |row| row.try_into())
+    /// In place of [`Store::enter`], for a problem that is not among this run's goals. It is not reported, but a
+    /// verdict that holds keeps its proof file, and shows that the proofs which use the goal rest on nothing open.
+    pub fn recall(&mut self, theory: &Theory, problem: ProblemId) -> Result<Option<Verdict>> {
+        self.recheck(theory, problem, false).inspect_err(|_| self.is_incomplete = true)?;
+        Ok(self.proofs.verdict(problem).cloned())
     }
 
-    /// Makes all of `changes`, or none. They are committed when this returns.
-    pub fn write<T>(
+    /// Returns the problem's hint.
+    fn recheck(
         &mut self,
-        changes: impl FnOnce(&Batch<'_>) -> Result<T, StoreError>,
-    ) -> Result<T, StoreError> {
-        let fault = |error| StoreError::of_sqlite(&self.path, error);
-        let transaction = self.connection.transaction().map_err(fault)?;
-        let result = changes(&Batch { connection: &transaction, path: &self.path })?;
-        transaction.commit().map_err(fault)?;
-        Ok(result)
+        theory: &Theory,
+        problem: ProblemId,
+        is_listed: bool,
+    ) -> Result<Vec<FormulaId>> {
+        let entry = self.report.enter(theory, problem, is_listed);
+        let former_names = entry.record.former_premises.as_deref().unwrap_or_default();
+        let recheck = self.proofs.recheck(
+            self.database.as_ref(),
+            theory,
+            problem,
+            entry.proof,
+            former_names,
+        )?;
+        if let Some((cause, premises)) = recheck.fault
+            && self.report.note_fault(problem, cause)
+        {
+            self.consistency.withdraw(&premises);
+            self.learned.withdraw();
+        }
+        if let Some(verdict) = self.proofs.verdict(problem) {
+            self.consistency.note_inconsistent(theory, verdict);
+            self.report.restore(theory, problem, &mut self.proofs)?;
+        }
+        Ok(recheck.hint)
     }
-}
 
-fn problem_row(row: &Row<'_>) -> rusqlite::Result<ProblemRow> {
-    let (key, identity, run, position, proof, record, statement) = row.try_into()?;
-    Ok(ProblemRow { key, identity, run, position, proof, record, statement })
-}
+    /// Notes a finished attempt on a problem that has entered, and caches it.
+    pub fn record(&mut self, problem: ProblemId, record: AttemptRecord) {
+        self.report.close(problem, Some(record.ending));
+        self.attempts.log(Some(&self.report.entry(problem).identity), record);
+    }
 
-fn proof_row(row: &Row<'_>) -> rusqlite::Result<ProofRow> {
-    let (id, fallen_in, origin, verdict) = row.try_into()?;
-    Ok(ProofRow { id, fallen_in, origin, verdict })
+    /// Offers a verdict for a problem that has entered. It must not be announced before the next commit.
+    pub fn settle(
+        &mut self,
+        theory: &Theory,
+        problem: ProblemId,
+        verdict: &Verdict,
+        credit: &Credit,
+    ) -> Settlement {
+        if let Some(cause) = self.proofs.refutation_of(theory, problem, verdict) {
+            return Settlement::Refuted(cause.to_owned());
+        }
+        self.consistency.note_inconsistent(theory, verdict);
+        if !self.proofs.is_improved_by(problem, verdict) {
+            return Settlement::NotBetter;
+        }
+        let (prover, strategy) = (credit.prover.clone(), credit.strategy.clone());
+        let origin = match self.proofs.held(problem).filter(|it| it.verdict.status().is_proof()) {
+            Some(known) => Origin { prover, strategy, ..known.origin.clone() },
+            None => Origin { run: self.run.number, first: credit.clone(), prover, strategy },
+        };
+        self.proofs.insert(theory, problem, verdict, origin);
+        self.report.note_verdict(theory, problem, &self.proofs);
+        Settlement::Kept
+    }
+
+    /// A problem that has been settled as a consequence of others, with no attempt of its own: it repeats a goal that
+    /// has just been proved, or its invalidated proof holds again since a conjecture has been admitted. Call this after
+    /// [`Store::settle`] and [`Theory::admit`], until it gives `None`.
+    pub fn next_implied(&mut self, theory: &Theory) -> Result<Option<ProblemId>> {
+        let problem = self.proofs.next_implied(self.database.as_ref(), theory)?;
+        Ok(problem.inspect(|&problem| _ = self.report.note_verdict(theory, problem, &self.proofs)))
+    }
+
+    /// The problem's verdict with its steps, which are read from the database if they have been released.
+    pub fn full_verdict(&mut self, theory: &Theory, problem: ProblemId) -> Result<Option<Verdict>> {
+        let Some(held) = self.proofs.held(problem) else { return Ok(None) };
+        if !self.is_persistent() {
+            return Ok(Some(held.verdict.clone()));
+        }
+        let proof = self.proofs.load(self.database.as_ref(), held.id)?;
+        Ok(proof.and_then(|it| it.bind(theory, problem, &mut self.proofs.formulas)))
+    }
+
+    /// Whether it is time to commit. The slower the disk, the more verdicts go into one commit.
+    pub fn is_commit_due(&self) -> bool {
+        self.last_commit.is_none_or(|(end, duration)| {
+            let pause = if self.proofs.has_uncommitted() {
+                duration * PAUSE_PER_COMMIT
+            } else {
+                Duration::MAX
+            };
+            end.elapsed() >= pause.min(LONGEST_PAUSE)
+        })
+    }
+
+    /// Writes all that has been noted in one transaction. When this returns, that is on the disk, and the files of the
+    /// new proofs are whole.
+    pub fn commit(&mut self, theory: &Theory) -> Result<()> {
+        self.commit_with(theory, None)
+    }
+
+    /// Commits, replaces `results.jsonl` and `summary.json`, and removes stale proof files. A run counts as finished
+    /// once `facts` has a reason for stopping.
+    pub fn publish(&mut self, theory: &Theory, facts: &RunFacts) -> Result<Summary> {
+        let store = self.database.as_ref().map(Database::path);
+        let summary = self.report.summarise(
+            theory,
+            &mut self.proofs,
+            &self.consistency,
+            self.run,
+            store,
+            facts,
+        );
+        self.commit_with(theory, Some(&summary))?;
+        self.report.write_results(&summary)?;
+        Ok(summary)
+    }
+
+    fn commit_with(&mut self, theory: &Theory, summary: Option<&Summary>) -> Result<()> {
+        if self.is_incomplete {
+            return Err(StoreError::Incomplete);
+        }
+        if self.is_persistent() {
+            let start = Instant::now();
+            self.write(summary).inspect_err(|_| self.is_incomplete = true)?;
+            self.last_commit = Some((Instant::now(), start.elapsed()));
+        }
+        self.attempts.note_committed();
+        self.proofs.note_committed();
+        self.report.note_committed();
+        self.consistency.note_committed();
+        self.report.write_proof_files(theory, &mut self.proofs)
+    }
+
+    fn write(&mut self, summary: Option<&Summary>) -> Result<()> {
+        let (Some(database), run) = (&mut self.database, self.run) else { return Ok(()) };
+        database.begin()?;
+        self.attempts.write(database, run.number)?;
+        self.proofs.write(database)?;
+        self.report.write(database, run)?;
+        self.consistency.write(
+            database,
+            run.input,
+            summary.is_some_and(|it| it.facts.is_final()),
+        )?;
+        if summary.is_some() || self.last_commit.is_none() {
+            self.learned.write(database)?;
+        }
+        if let Some(summary) = summary {
+            database.execute(
+                "UPDATE runs SET summary = ? WHERE id = ?",
+                (to_json(summary), run.number),
+            )?;
+            if summary.facts.has_searched() {
+                run.age_records(database)?;
+            }
+        }
+        database.commit()
+    }
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use premisa_provers::{Portfolio, StrategyId};
-use premisa_scheduler::ledger::Ledger;
 use premisa_scheduler::{Config, Job, Languages, Trials};
+use premisa_store::Store;
 use premisa_tptp::{ProblemId, Theory};
 
 use super::measurement::{Measurement, Proved};
@@ -77,7 +77,7 @@ impl Judge<'_> {
             format!("{} for {}", portfolio.name(tool), humantime::format_duration(options.limit));
         block_on(async {
             let mut dispatcher = options.provers.start(portfolio.unversioned(), 0).await?;
-            let mut cache = Ledger::default();
+            let mut cache = Store::default();
             let mut trials = Trials::new(theory, &mut dispatcher, &mut cache);
             let outcome = async {
                 for measurement in measurements {

@@ -148,7 +148,7 @@ impl Contest {
             Err(error) => {
                 tracing::error!("{error}");
                 let (name, cause) = (variant.path.to_string_lossy(), error.to_string());
-                session.ledger_mut().enter_error(&name, Status::InputError, &cause);
+                session.store_mut().report.note_unreadable(&name, Status::InputError, &cause);
                 self.protocol.note_failure();
                 self.protocol.start(task, &variant.name)?;
                 self.protocol.give_up(task, &variant.name, Status::InputError)?;

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use premisa_proof::{Status, status_line};
 use premisa_provers::own_cpu;
-use premisa_scheduler::ledger::{LedgerError, replace_file};
+use premisa_store::{StoreError, replace_file};
 use tokio::time::Instant;
 
 /// How often the watchdog looks at the CPU clock.
@@ -36,7 +36,7 @@ pub enum Delivery {
     Done,
     Late,
     /// Its file could not be written. The cause is given only for the task's first failure.
-    Failed(Option<LedgerError>),
+    Failed(Option<StoreError>),
 }
 
 pub struct Protocol {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use premisa_scheduler::ledger::{AttemptRecord, Ending, LedgerError, Snapshot};
+use premisa_store::{AttemptRecord, Ending, Snapshot, StoreError};
 
 /// The work of the latest run that made attempts, and all that was ever tried on open problems.
 #[derive(Default)]
@@ -62,7 +62,7 @@ fn bound(count: u32) -> u32 {
 }
 
 impl Effort {
-    pub fn new(snapshot: &Snapshot) -> Result<Self, LedgerError> {
+    pub fn new(snapshot: &Snapshot) -> Result<Self, StoreError> {
         let mut effort =
             Self { tried: vec![BTreeMap::new(); snapshot.problems.len()], ..Self::default() };
         snapshot.visit_attempts(|run, problem, attempt| {

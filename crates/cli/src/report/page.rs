@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use askama::Template;
-use premisa_scheduler::ledger::{Change, Snapshot, Summary};
+use premisa_store::{Change, Snapshot, Summary};
 
 use super::chart::Chart;
 use super::effort::{Effort, Payoff};

@@ -4,7 +4,7 @@ use std::fmt;
 use std::fs;
 use std::path::Path;
 
-use premisa_scheduler::ledger::{Change, ProblemResult, Snapshot};
+use premisa_store::{Change, ProblemResult, Snapshot};
 use serde::Serialize;
 
 use super::effort::Effort;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use premisa_proof::{Reduction, audit, problem_named_in};
-use premisa_scheduler::ledger::{PROOFS, ProblemResult, RESULTS, SUMMARY, Summary};
+use premisa_store::{PROOFS, ProblemResult, RESULTS, SUMMARY, Summary};
 use premisa_tptp::{ContentHash, FormulaId, ProblemId, Theory};
 use serde::Deserialize;
 

@@ -119,6 +119,8 @@ fn a_recheck_needs_no_prover_and_leaves_its_news_to_the_night_too() {
     let recheck = "prove --library lib.p --out out --recheck --fail-on-lost";
     sandbox.command(recheck).env("PATH", "").assert().code(3);
     sandbox.run(&format!("{PROVE} --fail-on-lost"), 3);
+    sandbox.run(&format!("{PROVE} --fail-on-lost"), 3);
+    sandbox.run(&format!("{PROVE} --fail-on-lost --accept-lost"), 0);
     sandbox.run(&format!("{PROVE} --fail-on-lost"), 0);
 }
 
@@ -289,7 +291,7 @@ fn during_a_run_a_second_is_refused_but_a_report_is_written() {
 #[test]
 fn a_full_disk_is_an_error_and_loses_no_proof() {
     // In blocks of 512 bytes: too small for a store, and large enough for a few proofs.
-    for (blocks, has_proofs) in [(10, false), (800, true)] {
+    for (blocks, has_proofs) in [(10, false), (500, true)] {
         let sandbox = Sandbox::with(&[]);
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {PROVE_LIBRARY}");
         let run = Command::new("sh")

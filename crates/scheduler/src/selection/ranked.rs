@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use premisa_learner::{RankerName, Ranking};
+use premisa_store::Fingerprint;
 use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rustc_hash::FxHashMap;
 
 use crate::config::Search;
-use crate::ledger::Mark;
 use crate::policy::{Outlook, WHOLE};
 
 /// A later run remembers the premises that were tried among the best so many, and looks for others in half as many.
@@ -22,7 +22,7 @@ pub(super) struct Ranked {
     /// For each ranked premise, its best place in any ranking that an attempt was cut from.
     tried_at: Vec<u16>,
     /// The best premises that earlier runs tried.
-    tried_before: Vec<Mark>,
+    tried_before: Vec<Fingerprint>,
     /// As in the outlook.
     outsize: Vec<(usize, usize)>,
     pub outlook: Option<Arc<Outlook>>,
@@ -31,7 +31,7 @@ pub(super) struct Ranked {
 }
 
 impl Ranked {
-    pub fn new(hints: Vec<FormulaId>, tried_before: Vec<Mark>) -> Self {
+    pub fn new(hints: Vec<FormulaId>, tried_before: Vec<Fingerprint>) -> Self {
         Self { hints, tried_before, ..Self::default() }
     }
 
@@ -59,10 +59,10 @@ impl Ranked {
         self.outlook = Some(Arc::new(Outlook { novelty, ..self.survey(size, search) }));
     }
 
-    pub fn tried(&self, theory: &Theory) -> Vec<Mark> {
+    pub fn tried(&self, theory: &Theory) -> Vec<Fingerprint> {
         let places = self.ranking.iter().zip(&self.tried_at);
         let tried = places.filter(|&(_, &place)| usize::from(place) < REMEMBERED);
-        tried.map(|(&(formula, _), _)| Mark::of(theory, formula)).collect()
+        tried.map(|(&(formula, _), _)| Fingerprint::of(theory, formula)).collect()
     }
 
     pub fn note_attempt(&mut self, size: usize, search: &Search) {
@@ -81,7 +81,8 @@ impl Ranked {
 
     fn take_novelty(&mut self, theory: &Theory, search: &Search) -> f32 {
         let tried = std::mem::take(&mut self.tried_before);
-        let is_new = |formula| !tried.is_empty() && !tried.contains(&Mark::of(theory, formula));
+        let is_new =
+            |formula| !tried.is_empty() && !tried.contains(&Fingerprint::of(theory, formula));
         let best = self.ranking.iter().zip(self.chances(search)).take(REMEMBERED / 2);
         best.filter(|&(&(formula, _), _)| is_new(formula)).map(|(_, chance)| chance).sum()
     }

@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use premisa_proof::Verdict;
 use premisa_provers::{Ending, Outcome};
+use premisa_store::{AttemptRecord, Credit, Hash, Settlement, milliseconds};
 use premisa_tptp::ProblemId;
 
 use super::errand::Errand;
 use super::{Error, Purpose, Running, Session};
-use crate::dispatcher::milliseconds;
 use crate::job::Job;
-use crate::ledger::{AttemptRecord, Credit, Hash};
 use crate::policy::{Arm, Fate, Report};
 
 /// What the policy hears of an attempt that gave no verdict.
@@ -57,7 +56,7 @@ impl Session {
         let ranker = self.selection.names[arm.selector].clone();
         if let Some(record) = record {
             self.faults.note_answer(job.problem);
-            self.ledger.record(job.problem, AttemptRecord { ranker: ranker.clone(), ..record });
+            self.store.record(job.problem, AttemptRecord { ranker: ranker.clone(), ..record });
         }
         let is_proof = matches!(judgement, Ok(Some(_)));
         let fate = if is_proof { Fate::Proved } else { fate_without_proof(&outcome.ending) };
@@ -86,7 +85,7 @@ impl Session {
             return Ok(());
         }
         let (judgement, record) = self.dispatcher.assess(&self.theory, job, key, outcome);
-        record.into_iter().for_each(|record| self.ledger.cache(record));
+        record.into_iter().for_each(|record| self.store.attempts.insert(record));
         if let Ending::Saturated { model: Some(text) } = &outcome.ending {
             self.note_model(job, text);
         }
@@ -169,12 +168,25 @@ impl Session {
         verdict: &Verdict,
         credit: &Credit,
     ) -> Result<(), Error> {
-        self.solved += usize::from(self.verdict(job.problem).is_none());
-        if verdict.is_clash() {
-            self.note_clash(job, verdict);
+        let was_open = self.verdict(job.problem).is_none();
+        if let Settlement::Refuted(cause) =
+            self.store.settle(&self.theory, job.problem, verdict, credit)
+        {
+            self.note_fault(job, &cause);
+            return Ok(());
         }
-        self.ledger.settle(&self.theory, job.problem, verdict, credit)?;
+        self.solved += usize::from(was_open);
+        self.note_clash(job, verdict);
         self.take_in(job.problem, verdict);
+        let mut implied = Vec::new();
+        while let Some(problem) = self.store.next_implied(&self.theory)? {
+            self.verdict(problem).cloned().inspect(|verdict| self.take_in(problem, verdict));
+            implied.push(problem);
+        }
+        self.store.commit(&self.theory)?;
+        self.solved += implied.len();
+        implied.retain(|&problem| self.is_settled(problem));
+        implied.into_iter().for_each(|problem| self.retire(problem));
         Ok(())
     }
 
@@ -186,17 +198,10 @@ impl Session {
 
     /// Returns whether the clash is news.
     pub(super) fn note_clash(&mut self, job: &Job, verdict: &Verdict) -> bool {
-        if !self.ledger.note_clash(&self.theory, verdict.premises()) {
-            return false;
+        let is_new = self.store.consistency.note_inconsistent(&self.theory, verdict);
+        if verdict.is_clash() && self.theory.is_in_library(job.problem) {
+            self.clashes = self.store.consistency.inconsistent_sets(&self.theory);
         }
-        if self.theory.is_in_library(job.problem) {
-            self.clashes = self.ledger.clashes(&self.theory);
-        }
-        if self.faults.may_warn() {
-            let names: Vec<_> =
-                verdict.premise_units().iter().map(|&it| self.theory.name(it)).collect();
-            tracing::warn!("these premises contradict each other: {}", names.join(", "));
-        }
-        true
+        is_new
     }
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use premisa_proof::Verdict;
 use premisa_provers::StrategyId;
+use premisa_store::{Credit, Ending};
 use premisa_tptp::FormulaId;
 
 use super::Terms;
 use crate::job::Job;
-use crate::ledger::{Credit, Ending};
 
 #[derive(Default)]
 pub(super) struct Active {
@@ -18,7 +18,7 @@ pub(super) struct Active {
     pub partial: Vec<StrategyId>,
     pub terms: Terms,
     pub is_started: bool,
-    /// Whether the ledger has had its ranking.
+    /// Whether the store has had its ranking.
     pub is_noted: bool,
     /// Why it gets no more attempts: `GaveUp` if none is left, or `Timeout` if its time is used up.
     pub end: Option<Ending>,

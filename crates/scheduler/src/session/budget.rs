@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::Session;
-use crate::ledger::Stop;
+use premisa_store::Stop;
 
 /// No prover gets anywhere in less.
 pub(super) const SHORTEST_ATTEMPT: Duration = Duration::from_millis(10);

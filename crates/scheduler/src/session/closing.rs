@@ -1,8 +1,8 @@
 //! Writes a run's results, along the way and at its end.
 
-use super::{BELIEFS, Error, Session};
+use super::{Error, Session};
 use crate::Usage;
-use crate::ledger::{RunFacts, Stop, Summary};
+use premisa_store::{RunFacts, Stop, Summary};
 
 /// What a finished run leaves.
 pub struct Closing {
@@ -19,12 +19,11 @@ impl Session {
     pub fn publish(&mut self, stop: Option<Stop>) -> Result<Summary, Error> {
         let beliefs = self.policy.beliefs();
         if !beliefs.is_empty() {
-            let text = serde_json::to_vec(&beliefs).expect("names and numbers are JSON");
-            self.ledger.set_blob(BELIEFS, &text);
+            self.store.learned.posterior = beliefs;
         }
         self.note_first_rankings();
         let facts = self.facts(stop);
-        Ok(self.ledger.publish(&self.theory, &facts)?)
+        Ok(self.store.publish(&self.theory, &facts)?)
     }
 
     /// Ends all attempts, keeps the proofs that came in time, and writes the results. Events that arise from this
@@ -48,7 +47,7 @@ impl Session {
             seed: self.seed,
             // Asking for a version costs a run of the prover.
             provers: provers
-                .filter(|_| self.ledger.is_kept())
+                .filter(|_| self.store.is_persistent())
                 .map(|prover| (prover.name().into(), prover.version().into()))
                 .collect(),
             cpu_seconds: usage.total().as_secs_f64(),

@@ -6,19 +6,19 @@ use std::time::Duration;
 use premisa_learner::has_naked_variable;
 use premisa_proof::{Verdict, draft_premises, draft_text, plain_goal};
 use premisa_provers::{Ending, Outcome, StrategyId};
+use premisa_store::{AttemptRecord, Hash};
 use premisa_tptp::{ContentHash, ProblemId, Term};
 
 use super::absorb::fate_without_proof;
 use super::errand::Errand;
 use super::{Error, Session};
 use crate::job::Job;
-use crate::ledger::{self, AttemptRecord, Hash};
 use crate::policy::{Arm, Fate, Report};
 
 /// The second attempt gets this many times the draft's CPU time, and at least the second figure.
 const RESTORING: (u32, Duration) = (4, Duration::from_millis(80));
 
-/// A draft that has ended. The policy and the ledger hear of it only when it is known whether a proof came of it.
+/// A draft that has ended. The policy and the store hear of it only when it is known whether a proof came of it.
 pub(super) struct Draft {
     ticket: usize,
     report: Report,
@@ -67,8 +67,11 @@ impl Session {
     ) {
         let fate = fate_without_proof(&outcome.ending);
         // The text is ours, so neither a proof, nor a saturation, nor a prover's failure says anything of the problem.
-        let ending =
-            if fate == Fate::TimedOut { ledger::Ending::Timeout } else { ledger::Ending::GaveUp };
+        let ending = if fate == Fate::TimedOut {
+            premisa_store::Ending::Timeout
+        } else {
+            premisa_store::Ending::GaveUp
+        };
         let ranker = self.selection.names[arm.selector].clone();
         let record = self.dispatcher.record(job, key, outcome).map(|it| AttemptRecord {
             ranker,
@@ -102,7 +105,7 @@ impl Session {
         if let Some(verdict) = verdict {
             let report = draft.report;
             draft.report.fate = Fate::Proved;
-            draft.record.iter_mut().for_each(|record| record.ending = ledger::Ending::Proof);
+            draft.record.iter_mut().for_each(|record| record.ending = premisa_store::Ending::Proof);
             self.report_draft(job.problem, draft);
             let credit = self.credit(job, &self.selection.names[report.arm.selector], report.cpu);
             return self.accept(job, verdict, credit);
@@ -119,7 +122,7 @@ impl Session {
     }
 
     fn report_draft(&mut self, problem: ProblemId, draft: Draft) {
-        draft.record.into_iter().for_each(|record| self.ledger.record(problem, record));
+        draft.record.into_iter().for_each(|record| self.store.record(problem, record));
         self.policy.observe(problem, draft.ticket, draft.report);
     }
 }

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use premisa_proof::{Verdict, disproof, may_disprove};
 use premisa_provers::StrategyId;
+use premisa_store::Credit;
 use premisa_tptp::{FormulaId, ProblemId};
 
 use super::draft::Draft;
 use super::{Error, Session};
 use crate::job::Job;
-use crate::ledger::Credit;
 
 /// The least time for the complete strategy to repeat a saturation.
 const CONFIRMATION: Duration = Duration::from_secs(2);
@@ -113,7 +113,7 @@ impl Session {
                 Job::new(job.problem, job.premises.clone(), tool, CONFIRMATION.max(job.limit));
             let key = self.dispatcher.key(&self.theory, &job);
             // The complete strategy's own saturation may be cached without its verdict, if a run was killed.
-            let is_settled = self.ledger.is_saturated(&key);
+            let is_settled = self.store.attempts.is_saturated(&key);
             let is_planned =
                 self.errands.iter().any(|(it, _)| (it.problem, it.tool) == (job.problem, tool))
                     || self

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use premisa_provers::{Piece, StrategyId};
+use premisa_store::{Ending, Hash};
 use premisa_tptp::{FormulaId, ProblemId};
 use tokio::time::Instant;
 
@@ -12,7 +13,6 @@ use super::errand::Errand;
 use super::{Event, Purpose, Running, Session};
 use crate::job::Job;
 use crate::languages::keep_first_order;
-use crate::ledger::{Ending, Hash};
 use crate::policy::{Arm, Choice, Fate, Report};
 
 /// The part of the learning share that may go to problems whose turn it is not.
@@ -139,7 +139,7 @@ impl Session {
             Report { arm, fate: Fate::Skipped, cpu: Duration::ZERO },
         );
         // An earlier run may have been stopped between a saturation and its confirmation.
-        if self.ledger.is_saturated(&key) {
+        if self.store.attempts.is_saturated(&key) {
             self.plan_confirmation(&job);
         }
     }
@@ -169,7 +169,7 @@ impl Session {
 
     /// Whether this job or an easier one has failed, or is being run.
     pub(super) fn is_known_to_fail(&self, job: &Job, key: &Hash) -> bool {
-        let cached = self.ledger.cached(key, job.limit);
+        let cached = self.store.attempts.get(key, job.limit);
         let is_repeat = cached.is_some_and(|it| it.ending != Ending::Proof);
         let saturated = self.active.get(&job.problem).into_iter().flat_map(|it| &it.saturated);
         let covers = |(tool, premises): &(StrategyId, Vec<FormulaId>)| {

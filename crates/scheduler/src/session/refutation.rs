@@ -8,6 +8,7 @@ use std::time::Duration;
 use premisa_learner::Query;
 use premisa_proof::Verdict;
 use premisa_provers::StrategyId;
+use premisa_store::Unchecked;
 use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rustc_hash::FxHashSet;
 
@@ -15,7 +16,6 @@ use super::Session;
 use super::errand::Errand;
 use super::launch::break_clashes;
 use crate::job::Job;
-use crate::ledger::Unchecked;
 
 /// The limit for each formula, and how many of its nearest premises go with it.
 const LIMIT: Duration = Duration::from_millis(30);
@@ -71,7 +71,7 @@ impl Session {
     /// waits for a later run.
     pub fn plan_refutations(&mut self) {
         let theory = &self.theory;
-        let Unchecked { original, mut later } = self.ledger.unchecked_formulas(theory);
+        let Unchecked { original, mut later } = self.store.consistency.unchecked_formulas(theory);
         if original.is_empty() && later.is_empty() {
             return;
         }
@@ -92,7 +92,10 @@ impl Session {
             proved: FxHashSet::default(),
         });
         for problem in theory.problems() {
-            self.ledger.verdict(problem).inspect(|it| refutations.note_proof(theory, problem, it));
+            self.store
+                .proofs
+                .verdict(problem)
+                .inspect(|it| refutations.note_proof(theory, problem, it));
         }
     }
 
@@ -135,7 +138,7 @@ impl Session {
             {
                 refutations.later.waiting.push_back(subject);
             }
-            (Some(subject), _) => self.ledger.note_checked(&self.theory, subject),
+            (Some(subject), _) => self.store.consistency.note_checked(&self.theory, subject),
             (None, _) => {}
         }
     }

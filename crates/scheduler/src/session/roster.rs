@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use premisa_proof::{Status, Verdict};
 use premisa_provers::{Language, StrategyId};
+use premisa_store::{AttemptRecord, Standing};
 use premisa_tptp::{FormulaId, ProblemId};
 
 use super::{Active, Error, Event, Session, Terms};
 use crate::languages::{has_rare_features, keep_first_order};
-use crate::ledger::{self, AttemptRecord, Standing};
 use crate::policy::{Arm, Fate, Profile, Report};
 
 impl Session {
@@ -17,7 +17,7 @@ impl Session {
     /// problems enter in order.
     pub fn enter(&mut self, problem: ProblemId) -> Result<(), Error> {
         if !self.entered.contains_key(&problem) {
-            let mut standing = self.ledger.enter(&self.theory, problem)?;
+            let mut standing = self.store.enter(&self.theory, problem)?;
             if let Some(verdict) = standing.verdict.take() {
                 self.solved += 1;
                 self.take_in(problem, &verdict);
@@ -29,7 +29,7 @@ impl Session {
 
     /// Learns from the stored proof of a problem that is not part of the run's results.
     pub fn recall(&mut self, problem: ProblemId) -> Result<(), Error> {
-        if let Some(verdict) = self.ledger.recall(&self.theory, problem)? {
+        if let Some(verdict) = self.store.recall(&self.theory, problem)? {
             self.take_in(problem, &verdict);
         }
         Ok(())
@@ -124,8 +124,11 @@ impl Session {
             tool: self.dispatcher.portfolio().named(&record.strategy)?.index(),
             limit: Duration::from_millis(record.limit_ms.into()),
         };
-        let fate =
-            if record.ending == ledger::Ending::Timeout { Fate::TimedOut } else { Fate::RanDry };
+        let fate = if record.ending == premisa_store::Ending::Timeout {
+            Fate::TimedOut
+        } else {
+            Fate::RanDry
+        };
         Some(Report { arm, fate, cpu: Duration::from_millis(record.cpu_ms.into()) })
     }
 
@@ -134,7 +137,7 @@ impl Session {
         if self.faults.may_warn() {
             tracing::warn!("{name}: {status}: {reason}");
         }
-        self.ledger.refuse(problem, status, reason);
+        self.store.report.refuse(problem, status, reason);
         self.events.push_back(Event::Ended { problem, status });
     }
 
@@ -158,7 +161,7 @@ impl Session {
                 }
             }
         }
-        let solution = self.ledger.verdict(problem).map(Verdict::status);
+        let solution = self.store.proofs.verdict(problem).map(Verdict::status);
         self.policy.close(problem, solution.is_some_and(Status::is_proof));
         self.note_ranking(problem);
         self.selection.close(problem);
@@ -176,9 +179,9 @@ impl Session {
             }
             (None, None) => {
                 let is_cut_short = active.is_started && !active.is_done();
-                self.ledger.close(
+                self.store.report.close(
                     problem,
-                    if is_cut_short { Some(ledger::Ending::Timeout) } else { active.end },
+                    if is_cut_short { Some(premisa_store::Ending::Timeout) } else { active.end },
                 )
             }
         };
@@ -187,7 +190,7 @@ impl Session {
 
     fn note_ranking(&mut self, problem: ProblemId) {
         let tried = self.selection.tried(&self.theory, problem);
-        self.ledger.note_ranking(&self.theory, problem, self.selection.best(problem), tried);
+        self.store.report.note_ranking(&self.theory, problem, self.selection.best(problem), tried);
     }
 
     /// Gives a report that is written during the run the best premises of each problem that has been started.

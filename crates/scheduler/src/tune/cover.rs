@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use premisa_learner::{Learner, RankerName};
 use premisa_provers::StrategyId;
+use premisa_store::milliseconds;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -11,7 +12,6 @@ use rand::seq::IndexedRandom;
 use super::tasks::{Task, Tasks};
 use super::{Allowance, Check, Settings};
 use crate::config::{Member, Search};
-use crate::dispatcher::milliseconds;
 use crate::job::Job;
 use crate::question::Question;
 use crate::session::Error;

@@ -35,9 +35,9 @@ pub enum Command {
         #[command(flatten)]
         options: Box<prove::Options>,
         /// Answer conjectures from standard input one after another, as if each followed the library
-        #[arg(long, requires = "library", conflicts_with_all = ["goals", "only", "out", "recheck"])]
+        #[arg(long, requires = "library", conflicts_with_all = ["goals", "only", "out", "recheck", "accept_lost"])]
         stdin: bool,
-        /// Exit with status 3 if a proof of the last run was invalidated and not repaired
+        /// Exit with status 3 while a proof of an earlier run is missing, until it is back or its loss is accepted
         #[arg(long)]
         fail_on_lost: bool,
         #[command(flatten)]

@@ -53,7 +53,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
                 }
             }
             had_errors = outcome.had_errors;
-            if !had_errors && fail_on_lost && outcome.summary.lost > 0 {
+            if !had_errors && fail_on_lost && !has_queries && outcome.summary.missing > 0 {
                 return Ok(LOST.into());
             }
         }

@@ -3,8 +3,8 @@
 use std::fs;
 
 use premisa_proof::{Status, disproof};
-use premisa_scheduler::ledger::Change::{Lost, New, Repaired};
-use premisa_scheduler::ledger::{Clash, Ending};
+use premisa_store::Change::{Lost, New, Repaired};
+use premisa_store::{Ending, InconsistentSet, Stop};
 use premisa_tptp::FormulaId;
 
 use crate::{LIBRARY, Project, attempt, files_in};
@@ -28,7 +28,7 @@ fn proofs_follow_renamed_formulas() {
 }
 
 #[test]
-fn a_fallen_proof_is_a_hint_and_comes_back_with_a_revert() {
+fn an_invalidated_proof_is_a_hint_and_comes_back_with_a_revert() {
     let project = Project::proved();
     let night = project.night(&broken());
     assert!(night.standing("r").verdict.is_none());
@@ -82,7 +82,7 @@ fn a_premise_that_moves_behind_its_goal_is_no_longer_allowed() {
 }
 
 #[test]
-fn a_proof_falls_with_the_conjecture_that_it_used() {
+fn a_proof_is_invalidated_with_the_conjecture_that_it_used() {
     let project = Project::proved();
     let conjectured = LIBRARY.replace("theorem", "conjecture");
     assert_eq!(project.night(&conjectured).finish().summary.proved, 3);
@@ -93,11 +93,32 @@ fn a_proof_falls_with_the_conjecture_that_it_used() {
 }
 
 #[test]
-fn a_fallen_proof_is_kept_for_thirty_runs() {
-    for (nights, proved) in [(31, 3), (32, 2)] {
+fn an_invalidated_proof_is_kept_while_its_goal_has_no_other() {
+    let project = Project::proved();
+    for _ in 0..33 {
+        project.night(&broken()).finish();
+        project.wait(10);
+    }
+    assert_eq!(project.night(LIBRARY).finish().summary.proved, 3);
+}
+
+#[test]
+fn a_replaced_proof_is_kept_for_thirty_searching_runs_and_ninety_days() {
+    let cases = [
+        (40, Stop::Done, 89, 3),
+        (30, Stop::Done, 91, 3),
+        (40, Stop::Rechecked, 91, 3),
+        (31, Stop::Done, 91, 2),
+    ];
+    let without_c = LIBRARY.replace("fof(c, axiom, q => r)", "fof(c, axiom, r & r)");
+    for (nights, stop, days, proved) in cases {
         let project = Project::proved();
-        (0..nights).for_each(|_| drop(project.night(&broken()).finish()));
-        assert_eq!(project.night(LIBRARY).finish().summary.proved, proved);
+        let mut night = project.night(&without_c);
+        night.prove("r", "c");
+        night.finish();
+        project.wait(days);
+        (0..nights).for_each(|_| drop(project.night(&without_c).finish_as(stop)));
+        assert_eq!(project.night(LIBRARY).finish().summary.proved, proved, "{nights} {days}");
     }
 }
 
@@ -106,7 +127,7 @@ fn a_killed_run_leaves_its_proofs_and_its_news_to_the_next() {
     let project = Project::proved();
     let library = broken() + "fof(t, theorem, p | q).";
     let mut night = project.night(&library);
-    night.ledger.flush().unwrap();
+    night.store.commit(&night.theory).unwrap();
     night.prove("t", "a");
     drop(night);
     assert_eq!(project.night(&library).finish().changes(), [None, Some(Lost), None, Some(New)]);
@@ -125,12 +146,19 @@ fn a_run_on_some_goals_keeps_the_others_results() {
 }
 
 #[test]
-fn the_proof_of_a_deleted_theorem_is_reported_once_and_kept_for_sixty_runs() {
+fn the_proof_of_a_deleted_theorem_is_reported_once_and_kept_until_its_loss_is_accepted() {
     let shorter = LIBRARY.replace("fof(s, theorem, s).", "");
-    for (nights, proved) in [(61, 3), (62, 2)] {
+    for (accepts, proved) in [(false, 3), (true, 2)] {
         let project = Project::proved();
-        for night in 0..nights {
-            assert_eq!(project.night(&shorter).finish().summary.removed, usize::from(night == 0));
+        for number in 0..64 {
+            let mut night = project.night(&shorter);
+            accepts.then(|| night.store.report.accept_losses());
+            let summary = night.finish().summary;
+            assert_eq!(
+                (summary.removed, summary.missing),
+                ((number == 0).into(), (!accepts).into())
+            );
+            project.wait(10);
         }
         assert_eq!(project.night(LIBRARY).finish().summary.proved, proved);
     }
@@ -146,7 +174,8 @@ fn a_goal_that_many_runs_leave_out_has_its_news_told_once() {
     let library = broken().replace("fof(r, theorem", "fof(other, theorem");
     assert_eq!(project.night(&library).finish().changes(), [None, Some(Lost), None]);
     for _ in 0..33 {
-        project.night_with(&library, |name| name == "q").ledger.flush().unwrap();
+        let mut night = project.night_with(&library, |name| name == "q");
+        night.store.commit(&night.theory).unwrap();
     }
     assert_eq!(project.night(&library).finish().changes(), [None, None, None]);
     project.night_with(&library, |name| name == "q").finish();
@@ -155,7 +184,7 @@ fn a_goal_that_many_runs_leave_out_has_its_news_told_once() {
 }
 
 #[test]
-fn a_proof_from_a_clash_makes_good_no_loss() {
+fn a_proof_from_an_inconsistent_set_makes_good_no_loss() {
     let project = Project::proved();
     let library = format!("fof(oops, axiom, ~p). {}", broken());
     let mut night = project.night(&library);
@@ -171,8 +200,8 @@ fn a_new_formula_waits_until_it_has_been_checked() {
     let project = Project::new();
     let longer = format!("{LIBRARY} fof(new, axiom, t).");
     for (library, unchecked) in [(LIBRARY, ""), (&longer, "new"), (&longer, "new")] {
-        let mut night = project.night(library);
-        let found = night.ledger.unchecked_formulas(&night.theory);
+        let night = project.night(library);
+        let found = night.store.consistency.unchecked_formulas(&night.theory);
         assert_eq!(found.later, night.formulas(unchecked));
         assert_eq!(found.original.len() + found.later.len(), night.theory.formula_count());
         night.finish();
@@ -200,8 +229,8 @@ fn only_a_better_verdict_replaces_one() {
     night.settle(goal, &night.verdict(goal, "a", false));
     let all: Vec<_> = night.theory.formulas().collect();
     night.settle(goal, &disproof(&night.theory, goal, &all).unwrap());
-    night.ledger.record(goal, attempt(1, 50, Ending::Timeout));
-    night.ledger.enter_error("s", Status::Error, "the prover crashed");
+    night.store.record(goal, attempt(1, 50, Ending::Timeout));
+    night.store.report.note_unreadable("s", Status::Error, "the prover crashed");
     for morning in [night.finish(), project.night(LIBRARY).finish()] {
         assert_eq!(
             (morning.of("s").status, &morning.of("s").premises),
@@ -225,7 +254,7 @@ fn a_twins_shorter_proof_does_not_take_the_first_ones_away() {
 }
 
 #[test]
-fn a_disproof_falls_with_a_new_premise_and_is_no_loss() {
+fn a_disproof_is_invalidated_by_a_new_premise_and_is_no_loss() {
     let project = Project::new();
     let library = "fof(a, axiom, p). fof(q, conjecture, q).";
     let mut night = project.night(library);
@@ -247,9 +276,9 @@ fn attempts_stay_while_their_problem_is_open() {
         attempt(1, 20, Ending::Timeout),
     ];
     let mut night = project.night(LIBRARY);
-    failures.iter().for_each(|failure| night.ledger.record(night.problem("s"), failure.clone()));
-    night.ledger.record(night.problem("q"), attempt(3, 50, Ending::GaveUp));
-    night.ledger.cache(attempt(4, 50, Ending::Proof));
+    failures.iter().for_each(|failure| night.store.record(night.problem("s"), failure.clone()));
+    night.store.record(night.problem("q"), attempt(3, 50, Ending::GaveUp));
+    night.store.attempts.insert(attempt(4, 50, Ending::Proof));
     night.prove("q", "a b");
     night.finish();
     let renamed = LIBRARY.replace("fof(s,", "fof(last,");
@@ -257,54 +286,67 @@ fn attempts_stay_while_their_problem_is_open() {
         let night = project.night(&renamed);
         assert_eq!(night.standing("last").attempts, failures);
         let cached = |key, limit_ms| {
-            night.ledger.cached(&[key; 16], std::time::Duration::from_millis(limit_ms))
+            night.store.attempts.get(&[key; 16], std::time::Duration::from_millis(limit_ms))
         };
         assert_eq!(
             cached(1, 50),
-            Some(premisa_scheduler::ledger::Cached {
-                ending: Ending::Timeout,
-                limit_ms: 50,
-                cpu_ms: 9
-            })
+            Some(premisa_store::CachedOutcome { ending: Ending::Timeout, limit_ms: 50, cpu_ms: 9 })
         );
         assert_eq!(cached(1, 51), None);
         assert_eq!([3, 4].map(|key| cached(key, 0).is_some()), [run <= 31; 2]);
         assert_eq!(night.finish().of("last").status, Status::Timeout);
     }
+    let mut night = project.night(&renamed);
+    night.store.attempts.insert(attempt(5, 50, Ending::Timeout));
+    night.finish();
     let mut kept = 0;
-    let store = premisa_store::Store::snapshot(&project.path("out/store.db")).unwrap();
-    store.visit_attempts(|_, _, attempts| kept += attempts.len()).unwrap();
+    project.snapshot().visit_attempts(|_, _, _| kept += 1).unwrap();
     assert_eq!(kept, failures.len());
 }
 
 #[test]
-fn a_clash_blames_its_newest_member_until_that_changes() {
+fn an_inconsistent_set_blames_its_newest_member_until_that_changes() {
     let project = Project::new();
-    let mut night = project.night(LIBRARY);
-    assert_eq!(night.ledger.unchecked_formulas(&night.theory).later, []);
+    let night = project.night(LIBRARY);
+    assert_eq!(night.store.consistency.unchecked_formulas(&night.theory).later, []);
     night.finish();
 
     let wrong = format!("fof(oops, axiom, ~q). {LIBRARY}");
     let mut night = project.night(&wrong);
-    assert_eq!(night.ledger.unchecked_formulas(&night.theory).later, night.formulas("oops"));
-    night.ledger.note_checked(&night.theory, night.formulas("oops")[0]);
-    night.ledger.note_clash(&night.theory, &night.formulas("oops a b c"));
-    night.ledger.note_clash(&night.theory, &night.formulas("oops a b"));
+    assert_eq!(
+        night.store.consistency.unchecked_formulas(&night.theory).later,
+        night.formulas("oops")
+    );
+    night.store.consistency.note_checked(&night.theory, night.formulas("oops")[0]);
+    for set in ["oops a b c", "oops a b"] {
+        let verdict = night.verdict(night.problem("s"), set, false);
+        assert!(night.store.consistency.note_inconsistent(&night.theory, &verdict));
+    }
     night.settle(night.problem("s"), &night.verdict(night.problem("s"), "oops a b", false));
     night.prove("r", "oops q");
     night.prove("q", "a b");
     night.finish();
 
-    let mut night = project.night(&wrong);
-    assert_eq!(night.ledger.unchecked_formulas(&night.theory).later, []);
-    assert_eq!(night.ledger.clashes(&night.theory), [night.formulas("a b oops")]);
+    let night = project.night(&wrong);
+    assert_eq!(night.store.consistency.unchecked_formulas(&night.theory).later, []);
+    assert_eq!(
+        night.store.consistency.inconsistent_sets(&night.theory),
+        [night.formulas("a b oops")]
+    );
     let morning = night.finish();
     let premises = ["a", "b", "oops"].map(String::from).into();
-    assert_eq!(morning.summary.clashes, [Clash { premises, newest: "oops".into() }]);
+    assert_eq!(
+        morning.summary.inconsistent_sets,
+        [InconsistentSet { premises, newest: "oops".into() }]
+    );
     let suspects: Vec<_> = morning.results.iter().map(|result| result.suspect.join(" ")).collect();
     assert_eq!(suspects, ["", "oops", "oops"]);
     assert_eq!(
-        project.night(&wrong.replace("oops, axiom", "oops, conjecture")).finish().summary.clashes,
+        project
+            .night(&wrong.replace("oops, axiom", "oops, conjecture"))
+            .finish()
+            .summary
+            .inconsistent_sets,
         []
     );
 }

@@ -6,6 +6,19 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Database, Hash, to_bytes};
+use crate::error::Result;
+
+/// How many chunks are read in one transaction, so that a reader never holds up a run for long.
+const CHUNKS_PER_READ: u32 = 256;
+
+/// Stands for a problem in the log.
+pub(crate) type Tag = [u8; 8];
+
+pub(crate) fn tag(identity: &Hash) -> Tag {
+    *identity.first_chunk().expect("a hash is longer than a tag")
+}
+
 /// How a finished attempt ended. Interrupted and crashed attempts are not recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
@@ -23,7 +36,7 @@ pub enum Ending {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AttemptRecord {
     /// The hash of all that decides the outcome, apart from the time limit.
-    pub key: [u8; 16],
+    pub key: Hash,
     /// The ranker that chose the premises.
     pub ranker: Arc<str>,
     /// How many premises were asked of it.
@@ -40,9 +53,9 @@ pub struct AttemptRecord {
 
 /// An attempt with what it was made for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LoggedAttempt {
+pub(crate) struct LoggedAttempt {
     /// Stands for the problem, if the attempt had one.
-    pub problem: Option<[u8; 8]>,
+    pub problem: Option<Tag>,
     /// The attempt.
     pub record: AttemptRecord,
 }
@@ -56,8 +69,8 @@ struct Chunk {
 /// Rankers and strategies are places in the chunk's `names`.
 #[derive(Serialize, Deserialize)]
 struct Packed {
-    problem: Option<[u8; 8]>,
-    key: [u8; 16],
+    problem: Option<Tag>,
+    key: Hash,
     ranker: usize,
     count: u32,
     strategy: usize,
@@ -66,7 +79,41 @@ struct Packed {
     ending: Ending,
 }
 
-pub(crate) fn pack(attempts: &[LoggedAttempt]) -> Vec<u8> {
+impl Database {
+    /// Calls `visit` with the number, the run and the attempts of each chunk of the log, newest first.
+    pub fn visit_attempts(
+        &self,
+        mut visit: impl FnMut(i64, u32, Vec<LoggedAttempt>),
+    ) -> Result<()> {
+        let query = "SELECT id, run, records FROM attempts WHERE id < ? ORDER BY id DESC LIMIT ?";
+        let mut before = i64::MAX;
+        loop {
+            let chunks: Vec<(i64, u32, Vec<u8>)> = self.rows(query, (before, CHUNKS_PER_READ))?;
+            let Some(last) = chunks.last() else { return Ok(()) };
+            before = last.0;
+            for (chunk, run, bytes) in chunks {
+                let attempts =
+                    unpack(&bytes).ok_or_else(|| self.damaged("its attempts cannot be read"));
+                visit(chunk, run, attempts?);
+            }
+        }
+    }
+
+    /// Appends a chunk to the log.
+    pub fn add_attempts(&self, run: u32, attempts: &[LoggedAttempt]) -> Result<()> {
+        self.execute("INSERT INTO attempts VALUES (NULL, ?, ?)", (run, pack(attempts)))
+    }
+
+    /// Leaves only `kept` in a chunk of the log.
+    pub fn thin_attempts(&self, chunk: i64, kept: &[LoggedAttempt]) -> Result<()> {
+        match kept {
+            [] => self.execute("DELETE FROM attempts WHERE id = ?", [chunk]),
+            _ => self.execute("UPDATE attempts SET records = ? WHERE id = ?", (pack(kept), chunk)),
+        }
+    }
+}
+
+fn pack(attempts: &[LoggedAttempt]) -> Vec<u8> {
     let (mut names, mut places) = (Vec::new(), BTreeMap::new());
     let mut place = |name: &Arc<str>| {
         *places.entry(name.clone()).or_insert_with(|| {
@@ -86,10 +133,10 @@ pub(crate) fn pack(attempts: &[LoggedAttempt]) -> Vec<u8> {
             ending: record.ending,
         })
         .collect();
-    postcard::to_stdvec(&Chunk { names, attempts }).expect("plain data serialises")
+    to_bytes(&Chunk { names, attempts })
 }
 
-pub(crate) fn unpack(bytes: &[u8]) -> Option<Vec<LoggedAttempt>> {
+fn unpack(bytes: &[u8]) -> Option<Vec<LoggedAttempt>> {
     let Chunk { names, attempts } = postcard::from_bytes(bytes).ok()?;
     (attempts.into_iter())
         .map(|Packed { problem, key, ranker, count, strategy, limit_ms, cpu_ms, ending }| {

@@ -1,4 +1,4 @@
-//! The books, from one run to the next. Proofs are made up here: no prover is needed to keep them.
+//! The store, from one run to the next. Proofs are made up here: no prover is needed to keep them.
 
 mod files;
 mod nights;
@@ -8,9 +8,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use premisa_proof::{Translation, Verdict, check};
-use premisa_scheduler::ledger::{
-    AttemptRecord, Change, Credit, Ending, Ledger, Location, ProblemResult, RunFacts, Standing,
-    Summary,
+use premisa_store::{
+    AttemptRecord, Change, Credit, Ending, Location, ProblemResult, RunFacts, Snapshot, Standing,
+    Stop, Store, Summary,
 };
 use premisa_tptp::{FormulaId, ProblemId, Theory};
 
@@ -24,7 +24,7 @@ struct Project(tempfile::TempDir);
 /// A run whose problems have entered.
 struct Night {
     theory: Theory,
-    ledger: Ledger,
+    store: Store,
     standings: Vec<Standing>,
     out: PathBuf,
 }
@@ -39,7 +39,7 @@ impl Project {
     }
 
     fn location(&self) -> Location {
-        Location { out: Some(self.path("out")), store: None }
+        Location { out: Some(self.path("out")), ..Location::default() }
     }
 
     fn night(&self, library: &str) -> Night {
@@ -47,20 +47,44 @@ impl Project {
     }
 
     fn night_with(&self, library: &str, is_goal: impl Fn(&str) -> bool) -> Night {
-        fs::write(self.path("library.p"), library).unwrap();
-        let mut theory = Theory::new();
-        theory.load_library(&self.path("library.p"), |_| false).unwrap();
-        self.start(theory, is_goal)
+        self.night_at(self.location(), "library.p", library, is_goal)
     }
 
-    fn start(&self, mut theory: Theory, is_goal: impl Fn(&str) -> bool) -> Night {
-        let mut ledger = Ledger::open(self.location()).unwrap();
+    fn night_at(
+        &self,
+        location: Location,
+        file: &str,
+        library: &str,
+        is_goal: impl Fn(&str) -> bool,
+    ) -> Night {
+        fs::write(self.path(file), library).unwrap();
+        let mut theory = Theory::new();
+        theory.load_library(&self.path(file), |_| false).unwrap();
+        Self::start(location, theory, Some(&self.path(file)), is_goal)
+    }
+
+    fn problem_files(&self, files: &[&str]) -> Night {
+        let mut theory = Theory::new();
+        for file in files {
+            theory.load_problem(&self.path(file)).unwrap();
+        }
+        Self::start(self.location(), theory, None, |_| true)
+    }
+
+    fn start(
+        location: Location,
+        mut theory: Theory,
+        library: Option<&Path>,
+        is_goal: impl Fn(&str) -> bool,
+    ) -> Night {
+        let out = location.out.clone().unwrap_or_default();
+        let mut store = location.reserve().unwrap().open(&theory, library).unwrap();
         let mut standings = Vec::new();
         for problem in theory.problems() {
             let standing = match is_goal(theory.problem_name(problem)) {
-                true => ledger.enter(&theory, problem).unwrap(),
+                true => store.enter(&theory, problem).unwrap(),
                 false => Standing {
-                    verdict: ledger.recall(&theory, problem).unwrap(),
+                    verdict: store.recall(&theory, problem).unwrap(),
                     ..Standing::default()
                 },
             };
@@ -69,7 +93,28 @@ impl Project {
             }
             standings.push(standing);
         }
-        Night { theory, ledger, standings, out: self.path("out") }
+        Night { theory, store, standings, out }
+    }
+
+    /// Runs SQL on the store.
+    fn edit(&self, script: &str) {
+        fs::create_dir_all(self.path("out")).unwrap();
+        rusqlite::Connection::open(self.path("out/store.db"))
+            .unwrap()
+            .execute_batch(script)
+            .unwrap();
+    }
+
+    /// Makes all that the store has dated older by some days.
+    fn wait(&self, days: u32) {
+        self.edit(&format!(
+            "UPDATE unused_proofs SET since = since - {days} * 86400;
+             UPDATE inputs SET last_used = last_used - {days} * 86400"
+        ));
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        Snapshot::read(&self.path("out/store.db"), Some(&self.path("out"))).unwrap()
     }
 
     /// A project in which all of [`LIBRARY`] has been proved.
@@ -111,8 +156,9 @@ impl Night {
 
     fn settle(&mut self, problem: ProblemId, verdict: &Verdict) {
         let credit = Credit { prover: "e".into(), strategy: "plain".into(), ..Credit::default() };
-        self.ledger.settle(&self.theory, problem, verdict, &credit).unwrap();
+        self.store.settle(&self.theory, problem, verdict, &credit);
         self.theory.admit(problem);
+        self.store.commit(&self.theory).unwrap();
     }
 
     fn prove(&mut self, goal: &str, premises: &str) {
@@ -120,14 +166,19 @@ impl Night {
         self.settle(problem, &self.verdict(problem, premises, true));
     }
 
-    fn finish(mut self) -> Morning {
+    fn finish(self) -> Morning {
+        self.finish_as(Stop::Done)
+    }
+
+    fn finish_as(mut self, stop: Stop) -> Morning {
         let provers = vec![("e".into(), "2.6".into())];
         let facts = RunFacts {
             provers,
-            stop_reason: Some(premisa_scheduler::Stop::Done),
+            stop_reason: Some(stop),
+            attempts: (stop != Stop::Rechecked).into(),
             ..RunFacts::default()
         };
-        let summary = self.ledger.publish(&self.theory, &facts).unwrap();
+        let summary = self.store.publish(&self.theory, &facts).unwrap();
         let lines = fs::read_to_string(self.out.join("results.jsonl")).unwrap();
         let results = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         Morning { summary, results }

@@ -3,10 +3,10 @@
 use std::fs;
 
 use premisa_proof::Status;
-use premisa_scheduler::ledger::{Change, Ledger, Location, RunFacts};
-use premisa_tptp::{Theory, quote};
+use premisa_store::{Change, Location, RunFacts};
+use premisa_tptp::quote;
 
-use crate::{LIBRARY, Night, Project, files_in};
+use crate::{LIBRARY, Project, files_in};
 
 #[test]
 fn no_name_leads_out_of_the_folder_or_onto_another_proof() {
@@ -30,14 +30,6 @@ fn no_name_leads_out_of_the_folder_or_onto_another_proof() {
     }
 }
 
-fn problem_files(project: &Project, files: &[&str]) -> Night {
-    let mut theory = Theory::new();
-    for file in files {
-        theory.load_problem(&project.path(file)).unwrap();
-    }
-    project.start(theory, |_| true)
-}
-
 #[test]
 fn problem_files_of_one_name_and_goal_stay_apart() {
     let project = Project::new();
@@ -47,39 +39,46 @@ fn problem_files_of_one_name_and_goal_stay_apart() {
             .unwrap();
     }
     let name = |file| project.path(file).to_str().unwrap().to_owned();
-    let mut night = problem_files(&project, &["x/t.p"]);
+    let mut night = project.problem_files(&["x/t.p"]);
     night.prove(&name("x/t.p"), "a");
     night.finish();
-    let mut night = problem_files(&project, &["y/t.p", "x/t.p"]);
+    let mut night = project.problem_files(&["y/t.p", "x/t.p"]);
     assert!(night.standings[0].verdict.is_none() && night.standings[0].hint.is_empty());
     night.prove(&name("y/t.p"), "b");
     assert_eq!(night.finish().changes(), [Some(Change::New), None]);
     assert_eq!(files_in(&project.path("out/proofs")), ["t.tstp", "t~2.tstp"]);
 
-    let mut night = problem_files(&project, &["y/t.p"]);
-    night.ledger.enter_error(&name("x/t.p"), Status::InputError, "a typo");
+    let mut night = project.problem_files(&["y/t.p"]);
+    night.store.report.note_unreadable(&name("x/t.p"), Status::InputError, "a typo");
     let morning = night.finish();
     let unreadable = morning.of(&name("x/t.p"));
     assert_eq!(
         (unreadable.error.as_deref(), unreadable.change),
         (Some("a typo"), Some(Change::Lost))
     );
-    assert_eq!(problem_files(&project, &["x/t.p"]).finish().changes(), [Some(Change::Repaired)]);
+    assert_eq!(project.problem_files(&["x/t.p"]).finish().changes(), [Some(Change::Repaired)]);
 }
 
 #[test]
 fn the_proof_of_a_problem_file_that_is_gone_is_pruned_in_the_end() {
-    for (nights, proved) in [(61, 1), (62, 0)] {
+    for (days, proved) in [(89, 1), (91, 0)] {
         let project = Project::new();
         for name in ["p", "q"] {
             let text = format!("fof(a, axiom, {name}). fof(g, conjecture, {name}).");
             fs::write(project.path(name), text).unwrap();
         }
-        let mut night = problem_files(&project, &["p"]);
+        let mut night = project.problem_files(&["p"]);
         night.prove(project.path("p").to_str().unwrap(), "a");
         night.finish();
-        (0..nights).for_each(|_| drop(problem_files(&project, &["q"]).finish()));
-        assert_eq!(problem_files(&project, &["p"]).finish().summary.proved, proved);
+        fs::rename(project.path("p"), project.path("away")).unwrap();
+        for night in 0..64 {
+            let mut run = project.problem_files(&["q"]);
+            run.store.report.accept_losses();
+            run.finish();
+            project.wait(if night == 62 { days } else { 0 });
+        }
+        fs::rename(project.path("away"), project.path("p")).unwrap();
+        assert_eq!(project.problem_files(&["p"]).finish().summary.proved, proved);
     }
 }
 
@@ -90,7 +89,11 @@ fn proof_files_are_mended_and_the_users_own_are_left_alone() {
     fs::write(project.path("out/proofs/q.tstp"), "cut").unwrap();
     fs::write(project.path("out/proofs/mine.tstp"), "% SZS status Theorem for mine\n").unwrap();
     project.night(&LIBRARY.replace("fof(s, theorem, s).", "")).finish();
-    assert_eq!(files_in(&project.path("out/proofs")), ["mine.tstp", "q.tstp", "r.tstp"]);
+    assert_eq!(
+        files_in(&project.path("out/proofs")),
+        ["mine.tstp", "q.tstp", "q.tstp.edited", "r.tstp"]
+    );
+    assert_eq!(fs::read(project.path("out/proofs/q.tstp.edited")).unwrap(), b"cut");
     assert_eq!(fs::read(project.path("out/proofs/q.tstp")).unwrap(), proof);
 }
 
@@ -105,10 +108,10 @@ fn a_line_of_the_results_has_the_agreed_keys() {
 }
 
 #[test]
-fn with_no_location_the_books_are_kept_in_memory() {
+fn with_no_location_the_results_are_kept_in_memory() {
     let mut night = Project::new().night(LIBRARY);
-    night.ledger = Ledger::open(Location::default()).unwrap();
-    night.ledger.enter(&night.theory, night.problem("q")).unwrap();
+    night.store = Location::default().reserve().unwrap().open(&night.theory, None).unwrap();
+    night.store.enter(&night.theory, night.problem("q")).unwrap();
     night.prove("q", "a b");
-    assert_eq!(night.ledger.publish(&night.theory, &RunFacts::default()).unwrap().proved, 1);
+    assert_eq!(night.store.publish(&night.theory, &RunFacts::default()).unwrap().proved, 1);
 }
