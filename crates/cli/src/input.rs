@@ -34,6 +34,9 @@ pub struct InputOptions {
     /// problems. Repeatable
     #[arg(long, value_name = "PATH")]
     pub proofs: Vec<PathBuf>,
+    /// Leave out a premise that has a type error, with a warning, instead of refusing its problem or library
+    #[arg(long)]
+    pub skip_ill_typed: bool,
 }
 
 pub struct Input {
@@ -73,6 +76,9 @@ impl InputOptions {
             failures: Vec::new(),
             proofs: Vec::new(),
         };
+        if self.skip_ill_typed {
+            input.theory.skip_ill_typed_premises();
+        }
         match &self.library {
             Some(path) => {
                 let mut extra_goals: HashSet<_> = goals.iter().flat_map(GoalList::names).collect();

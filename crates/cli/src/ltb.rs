@@ -127,6 +127,8 @@ async fn compete(
     );
     let mut theory = Theory::new();
     theory.add_include_root(file.folder.clone());
+    // Nobody can mend the files during a batch, and published ones do have ill-typed axioms.
+    theory.skip_ill_typed_premises();
     let input = serde_json::json!({ "batch": options.batch.to_str(), "include_roots": [file.folder.to_string_lossy()] });
     let mut session = options.run.start(preparation, theory, None, input).await?;
     let stop = interruptibly(observer, async |observer| {

@@ -10,9 +10,9 @@ use crate::theory::Theory;
 use crate::unit::UnitId;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Usage {
-    arity: u32,
-    is_predicate: bool,
+pub(crate) struct Usage {
+    pub arity: u32,
+    pub is_predicate: bool,
 }
 
 impl std::fmt::Display for Usage {
@@ -26,14 +26,16 @@ impl std::fmt::Display for Usage {
     }
 }
 
-/// Most theories use each symbol in one way throughout, and then no problem needs a look of its own.
+/// Most theories use each symbol in one way throughout. A problem is searched for a conflict only if it has a
+/// formula that departs from the first use of some symbol in the theory.
 #[derive(Default)]
 pub(crate) struct Arities {
     first_usage: Vec<Option<Usage>>,
     /// For each formula: does it use some symbol otherwise than the theory first did?
     deviates: Vec<bool>,
     any_deviates: bool,
-    /// Each formula's usages without repeats. They are noted only once problems disagree, as variants do.
+    /// Each formula's usages without repeats. They are filled in only when problems disagree, as the encodings
+    /// of an LTB problem do.
     distinct: Vec<Box<[(Symbol, Usage)]>>,
 }
 
@@ -55,14 +57,14 @@ impl Arities {
         }
         if self.any_deviates
             && units.clone().any(|unit| self.deviates[theory.unit(unit).formula.index()])
-            && self.has_clash(theory, units.clone())
+            && self.has_conflict(theory, units.clone())
         {
-            return find_clash(theory, units);
+            return find_conflict(theory, units);
         }
         Ok(())
     }
 
-    fn has_clash(&mut self, theory: &Theory, units: impl Iterator<Item = UnitId>) -> bool {
+    fn has_conflict(&mut self, theory: &Theory, units: impl Iterator<Item = UnitId>) -> bool {
         let fresh = (self.distinct.len()..theory.formula_count()).map(FormulaId::from_index);
         self.distinct
             .extend(fresh.map(|it| FxHashSet::from_iter(usages(theory, it)).into_iter().collect()));
@@ -73,7 +75,7 @@ impl Arities {
     }
 }
 
-fn find_clash(theory: &Theory, units: impl Iterator<Item = UnitId>) -> Result<(), Error> {
+fn find_conflict(theory: &Theory, units: impl Iterator<Item = UnitId>) -> Result<(), Error> {
     let mut first = FxHashMap::default();
     for unit in units {
         for (symbol, usage) in usages(theory, theory.unit(unit).formula) {
@@ -82,12 +84,10 @@ fn find_clash(theory: &Theory, units: impl Iterator<Item = UnitId>) -> Result<()
                 return Err(theory.error_at(
                     unit,
                     format!(
-                        "`{}` is {usage} in `{}`, but {earlier_usage} in `{}` ({}:{})",
+                        "`{}` is {usage} in `{}`, but {earlier_usage} in {}",
                         theory.symbols().spelling(symbol),
                         theory.name(unit),
-                        theory.name(earlier),
-                        theory.path(earlier).display(),
-                        theory.unit(earlier).line,
+                        theory.cite(earlier),
                     ),
                 ));
             }
@@ -96,7 +96,8 @@ fn find_clash(theory: &Theory, units: impl Iterator<Item = UnitId>) -> Result<()
     Ok(())
 }
 
-fn usages(theory: &Theory, formula: FormulaId) -> impl Iterator<Item = (Symbol, Usage)> {
+/// How an untyped formula uses its symbols, for each occurrence. A typed formula has no usages.
+pub(crate) fn usages(theory: &Theory, formula: FormulaId) -> impl Iterator<Item = (Symbol, Usage)> {
     let untyped = (!theory.language(formula).is_typed()).then(|| theory.term(formula));
     let mut atom_end = 0;
     untyped.into_iter().flat_map(|term| term.subterms().enumerate()).filter_map(

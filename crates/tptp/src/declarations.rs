@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::formula::FormulaId;
+use crate::formula::{FormulaId, Language};
 use crate::problem::ProblemId;
 use crate::symbol::Symbol;
 use crate::theory::Theory;
@@ -25,7 +25,11 @@ impl Theory {
             needed.extend(self.term(formula).symbols().filter(|&symbol| seen.insert(symbol)));
         };
         let mut needed = Vec::new();
-        let typed = formulas.into_iter().filter(|&formula| self.language(formula).is_typed());
+        // The symbols of an untyped formula have their default types. Only THF wants even those declared.
+        let formulas = Vec::from_iter(formulas);
+        let has_thf = formulas.iter().any(|&formula| self.language(formula) == Language::Thf);
+        let typed =
+            formulas.into_iter().filter(|&formula| has_thf || self.language(formula).is_typed());
         typed.for_each(|formula| new_symbols(formula, &mut needed));
         if needed.is_empty() {
             return Vec::new();

@@ -37,6 +37,7 @@ mod parser;
 mod print;
 mod problem;
 mod proofs;
+mod sorts;
 mod sources;
 mod symbol;
 mod term;

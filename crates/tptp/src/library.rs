@@ -11,7 +11,9 @@ use crate::error::Error;
 use crate::formula::FormulaId;
 use crate::names::nearest_name;
 use crate::occurrence::Occurrences;
+use crate::omission::Omission;
 use crate::problem::{Origin, Problem, ProblemId, Shared};
+use crate::sorts::{LibrarySignature, WellSorted};
 use crate::sources::{Expansion, length, without_repeats};
 use crate::theory::{Theory, units_of};
 use crate::unit::{Role, UnitId};
@@ -23,6 +25,9 @@ const SNAPSHOTS: usize = 256;
 pub(crate) struct Library {
     pub expansion: Expansion,
     pub occurrences: Occurrences,
+    pub signature: LibrarySignature,
+    /// The first premise that was left out because it is ill typed.
+    pub skipped: Option<Omission>,
     snapshots: Snapshots,
 }
 
@@ -57,7 +62,8 @@ impl Theory {
         path: &Path,
         is_extra_goal: impl Fn(&str) -> bool,
     ) -> Result<Vec<ProblemId>, Error> {
-        let expansion = self.read(path, None)?;
+        let written = self.read(path, None)?;
+        let (WellSorted { expansion, skipped }, signature) = self.check_library_sorts(written)?;
         self.check_arities(&expansion)?;
         if let Some(&negated) =
             self.goals_among(&expansion)?.iter().find(|&&goal| self.is_negated(goal))
@@ -79,7 +85,7 @@ impl Theory {
                 problems.push(self.push(problem));
             }
         }
-        self.libraries.push(Library { expansion, ..Library::default() });
+        self.libraries.push(Library { expansion, signature, skipped, ..Library::default() });
         self.take_snapshots(library);
         Ok(problems)
     }
@@ -88,7 +94,8 @@ impl Theory {
     /// and declarations for later queries, and never goals. `origin` stands for their file. After an error, nothing
     /// has been added.
     pub fn add_premises(&mut self, origin: &Path, text: &[u8]) -> Result<Vec<UnitId>, Error> {
-        let added = self.read(origin, Some(text))?;
+        let written = self.read(origin, Some(text))?;
+        let WellSorted { expansion: added, skipped } = self.check_sorts_after_library(written)?;
         if let Some(&goal) = self.goals_among(&added)?.first() {
             let (name, role) = (self.name(goal), self.unit(goal).role.name());
             return Err(self.error_at(
@@ -102,11 +109,13 @@ impl Theory {
             self.libraries.push(Library::default());
         }
         let library = self.libraries.len() - 1;
-        self.libraries[library].expansion = expansion;
+        let grown = &mut self.libraries[library];
+        (grown.expansion, grown.skipped) = (expansion, grown.skipped.take().or(skipped));
         // A file that is included again brings back the units that were retracted from it.
         let restored = Vec::from_iter(units_of(&added).filter(|&unit| self.is_retracted(unit)));
         if !restored.is_empty() {
             restored.iter().for_each(|unit| self.retracted.remove(unit.0 as usize));
+            self.libraries[library].signature = LibrarySignature::default();
             self.take_snapshots(library);
         }
         Ok(units_of(&added).collect())
@@ -128,7 +137,13 @@ impl Theory {
             return Err(UnknownName { name: name.into(), nearest });
         }
         self.retracted.extend(units.iter().map(|unit| unit.0 as usize));
-        (0..self.libraries.len()).for_each(|library| self.take_snapshots(library));
+        for library in 0..self.libraries.len() {
+            // A retracted formula no longer decides the type of an undeclared symbol.
+            if self.libraries[library].signature.units().any(|unit| self.is_retracted(unit)) {
+                self.libraries[library].signature = LibrarySignature::default();
+            }
+            self.take_snapshots(library);
+        }
         Ok(units)
     }
 

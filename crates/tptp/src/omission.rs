@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use crate::problem::ProblemId;
+use crate::problem::{Problem, ProblemId};
 use crate::sources::Expansion;
 use crate::term::{Head, Operator};
 use crate::theory::{Theory, units_of};
@@ -19,6 +19,16 @@ pub struct Omission {
     description: String,
 }
 
+impl Omission {
+    pub(crate) fn new(unit: UnitId, description: String) -> Self {
+        Self { unit, description }
+    }
+
+    pub(crate) fn warn(&self) {
+        tracing::warn!("{self}. Proofs still hold, but no disproof will be reported");
+    }
+}
+
 impl fmt::Display for Omission {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.description)
@@ -30,7 +40,11 @@ impl Theory {
     /// the problem must not be reported as `Satisfiable` or `CounterSatisfiable`.
     pub fn omission(&self, problem: ProblemId) -> Option<Omission> {
         let goals = self.goals(problem).iter().copied();
-        self.problem_units(problem).chain(goals).find_map(|unit| self.omission_of(unit))
+        let written =
+            self.problem_units(problem).chain(goals).find_map(|unit| self.omission_of(unit));
+        let Problem { skipped, shared, .. } = &self.problems[problem.index()];
+        let of_library = shared.and_then(|it| self.libraries[it.library].skipped.as_ref());
+        written.or_else(|| skipped.as_deref().or(of_library).cloned())
     }
 
     fn omission_of(&self, id: UnitId) -> Option<Omission> {
@@ -55,7 +69,7 @@ impl Theory {
     pub(crate) fn warn_of_omission(&self, units: &Expansion, first_new: usize) {
         let new = units.iter().map(|range| range.start.max(first_new as u32)..range.end).collect();
         if let Some(omission) = units_of(&new).find_map(|unit| self.omission_of(unit)) {
-            tracing::warn!("{omission}. Proofs still hold, but no disproof will be reported");
+            omission.warn();
         }
     }
 }

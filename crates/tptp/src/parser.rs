@@ -16,6 +16,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::cursor::{Cursor, Fault, Parsed};
 use self::formula::FormulaParser;
+pub(crate) use self::lets::INFERRED;
 use crate::formula::{ContentHash, Formula, FormulaId, Language};
 use crate::lexer::Token;
 use crate::symbol::{Symbols, intern, unquote};

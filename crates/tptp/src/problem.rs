@@ -8,6 +8,8 @@ use fixedbitset::FixedBitSet;
 
 use crate::error::Error;
 use crate::formula::FormulaId;
+use crate::omission::Omission;
+use crate::sorts::WellSorted;
 use crate::sources::{Expansion, length};
 use crate::term::{Binder, Head};
 use crate::theory::{Theory, units_of};
@@ -47,6 +49,8 @@ pub(crate) struct Problem {
     expansion: Expansion,
     pub length: usize,
     pub shared: Option<Shared>,
+    /// The first of its own premises that was left out because it is ill typed.
+    pub skipped: Option<Box<Omission>>,
     introduced: OnceLock<Option<FormulaId>>,
 }
 
@@ -54,23 +58,26 @@ impl Problem {
     /// A problem that holds all of `expansion`.
     pub fn new(origin: Origin, name: String, goals: Vec<UnitId>, expansion: Expansion) -> Self {
         let (length, introduced) = (length(&expansion), OnceLock::new());
-        Self { origin, name, goals, expansion, length, shared: None, introduced }
+        Self { origin, name, goals, expansion, length, shared: None, skipped: None, introduced }
     }
 }
 
 impl Theory {
     /// Reads a problem file. The problem is named by `path`.
     pub fn load_problem(&mut self, path: &Path) -> Result<ProblemId, Error> {
-        let expansion = self.read(path, None)?;
+        let written = self.read(path, None)?;
+        let WellSorted { expansion, skipped } = self.check_problem_sorts(written)?;
         self.check_arities(&expansion)?;
         let goals = self.goals_among(&expansion)?;
-        Ok(self.push(Problem::new(Origin::File, path.to_string_lossy().into(), goals, expansion)))
+        let problem = Problem::new(Origin::File, path.to_string_lossy().into(), goals, expansion);
+        Ok(self.push(Problem { skipped: skipped.map(Box::new), ..problem }))
     }
 
     /// Reads a problem from `text`, as if it followed the whole library, if there is one. `origin` stands for its
     /// file. The problem is named by its first goal.
     pub fn load_query(&mut self, origin: &Path, text: &[u8]) -> Result<ProblemId, Error> {
-        let own = self.read(origin, Some(text))?;
+        let written = self.read(origin, Some(text))?;
+        let WellSorted { expansion: own, skipped } = self.check_sorts_after_library(written)?;
         let expansion = self.after_library(&own);
         self.check_arities(&expansion)?;
         let goals = self.goals_among(&own)?;
@@ -78,15 +85,15 @@ impl Theory {
             goals.first().map_or_else(|| origin.to_string_lossy(), |&goal| self.name(goal).into());
         let shared = (self.libraries.iter().enumerate().next_back())
             .map(|(library, it)| Shared { library, length: length(&it.expansion) });
-        Ok(self
-            .push(Problem { shared, ..Problem::new(Origin::Query, name.into(), goals, expansion) }))
+        let problem = Problem::new(Origin::Query, name.into(), goals, expansion);
+        Ok(self.push(Problem { shared, skipped: skipped.map(Box::new), ..problem }))
     }
 
     pub(crate) fn goals_among(&self, expansion: &Expansion) -> Result<Vec<UnitId>, Error> {
         let mut goals = Vec::new();
         for unit in units_of(expansion) {
             match self.unit(unit).role {
-                Role::Conjecture | Role::Question | Role::NegatedConjecture => goals.push(unit),
+                role if role.is_goal() => goals.push(unit),
                 Role::Unknown => {
                     let message = format!(
                         "`{}` has the role `unknown`: say if it is an axiom",

@@ -19,6 +19,7 @@ use self::solution::{Goal, Listing};
 use crate::error::Error;
 use crate::names::parse_lines;
 use crate::theory::Theory;
+use crate::unit::Role;
 
 /// How many files of training data may be read ahead.
 const FILES_AHEAD: usize = 256;
@@ -162,10 +163,13 @@ fn pruned_problem(
     path: &Path,
     text: &[u8],
 ) -> Result<Option<NamedProof>, Error> {
-    let problem = theory.load_query(path, text)?;
-    let name = |unit| theory.name(unit).to_owned();
-    let goal = theory.goals(problem).first();
-    Ok(goal.map(|&goal| NamedProof::new(name(goal), theory.premises(problem).map(name))))
+    let units = theory.parse_units(path, text)?;
+    let theory = &*theory;
+    let names = |has_role: fn(Role) -> bool| {
+        let units = units.iter().filter(move |&&unit| has_role(theory.unit(unit).role));
+        units.map(|&unit| theory.name(unit).to_owned())
+    };
+    Ok(names(Role::is_goal).next().map(|goal| NamedProof::new(goal, names(Role::is_premise))))
 }
 
 /// The problem that a file belongs to: `X` for `X.p`, `X.s`, `X.p.out` and `X.p/E.s`.

@@ -177,11 +177,14 @@ pub(crate) fn without_repeats(mut ranges: Vec<Range<u32>>) -> Expansion {
     }
     // Only selections make ranges overlap.
     let mut seen = FxHashSet::default();
-    let units: Vec<_> = ranges.into_iter().flatten().filter(|&unit| seen.insert(unit)).collect();
-    units
-        .chunk_by(|unit, next| unit + 1 == *next)
-        .map(|run| run[0]..run[run.len() - 1] + 1)
-        .collect()
+    ranges_of(ranges.into_iter().flatten().filter(|&unit| seen.insert(unit)))
+}
+
+/// These units in this order, in as few ranges as possible.
+pub(crate) fn ranges_of(units: impl Iterator<Item = u32>) -> Expansion {
+    let units = Vec::from_iter(units);
+    let runs = units.chunk_by(|unit, next| unit + 1 == *next);
+    runs.map(|run| run[0]..run[run.len() - 1] + 1).collect()
 }
 
 /// How many units there are.

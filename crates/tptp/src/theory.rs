@@ -12,6 +12,7 @@ use crate::formula::{ContentHash, Formula, FormulaId, Language, Traits};
 use crate::library::Library;
 use crate::print::{Naming, write_term};
 use crate::problem::Problem;
+use crate::sorts::Sorts;
 use crate::sources::{Expansion, Sources};
 use crate::symbol::{Symbols, quote_name};
 use crate::term::Term;
@@ -33,6 +34,7 @@ pub struct Theory {
     pub(crate) admitted: FixedBitSet,
     /// The units that have been withdrawn from the library.
     pub(crate) retracted: FixedBitSet,
+    pub(crate) sorts: Sorts,
     arities: Arities,
     derived: Vec<Derived>,
 }
@@ -55,7 +57,8 @@ impl Theory {
         self.sources.add_include_root(root);
     }
 
-    /// Reads the units of a file and of its includes, without making a problem of them.
+    /// Reads the units of a file and of its includes, without making a problem of them. Sorts are not checked,
+    /// since a file of axioms may rely on the declarations of another.
     pub fn load_units(&mut self, path: &Path) -> Result<Vec<UnitId>, Error> {
         let expansion = self.expand(path, None)?;
         self.check_arities(&expansion)?;
@@ -83,7 +86,7 @@ impl Theory {
             Some(text) => self.sources.expand_text(path, text),
             None => self.sources.expand_file(path),
         };
-        self.derived.resize_with(self.formula_count(), Derived::default);
+        self.note_new_formulas();
         for (index, unit) in self.sources.units.iter().enumerate().skip(known_units) {
             let declared = || self.term(unit.formula).symbols().next();
             if let Some(declared) = (unit.role == Role::Type).then(declared).flatten() {
@@ -91,6 +94,10 @@ impl Theory {
             }
         }
         expansion
+    }
+
+    pub(crate) fn note_new_formulas(&mut self) {
+        self.derived.resize_with(self.formula_count(), Derived::default);
     }
 
     pub(crate) fn check_arities(&mut self, expansion: &Expansion) -> Result<(), Error> {
@@ -201,6 +208,11 @@ impl Theory {
         ]);
         self.write_formula(out, formula, Naming::User);
         out.push_str(").\n");
+    }
+
+    /// A unit's name and place, for a message about another unit.
+    pub(crate) fn cite(&self, unit: UnitId) -> String {
+        format!("`{}` ({}:{})", self.name(unit), self.path(unit).display(), self.unit(unit).line)
     }
 
     pub(crate) fn error_at(&self, unit: UnitId, message: String) -> Error {

@@ -83,6 +83,11 @@ impl Role {
         matches!(self, Self::Conjecture | Self::Question)
     }
 
+    /// Whether a problem's unit with this role is among its goals: a conjecture, negated or not.
+    pub fn is_goal(self) -> bool {
+        self.is_conjecture() || self == Self::NegatedConjecture
+    }
+
     /// Whether a library's unit with this role is a goal.
     pub fn is_claim(self) -> bool {
         self.is_conjecture() || matches!(self, Self::Lemma | Self::Theorem | Self::Corollary)

@@ -80,6 +80,8 @@ impl Audit {
         let input = origin.library.as_deref().or(pending.keys().next().map(Path::new));
         let base = working_directory(&summary, out, input.unwrap_or(Path::new("")));
         origin.include_roots.iter().for_each(|it| audit.theory.add_include_root(base.join(it)));
+        // The run may have left out ill-typed premises. A proof that uses one is not confirmed.
+        audit.theory.skip_ill_typed_premises();
         let mut problems = Vec::new();
         if let Some(library) =
             library.map(Path::to_owned).or(origin.library.map(|it| base.join(it)))

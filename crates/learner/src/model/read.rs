@@ -34,8 +34,9 @@ impl Countermodel {
         goal: FormulaId,
     ) -> Result<Self, CountermodelError> {
         let mut printed = Theory::new();
-        let problem = printed.load_query("model".as_ref(), text.as_bytes())?;
-        let axioms = printed.premises(problem).map(|unit| printed.unit(unit));
+        let units = printed.parse_units("model".as_ref(), text.as_bytes())?;
+        let axioms =
+            units.iter().map(|&unit| printed.unit(unit)).filter(|unit| unit.role.is_premise());
         let (domains, facts): (Vec<_>, Vec<_>) = axioms
             .map(|unit| printed.term(unit.formula))
             .partition(|axiom| axiom.head() == Head::Binder(Binder::Forall));

@@ -103,7 +103,7 @@ fn expect(task: &Task, output: &str, status: Status) -> Verdict {
     assert!(cited.is_none() || status == Theorem);
     let mut reread = Theory::new();
     reread
-        .load_query("proof".as_ref(), text.as_bytes())
+        .parse_units("proof".as_ref(), text.as_bytes())
         .unwrap_or_else(|error| panic!("{error}\n{text}"));
     let mut names: Vec<_> = reread.units().map(|unit| reread.name(unit)).collect();
     names.sort_unstable();

@@ -29,8 +29,8 @@ fn only_first_order_formulas_are_in_the_fragment() {
     for formula in inside.iter().chain(&outside) {
         let mut theory = Theory::new();
         let text = format!("{declarations} thf(goal,conjecture,{formula}).");
-        let problem = theory.load_query("p".as_ref(), text.as_bytes()).unwrap();
-        let goal = theory.unit(theory.goals(problem)[0]).formula;
+        let units = theory.parse_units("p".as_ref(), text.as_bytes()).unwrap();
+        let goal = theory.unit(*units.last().unwrap()).formula;
         let is_inside = Fragment::new(&theory, theory.formulas()).contains(goal);
         assert_eq!(is_inside, inside.contains(formula), "{formula}");
     }

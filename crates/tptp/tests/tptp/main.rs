@@ -9,6 +9,7 @@ mod numerals;
 mod problems;
 mod proofs;
 mod properties;
+mod sorts;
 mod syntax;
 
 use proptest::prelude::*;

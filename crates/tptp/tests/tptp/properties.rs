@@ -130,8 +130,7 @@ proptest! {
     ) {
         let mut theory = Theory::new();
         let mut read = |text: &str| {
-            let problem = theory.load_query("random.p".as_ref(), text.as_bytes()).unwrap();
-            let goal = theory.goals(problem)[0];
+            let goal = theory.parse_units("random.p".as_ref(), text.as_bytes()).unwrap()[0];
             let mut printed = String::new();
             theory.write_unit(&mut printed, goal, Role::Conjecture);
             (theory.unit(goal).formula, printed)
