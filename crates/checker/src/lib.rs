@@ -1,0 +1,154 @@
+//! Checks every step of a first-order TSTP refutation.
+//!
+//! This crate only searches for certificates. Whether a step is right is decided by `premisa-kernel`.
+//!
+//! ```
+//! use premisa_checker::{Options, Outcome, check_text};
+//!
+//! let problem = "fof(all, axiom, ![X]: p(X)). fof(goal, conjecture, p(a)).";
+//! let proof = "fof(all, axiom, ![X]: p(X), file(problem, all)).
+//!     fof(goal, conjecture, p(a), file(problem, goal)).
+//!     fof(1, negated_conjecture, ~ p(a), inference(negate, [status(cth)], [goal])).
+//!     fof(2, plain, $false, inference(resolution, [status(thm)], [1, all])).";
+//! assert_eq!(check_text(problem, proof, Options::default()), Outcome::Checked);
+//!
+//! let outcome = check_text(problem, &proof.replace("~ p(a)", "~ p(b)"), Options::default());
+//! assert!(matches!(outcome, Outcome::False(flaw) if flaw.step == "1"));
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod clause;
+mod countermodel;
+mod definition;
+mod elaborator;
+mod falsity;
+mod plan;
+mod replay;
+mod sat;
+mod shape;
+mod standalone;
+mod structure;
+mod unifier;
+
+use std::path::Path;
+
+pub use premisa_kernel::{Flaw, Problem};
+use premisa_kernel::{Kernel, Records};
+use premisa_tptp::Theory;
+
+use crate::elaborator::{Elaborator, Place};
+use crate::falsity::Claim;
+use crate::standalone::Writer;
+
+/// How to check.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The most work for one proof. It is counted, so a check repeats exactly. A million is about 20 ms.
+    pub work: u64,
+    /// Whether the rules of the ProoVer competition hold too. They reject some proofs that are logically right.
+    pub proover: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { work: 50_000_000, proover: false }
+    }
+}
+
+/// What a check has shown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// The kernel has checked every step.
+    Checked,
+    /// This step is wrong. No step before it has been shown wrong.
+    False(Flaw),
+    /// These steps are neither checked nor shown wrong. All others are checked.
+    Undecided(Vec<OpenStep>),
+    /// A text is not TPTP, for this reason. Nothing is checked.
+    Unreadable(String),
+}
+
+/// A step that is too hard, or is outside first-order logic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OpenStep {
+    /// The step's name.
+    pub step: String,
+    /// The name of its rule.
+    pub rule: String,
+    /// A TPTP problem with its parents as axioms and its formula as the conjecture: if that is a theorem, the step is
+    /// right. `None` for a step that does not claim to be a consequence, such as a higher-order Skolemisation.
+    pub problem: Option<String>,
+}
+
+/// Checks a refutation of the problem in `problem`, whose units all have the roles that are written there.
+pub fn check_text(problem: &str, proof: &str, options: Options) -> Outcome {
+    let mut theory = Theory::new();
+    match theory.parse_units(Path::new("problem"), problem.as_bytes()) {
+        Ok(units) => {
+            let units: Vec<_> = units.into_iter().map(|it| (it, theory.unit(it).role)).collect();
+            check(Problem { theory: &theory, units: &units }, proof, options)
+        }
+        Err(error) => Outcome::Unreadable(error.to_string()),
+    }
+}
+
+/// Checks a refutation of `problem`. If the text has `SZS output` lines, the refutation is what stands between them.
+pub fn check(problem: Problem<'_>, proof: &str, options: Options) -> Outcome {
+    let (text, mut theory) = (derivation_text(proof), Theory::new());
+    let Some(records) = Records::read(&text) else {
+        return Outcome::Unreadable("a proof may not include files".into());
+    };
+    if let Err(error) = theory.parse_units(Path::new("proof"), text.as_bytes()) {
+        return Outcome::Unreadable(error.to_string());
+    }
+    check_parsed(problem, &theory, &records, options).unwrap_or_else(Outcome::False)
+}
+
+fn check_parsed(
+    problem: Problem<'_>,
+    theory: &Theory,
+    records: &Records<'_>,
+    options: Options,
+) -> Result<Outcome, Flaw> {
+    let (kernel, derivation) = Kernel::new(problem, theory, records, options.work)?;
+    let mut elaborator = Elaborator::new(kernel);
+    for &number in &derivation.order {
+        let step = &derivation.steps[number];
+        let may_define =
+            !step.is_leaf() && (!options.proover || Claim::of(step) != Claim::Consequence);
+        let place = Place { theory, derivation: &derivation, number, may_define };
+        for obligation in step.obligations.iter().flatten() {
+            let found =
+                elaborator.discharge(number, obligation, |it, task| it.justify(place, task));
+            if found.is_none() {
+                if let Some(reason) = elaborator.falsify(place, obligation) {
+                    return Err(step.flaw(reason));
+                }
+                break;
+            }
+        }
+    }
+    let mut open =
+        derivation.order.iter().filter(|&&it| !elaborator.kernel.is_checked(it)).peekable();
+    if open.peek().is_none() {
+        return Ok(Outcome::Checked);
+    }
+    let writer = Writer::new(problem, theory);
+    let open = open.map(|&number| OpenStep {
+        step: derivation.steps[number].name.into(),
+        rule: derivation.steps[number].rule().into(),
+        problem: writer.problem(&derivation, number),
+    });
+    Ok(Outcome::Undecided(open.collect()))
+}
+
+/// The part of a prover's output that is the derivation, without E's `#` comments. Lines keep their numbers.
+fn derivation_text(output: &str) -> String {
+    let is_mark = |line: &str, mark| line.trim_start_matches(['%', '#', ' ']).starts_with(mark);
+    let lines = || output.lines().enumerate();
+    let start = lines().find(|it| is_mark(it.1, "SZS output start")).map_or(0, |it| it.0);
+    let kept = lines().take_while(|it| it.0 < start || !is_mark(it.1, "SZS output end"));
+    let kept = kept.map(|(at, line)| if at < start || line.starts_with('#') { "" } else { line });
+    kept.flat_map(|line| [line, "\n"]).collect()
+}
