@@ -14,10 +14,21 @@ impl Knowledge {
         self.wrappers().has_tag()
     }
 
+    /// What erases the theory's tags.
+    pub fn tag_eraser(&self) -> TagEraser {
+        TagEraser(self.wrappers().clone())
+    }
+}
+
+/// Erases the type tags of one theory.
+#[derive(Clone, Debug)]
+pub struct TagEraser(Wrappers);
+
+impl TagEraser {
     /// The formula without its tags.
-    pub fn erase_tags(&self, formula: Term<'_>) -> Vec<Node> {
+    pub fn erase(&self, formula: Term<'_>) -> Vec<Node> {
         let mut nodes = Vec::new();
-        erase(self.wrappers(), formula, &mut nodes);
+        erase(&self.0, formula, &mut nodes);
         nodes
     }
 }

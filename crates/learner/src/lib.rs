@@ -57,7 +57,7 @@ mod synonyms;
 mod trees;
 
 pub use config::Config;
-pub use erasure::has_naked_variable;
+pub use erasure::{TagEraser, has_naked_variable};
 pub use features::FeatureKind;
 pub use goal::{Query, Ranking};
 pub use index::FeatureIndex;

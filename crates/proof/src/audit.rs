@@ -1,15 +1,17 @@
 //! Checks a proof file against today's input. Nothing is taken on trust from the run that wrote it: each leaf is
-//! parsed afresh, and must equal the problem's own formula of that name.
+//! parsed afresh, and must be equivalent to the problem's own formula of that name.
 
-use premisa_tptp::{ContentHash, FormulaId, ProblemId, Role, Theory, UnitId};
+use premisa_tptp::{FormulaId, ProblemId, Role, Theory, UnitId};
 
-use crate::check::check_introduced;
-use crate::derivation::{Derivation, Origin, Step, Word};
-use crate::reduction::{REDUCTION_INFERENCE, Reduction};
+use crate::check::{Refutation, check, identify_leaves, parents, states};
+use crate::input::{Label, conjectures};
+use crate::problem::Problem;
 use crate::rejection::Rejection;
 use crate::render::FOREIGN_FORM;
+use crate::signature::Signature;
 use crate::status::Status;
-use crate::translation::{Label, conjectures};
+use crate::transform::{REDUCTION_RULE, Reduction};
+use crate::tstp::{Annotated, Names, Origin, parse};
 use crate::verdict::Leaves;
 
 /// The problem that a proof file says it solves.
@@ -37,113 +39,110 @@ pub struct Audit {
     pub status: Status,
     /// The premises.
     pub premises: Vec<UnitId>,
-    /// If the proof reduces its goal: that reduction, made afresh from the rules that it cites.
-    pub reduction: Option<Reduction>,
+    /// What to ask a second prover: the goal with these premises. If the proof reduces its goal, that reduction is
+    /// made afresh from the rules that it cites, since provers would rarely find those steps.
+    pub problem: Problem,
 }
 
-/// Checks what [`crate::Verdict::render`] printed. `find` gives today's formula for a hash.
-pub fn audit(
-    theory: &Theory,
-    problem: ProblemId,
-    text: &str,
-    find: impl Fn(ContentHash) -> Option<FormulaId>,
-) -> Result<Audit, Rejection> {
+/// Checks what [`crate::Verdict::render`] printed.
+pub fn audit(theory: &Theory, problem: ProblemId, text: &str) -> Result<Audit, Rejection> {
     let ((claimed, _), (form, block)) =
         status_line(text).zip(block(text)).ok_or(Rejection::Undelimited)?;
-    let derivation = Derivation::parse(block)?;
-    let mut is_used = vec![form == FOREIGN_FORM; derivation.steps.len()];
-    if form != FOREIGN_FORM {
-        derivation.refutation()?.into_iter().for_each(|step| is_used[step] = true);
-    }
-    let (mut labels, mut premises, mut goals, mut declarations) = (vec![], vec![], vec![], vec![]);
-    for (step, is_used) in derivation.steps.iter().zip(is_used) {
-        let formula = || reread(&derivation, step).and_then(&find);
-        match &step.origin {
-            Origin::Inferred => {}
-            Origin::Introduced => {
-                let is_provers = |word: &str| theory.symbols().find(word).is_none();
-                check_introduced(&derivation, step, is_provers)?;
-            }
-            Origin::Declaration if step.source.is_empty() => {}
-            Origin::Declaration => declarations.push(formula().ok_or(Rejection::Retyped)?),
-            Origin::Leaf(name) => {
-                let formula = formula().ok_or_else(|| Rejection::Altered(name.to_string()))?;
-                let (label, unit) = find_leaf(theory, problem, step.role, name, formula)
-                    .ok_or_else(|| Rejection::NotAllowed(name.to_string()))?;
-                match label {
-                    _ if !is_used => continue,
-                    Label::Premise(_) => premises.push(unit),
-                    Label::Conjecture => goals.push(formula),
-                    Label::Assumed(_) => {}
-                }
-                labels.push(label);
-            }
-        }
-    }
-    let is_there = |&goal: &UnitId| goals.contains(&theory.unit(goal).formula);
-    if !goals.is_empty() && !conjectures(theory, problem).iter().all(is_there) {
+    let mut signature = Signature::new(theory.symbols());
+    let units = parse(block, Names::User, &mut signature)?;
+    let identify =
+        |leaf: &Annotated<'_>, name: &str| find_leaf(theory, problem, &signature, leaf, name);
+    let Refutation { order, leaves: found } = if form == FOREIGN_FORM {
+        Refutation { order: (0..units.len()).collect(), leaves: identify_leaves(&units, identify)? }
+    } else {
+        check(&units, &signature, identify)?
+    };
+    let mut used: Vec<_> = order.iter().copied().filter(|&place| found[place].is_some()).collect();
+    used.sort_unstable();
+    let (labels, cited): (Vec<_>, Vec<_>) = used.into_iter().filter_map(|it| found[it]).unzip();
+    let is_cited = |&goal: &UnitId| {
+        cited.iter().zip(&labels).any(|(&unit, &label)| {
+            label == Label::Conjecture && theory.unit(unit).formula == theory.unit(goal).formula
+        })
+    };
+    if labels.contains(&Label::Conjecture) && !conjectures(theory, problem).iter().all(is_cited) {
         return Err(Rejection::PartialGoal);
     }
     let leaves = Leaves::find(theory, problem, &labels)?;
-    let is_declared = |&unit: &UnitId| declarations.contains(&theory.unit(unit).formula);
-    if leaves.declarations.len() != declarations.len()
-        || !leaves.declarations.iter().all(is_declared)
-    {
-        return Err(Rejection::Retyped);
-    }
+    check_declarations(theory, &leaves, &units)?;
     let status = leaves.status(theory, problem);
-    if status.to_string() == claimed {
-        let rules =
-            cited_rules(&derivation).filter_map(|step| reread(&derivation, step).and_then(&find));
-        let rules: Vec<_> = rules.filter(|rule| leaves.formulas.contains(rule)).collect();
-        Ok(Audit { status, premises, reduction: Reduction::new(theory, problem, &rules) })
-    } else {
-        Err(Rejection::WrongStatus(status))
+    if status.to_string() != claimed {
+        return Err(Rejection::WrongStatus(status));
     }
-}
-
-/// The parents of the step that reduces the goal.
-fn cited_rules<'a>(derivation: &'a Derivation<'a>) -> impl Iterator<Item = &'a Step<'a>> {
-    let mut sources = derivation.steps.iter().map(|step| &derivation.words[step.source.clone()]);
-    let reduces = |source: &&[Word]| {
-        source.get(2).is_some_and(|&it| derivation.spelling(it) == REDUCTION_INFERENCE)
+    let reduces = |unit: &&Annotated<'_>| {
+        unit.step.rule().is_some_and(|it| signature.spelling(it) == REDUCTION_RULE)
     };
-    let parents = sources.find(reduces).into_iter().flatten().filter(|word| word.is_parent);
-    parents.filter_map(|&word| Some(&derivation.steps[derivation.parent(word).ok()?]))
+    let rules = units.iter().find(reduces).into_iter().flat_map(parents).filter_map(|it| found[it]);
+    let mut rules: Vec<FormulaId> = rules.map(|(_, unit)| theory.unit(unit).formula).collect();
+    rules.retain(|rule| leaves.formulas.contains(rule));
+    let mut question = Problem::new(problem, leaves.formulas);
+    Reduction::new(theory, problem, &rules).into_iter().for_each(|it| question.apply(it));
+    let premises = labels.iter().zip(cited).filter(|(label, _)| matches!(label, Label::Premise(_)));
+    Ok(Audit { status, premises: premises.map(|(_, unit)| unit).collect(), problem: question })
 }
 
-/// The content of a step's formula, as the reader of problems sees it.
-fn reread(derivation: &Derivation<'_>, step: &Step<'_>) -> Option<ContentHash> {
-    let role = if step.origin == Origin::Declaration { Role::Type } else { Role::Axiom };
-    let formula = derivation.text_of(derivation.formula(step));
-    let unit = format!("{}(leaf,{},{formula}).", step.language, role.name());
-    let mut scratch = Theory::new();
-    scratch.parse_units("leaf".as_ref(), unit.as_bytes()).ok()?;
-    Some(scratch.content_hash(FormulaId(0)))
+/// The declarations that the file takes from the problem must be those that its leaves need today.
+fn check_declarations(
+    theory: &Theory,
+    leaves: &Leaves,
+    units: &[Annotated<'_>],
+) -> Result<(), Rejection> {
+    let is_taken =
+        |unit: &&Annotated<'_>| unit.origin == Origin::Declaration && !unit.step.source.is_empty();
+    let mut written: Vec<_> =
+        units.iter().filter(is_taken).map(|it| formula_of(theory, it)).collect();
+    let mut needed: Vec<_> =
+        leaves.declarations.iter().map(|&it| Some(theory.unit(it).formula)).collect();
+    written.sort_unstable();
+    needed.sort_unstable();
+    if written == needed { Ok(()) } else { Err(Rejection::Retyped) }
 }
 
-/// The problem's unit with this name and content, if it may play this role.
+fn formula_of(theory: &Theory, unit: &Annotated<'_>) -> Option<FormulaId> {
+    theory.find_formula(unit.step.formula.language, unit.step.formula.term())
+}
+
+/// The problem's unit of this name that the leaf states, in a role that it may play.
 fn find_leaf(
     theory: &Theory,
     problem: ProblemId,
-    role: &str,
+    signature: &Signature<'_>,
+    leaf: &Annotated<'_>,
     name: &str,
-    formula: FormulaId,
-) -> Option<(Label, UnitId)> {
-    let is_it = |&unit: &UnitId| theory.unit(unit).formula == formula && theory.name(unit) == name;
-    let goal = |is_negated| {
-        let goals = theory.goals(problem).iter().copied();
-        goals.filter(is_it).find(|&goal| theory.is_negated(goal) == is_negated)
+) -> Result<(Label, UnitId), Rejection> {
+    let is_it = |role: Role, unit: UnitId| {
+        theory.name(unit) == name
+            && states(leaf, role, theory.term(theory.unit(unit).formula), signature)
     };
-    Some(match role {
-        "conjecture" | "question" => (Label::Conjecture, goal(false)?),
-        "negated_conjecture" => (Label::Assumed(formula), goal(true)?),
-        _ => {
-            let first = theory.premise_units(problem, &[formula])[0]?;
-            (
-                Label::Premise(formula),
-                std::iter::once(first).chain(theory.premises(problem)).find(is_it)?,
-            )
+    let goal = |role: Role| {
+        let is_negated = role == Role::NegatedConjecture;
+        theory
+            .goals(problem)
+            .iter()
+            .copied()
+            .find(|&it| theory.is_negated(it) == is_negated && is_it(role, it))
+    };
+    let formula = |unit| theory.unit(unit).formula;
+    let found = match leaf.role {
+        "conjecture" | "question" => goal(Role::Conjecture).map(|it| (Label::Conjecture, it)),
+        "negated_conjecture" => {
+            goal(Role::NegatedConjecture).map(|it| (Label::Assumed(formula(it)), it))
         }
+        _ => {
+            // An unedited leaf is found without a walk over the problem.
+            let same =
+                formula_of(theory, leaf).and_then(|it| theory.premise_units(problem, &[it])[0]);
+            let mut units = same.into_iter().chain(theory.premises(problem));
+            units.find(|&it| is_it(Role::Axiom, it)).map(|it| (Label::Premise(formula(it)), it))
+        }
+    };
+    found.ok_or_else(|| match formula_of(theory, leaf) {
+        Some(_) => Rejection::NotAllowed(name.into()),
+        None => Rejection::Altered(name.into()),
     })
 }

@@ -1,53 +1,60 @@
-//! Checks provers' derivations against a problem, and gives the verdict.
+//! Problems for provers, the transforms that rewrite them, and the proofs and verdicts that come back.
 //!
-//! A [`Translation`] prints formulas under generated names. [`check`] reads the derivation that a prover made of
-//! them, and is the way to a [`Verdict`]: its leaves must be formulas that were given and that the problem allows,
-//! every step must lead back to them, and it must end in `$false`. Single inferences are not replayed.
+//! A [`Problem`] is a goal with ranked premises. [`Transform`]s rewrite it, and a [`Translation`] prints it under
+//! generated names. [`Problem::judge`] reads the prover's derivation, and is the only way to a proof's [`Verdict`]:
+//! each leaf must be equivalent to a formula that was sent, each introduced formula must be harmless, and the last
+//! step must be `$false`. Single inferences are not replayed here.
 //!
 //! ```
-//! use premisa_proof::{Status, Translation, check};
+//! use premisa_proof::{Output, Problem, Status, Translation};
 //! use premisa_tptp::Theory;
 //!
 //! let mut theory = Theory::new();
-//! let problem = theory.load_query("rain.p".as_ref(), b"fof(a, axiom, ![X]: wet(X)). fof(b, conjecture, wet(me)).")?;
-//! let given = [theory.unit(theory.premises(problem).next().unwrap()).formula];
-//! assert_eq!(&*Translation::default().premise(&theory, given[0]), "fof(p0,axiom,![X0]: s0(X0)).\n");
+//! let id = theory.load_query("rain.p".as_ref(), b"fof(a, axiom, ![X]: wet(X)). fof(b, conjecture, wet(me)).")?;
+//! let mut problem = Problem::new(id, theory.premises(id).map(|unit| theory.unit(unit).formula));
+//! problem.adapt(&theory, &|_logic| true);
+//! assert_eq!(&*Translation::default().units(&theory, &problem)[0].text, "fof(p0,axiom,![X0]: s0(X0)).\n");
 //!
-//! let proof = "fof(f1, axiom, ![X]: s0(X), file('<stdin>', p0)).
-//!              fof(f2, conjecture, s0(s1), file('<stdin>', goal)).
-//!              fof(f3, plain, $false, inference(resolve, [], [f1, inference(negate, [status(cth)], [f2])])).";
-//! let verdict = check(&theory, problem, &given, proof, &[])?;
+//! let text = "fof(f1, axiom, ![X]: s0(X), file('<stdin>', p0)).
+//!             fof(f2, conjecture, s0(s1), file('<stdin>', goal)).
+//!             fof(f3, plain, $false, inference(resolve, [], [f1, inference(negate, [status(cth)], [f2])])).";
+//! let verdict = problem.judge(&theory, Output::Derivation { text, answers: &[] })?.verdict().unwrap();
 //! assert_eq!(verdict.status(), Status::Theorem);
-//! assert!(verdict.render(&theory, problem).contains("fof(a, axiom, ![X0]: wet(X0), file('rain.p',a))."));
+//! assert!(verdict.render(&theory, id).contains("fof(a, axiom, ![X0]: wet(X0), file('rain.p',a))."));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod audit;
 mod check;
-mod derivation;
-mod draft;
-mod first_order;
-mod given;
-mod reduction;
+mod format1;
+mod formula;
+mod input;
+mod judge;
+mod logic;
+mod problem;
+mod proof;
 mod rejection;
 mod render;
-mod rule;
+mod signature;
 mod status;
 mod stored;
-mod template;
+mod transform;
 mod translation;
+mod tstp;
 mod vampire;
 mod verdict;
 
 pub use audit::{Audit, audit, problem_named_in};
-pub use check::{check, check_foreign, check_reduced};
-pub use draft::{draft_premises, draft_text};
-pub use first_order::first_order_text;
-pub use reduction::Reduction;
+pub use formula::Formula;
+pub use input::{Input, Label, Unit, plain_goal};
+pub use judge::{Finding, Output};
+pub use logic::{Logic, Logics, has_rare_features};
+pub use problem::{Premise, Problem};
 pub use rejection::Rejection;
 pub use render::{one_line, status_line};
-pub use rule::Rule;
+pub use signature::Signature;
 pub use status::Status;
 pub use stored::{StoredVerdict, goal_hash};
-pub use translation::{Translation, plain_goal};
-pub use verdict::{Verdict, disproof, is_plain_first_order, may_disprove};
+pub use transform::{Fidelity, Reduction, Rule, Transform, has_first_order_goal};
+pub use translation::{Translation, UnitText};
+pub use verdict::{Checked, Verdict, is_plain_first_order, may_disprove};

@@ -21,8 +21,8 @@ pub enum Rejection {
     /// No last step is `$false`.
     #[error("the proof does not end in `$false`")]
     NoRefutation,
-    /// This step has no parents, and is neither a leaf nor a definition.
-    #[error("the step `{0}` comes from nowhere")]
+    /// This step has no parents, and is not a leaf, a definition of a fresh symbol or a true axiom of a theory.
+    #[error("the step `{0}` has no parents, and is neither a definition nor an axiom of a theory")]
     Unfounded(String),
     /// It uses nothing of the problem.
     #[error("the proof names no formula of the problem")]
@@ -50,4 +50,25 @@ pub enum Rejection {
     /// A proof file's symbols have other types in the problem.
     #[error("the proof's type declarations are not those of the problem")]
     Retyped,
+    /// A stored proof was found when provers were still sent this symbol.
+    #[error("the prover was sent `{0}`, which it may have read otherwise than TPTP defines it")]
+    Misread(String),
+    /// A stored disproof is of a problem that was not sent whole.
+    #[error("the disproof ignores a part of the problem: {0}")]
+    Incomplete(String),
+    /// A stored proof does not match its checksum.
+    #[error("the stored proof is damaged")]
+    Damaged,
+}
+
+impl Rejection {
+    /// The same, with another name for the formula that it is about.
+    pub(crate) fn renamed(self, rename: impl Fn(&str) -> String) -> Self {
+        match self {
+            Self::NotGiven(name) => Self::NotGiven(rename(&name)),
+            Self::NotAllowed(name) => Self::NotAllowed(rename(&name)),
+            Self::Altered(name) => Self::Altered(rename(&name)),
+            other => other,
+        }
+    }
 }

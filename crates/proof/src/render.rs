@@ -3,12 +3,15 @@
 use std::fmt::{Display, Write};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
-use premisa_tptp::{Language, Naming, ProblemId, Role, Theory, UnitId, quote, quote_name};
+use premisa_tptp::{
+    Language, Naming, ProblemId, Role, Theory, UnitId, quote, quote_name, write_term,
+};
 use rustc_hash::FxHashSet;
 
-use crate::template::{Body, fill};
-use crate::translation::{conjectures, conjunction, goal_role};
-use crate::verdict::Verdict;
+use crate::format1;
+use crate::formula::without_clauses;
+use crate::input::{conjectures, goal_role};
+use crate::verdict::{Body, Verdict};
 
 /// What is percent-encoded in a path, beside the bytes beyond ASCII.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
@@ -28,7 +31,7 @@ impl Verdict {
             let _ = writeln!(out, "% SZS answers {answer} for {name}");
         }
         let form = match self.body {
-            Body::Steps(_) => "Refutation",
+            Body::Proof(_) | Body::Format1(_) => "Refutation",
             Body::Foreign(_) => FOREIGN_FORM,
             Body::Saturation => return out,
             Body::Released => panic!("a verdict is not rendered after its steps are released"),
@@ -39,7 +42,8 @@ impl Verdict {
         let prefix = page.step_prefix();
         let mut out = page.out;
         match &self.body {
-            Body::Steps(template) => fill(&mut out, template, &prefix, &leaf_names),
+            Body::Proof(proof) => proof.unpack().write(&mut out, &prefix, &leaf_names),
+            Body::Format1(steps) => format1::write_steps(&mut out, steps, &prefix, &leaf_names),
             Body::Foreign(text) => {
                 out.push_str("% The prover gave no TSTP derivation from these. Its own proof follows, unchecked.\n");
                 for line in text.lines().filter(|line| !line.contains("SZS")) {
@@ -52,7 +56,7 @@ impl Verdict {
         out
     }
 
-    /// Returns the name that stands for each leaf of the template.
+    /// Returns the name that stands for each leaf of the proof.
     fn write_leaves(&self, page: &mut Page<'_>, problem: ProblemId) -> Vec<String> {
         let (theory, leaves) = (page.theory, &self.leaves);
         for &declaration in &leaves.declarations {
@@ -113,7 +117,7 @@ impl Page<'_> {
             _ => "conjoin_conjectures",
         };
         let (name, parents) = (self.claim("goal"), names.join(","));
-        let (language, formula) = conjunction(theory, conjectures, Naming::User);
+        let (language, formula) = conjunction(theory, conjectures);
         let _ = writeln!(
             self.out,
             "{}({name}, {}, {formula}, inference({rule},[status(thm)],[{parents}])).",
@@ -131,6 +135,18 @@ impl Page<'_> {
         }
         prefix
     }
+}
+
+/// The language and the text of the conjectures as one closed formula.
+fn conjunction(theory: &Theory, conjectures: &[UnitId]) -> (Language, String) {
+    let (mut widest, mut parts) = (Language::Fof, Vec::new());
+    for formula in conjectures.iter().map(|&it| theory.unit(it).formula) {
+        let (language, mut text) = (without_clauses(theory.language(formula)), String::new());
+        write_term(&mut text, theory.symbols(), theory.term(formula), language, Naming::User);
+        widest = widest.max(language);
+        parts.push(text);
+    }
+    (widest, if parts.len() == 1 { parts.remove(0) } else { format!("({})", parts.join(") & (")) })
 }
 
 /// The line that tells a problem's status.

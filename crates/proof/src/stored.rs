@@ -1,11 +1,15 @@
 //! Verdicts by content, which outlive the names and places of formulas.
 
+use std::sync::Arc;
+
 use premisa_tptp::{ContentHash, FormulaId, ProblemId, Role, Theory, UnitId};
 use serde::{Deserialize, Serialize};
 
-use crate::template::Body;
-use crate::translation::Label;
-use crate::verdict::{Leaves, Verdict, disproof};
+use crate::format1;
+use crate::input::Label;
+use crate::problem::Problem;
+use crate::rejection::Rejection;
+use crate::verdict::{Body, Checked, Leaves, Verdict};
 
 /// A verdict that belongs to no theory. Stores keep it, so a change of its fields needs a migration.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,7 +22,16 @@ pub struct StoredVerdict {
     /// A formula's hash does not cover the types of its symbols.
     declarations: ContentHash,
     answers: Vec<String>,
-    body: Body,
+    body: StoredBody,
+}
+
+/// The first three variants are those of format 1, whose checks were weaker than today's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum StoredBody {
+    Steps(Arc<str>),
+    Foreign(Arc<str>),
+    Saturation,
+    Current(Body, Checked),
 }
 
 /// Identifies what a problem asks: the content and the polarity of its goals, in any order.
@@ -57,7 +70,7 @@ impl Verdict {
             has_conjecture: self.leaves.has_conjecture,
             declarations: self.declarations_hash(theory, problem),
             answers: self.answers.clone(),
-            body: self.body.clone(),
+            body: StoredBody::Current(self.body.clone(), self.checked()),
         }
     }
 
@@ -74,35 +87,82 @@ impl Verdict {
 impl StoredVerdict {
     /// The premises of a proof, in the order of [`Verdict::premises`]. A disproof has none.
     pub fn premises(&self) -> &[ContentHash] {
-        match self.body {
-            Body::Saturation => &[],
-            _ => &self.premises,
+        if let (Body::Saturation, _) = self.body() { &[] } else { &self.premises }
+    }
+
+    /// How far the proof has been checked.
+    pub fn checked(&self) -> Checked {
+        self.body().1
+    }
+
+    /// Whether it was stored in format 1, and has not been stored again since it passed [`Self::recheck`].
+    pub fn is_suspect(&self) -> bool {
+        !matches!(self.body, StoredBody::Current(..))
+    }
+
+    fn body(&self) -> (Body, Checked) {
+        match self.body.clone() {
+            StoredBody::Steps(steps) => (Body::Format1(steps), Checked::Leaves),
+            StoredBody::Foreign(text) => (Body::Foreign(text), Checked::Leaves),
+            StoredBody::Saturation => (Body::Saturation, Checked::Leaves),
+            StoredBody::Current(body, checked) => (body, checked),
         }
     }
 
     /// The verdict for one of today's problems, if it still holds. A proof needs the same goal, and its premises
-    /// unchanged and allowed. A disproof needs that no premise is new. `find` gives today's formula for a hash.
+    /// unchanged and allowed. A disproof needs that no premise is new. Both must pass [`Self::recheck`]. `find` gives
+    /// today's formula for a hash.
     pub fn bind(
         &self,
         theory: &Theory,
         problem: ProblemId,
         find: impl Fn(ContentHash) -> Option<FormulaId>,
     ) -> Option<Verdict> {
-        if self.goal != goal_hash(theory, problem) {
-            return None;
-        }
+        self.bind_checked(theory, problem, find)?.ok()
+    }
+
+    /// Why a verdict cannot be believed although it fits today's problem, if that is so.
+    pub fn recheck(
+        &self,
+        theory: &Theory,
+        problem: ProblemId,
+        find: impl Fn(ContentHash) -> Option<FormulaId>,
+    ) -> Result<(), Rejection> {
+        self.bind_checked(theory, problem, find).transpose().map(drop)
+    }
+
+    /// `None` if the verdict does not fit the problem.
+    fn bind_checked(
+        &self,
+        theory: &Theory,
+        problem: ProblemId,
+        find: impl Fn(ContentHash) -> Option<FormulaId>,
+    ) -> Option<Result<Verdict, Rejection>> {
+        (self.goal == goal_hash(theory, problem)).then_some(())?;
         let find = |hash| find(hash).filter(|&formula| theory.content_hash(formula) == hash);
-        let verdict = if let Body::Saturation = self.body {
-            let saturated: Vec<_> = self.premises.iter().filter_map(|&it| find(it)).collect();
-            disproof(theory, problem, &saturated)?
-        } else {
-            let labels: Vec<_> = (self.premises.iter().map(|&it| find(it).map(Label::Premise)))
-                .chain(self.assumed.iter().map(|&it| find(it).map(Label::Assumed)))
-                .chain(self.has_conjecture.then_some(Some(Label::Conjecture)))
-                .collect::<Option<_>>()?;
-            let leaves = Leaves::find(theory, problem, &labels).ok()?;
-            Verdict::of_proof(theory, problem, leaves, self.body.clone(), self.answers.clone())
+        let (body, checked) = self.body();
+        let mut verdict = match body {
+            Body::Saturation => {
+                if let Some(omission) = theory.omission(problem) {
+                    return Some(Err(Rejection::Incomplete(omission.to_string())));
+                }
+                let saturated = self.premises.iter().filter_map(|&it| find(it));
+                Problem::new(problem, saturated).disproof(theory)?
+            }
+            Body::Proof(proof) if !proof.is_intact() => return Some(Err(Rejection::Damaged)),
+            body => {
+                let labels: Vec<_> = (self.premises.iter().map(|&it| find(it).map(Label::Premise)))
+                    .chain(self.assumed.iter().map(|&it| find(it).map(Label::Assumed)))
+                    .chain(self.has_conjecture.then_some(Some(Label::Conjecture)))
+                    .collect::<Option<_>>()?;
+                let leaves = Leaves::find(theory, problem, &labels).ok()?;
+                Verdict::of_proof(theory, problem, leaves, body, self.answers.clone())
+            }
         };
-        (verdict.declarations_hash(theory, problem) == self.declarations).then_some(verdict)
+        (verdict.declarations_hash(theory, problem) == self.declarations).then_some(())?;
+        verdict.raise(checked);
+        let passed =
+            if self.is_suspect() { format1::recheck(theory, problem, &verdict) } else { Ok(()) };
+        Some(passed.map(|()| verdict))
     }
 }

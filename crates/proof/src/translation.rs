@@ -1,150 +1,94 @@
-//! The text that provers get: plain generated names and symbols, which every prover reads and prints alike.
+//! The text that provers get, under generated names that every prover reads and prints alike, and the way back.
 
-use std::fmt;
+use std::fmt::Write;
 use std::sync::Arc;
 
-use premisa_tptp::{FormulaId, Language, Naming, ProblemId, Role, Theory, UnitId, write_term};
+use premisa_tptp::{Language, Naming, Theory, Word, write_spelled};
+use rustc_hash::FxHashMap;
 
-use crate::reduction::Reduction;
+use crate::input::{Input, Label, Statement, Unit};
+use crate::problem::Problem;
 
-/// Prints formulas for provers, each once.
+/// One unit of a problem's text.
+#[derive(Clone, Debug)]
+pub struct UnitText {
+    /// The whole unit, with its line end.
+    pub text: Arc<str>,
+    /// A number that stands for this text in every problem of the same [`Translation`].
+    pub shared_id: Option<u32>,
+    /// The probability that a proof uses it.
+    pub probability: f32,
+}
+
+/// Prints problems of one theory. A unit that many problems share is printed once.
 #[derive(Default)]
 pub struct Translation {
-    premises: Vec<Option<Arc<str>>>,
-}
-
-/// The generated name of a unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Label {
-    Premise(FormulaId),
-    /// A negated conjecture.
-    Assumed(FormulaId),
-    /// All conjectures as one.
-    Conjecture,
-}
-
-impl Label {
-    pub fn parse(name: &str) -> Option<Self> {
-        let formula = |digits: &str| digits.parse().ok().map(FormulaId);
-        match name.split_at_checked(1)? {
-            ("p", digits) => formula(digits).map(Self::Premise),
-            ("n", digits) => formula(digits).map(Self::Assumed),
-            _ => (name == "goal").then_some(Self::Conjecture),
-        }
-    }
-}
-
-impl fmt::Display for Label {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Premise(formula) => write!(out, "p{}", formula.0),
-            Self::Assumed(formula) => write!(out, "n{}", formula.0),
-            Self::Conjecture => out.write_str("goal"),
-        }
-    }
+    shared: FxHashMap<u32, Arc<str>>,
 }
 
 impl Translation {
-    /// Part of every cache key. It changes whenever provers would get other text for the same formulas.
-    pub const VERSION: u32 = 1;
-
-    /// A premise or a type declaration, as one whole unit.
-    pub fn premise(&mut self, theory: &Theory, formula: FormulaId) -> Arc<str> {
-        if self.premises.len() <= formula.index() {
-            self.premises.resize(theory.formula_count(), None);
-        }
-        let print = || {
-            let role = if declares(theory, formula) { Role::Type } else { Role::Axiom };
-            unit(theory, Label::Premise(formula), role, formula).into()
+    /// The units of a problem, after its transforms: declarations, premises, and then goals.
+    pub fn units(&mut self, theory: &Theory, problem: &Problem) -> Vec<UnitText> {
+        let input = problem.input(theory);
+        let text_of = |unit: &Unit| {
+            let text = match unit.shared_id {
+                Some(id) => self.shared.entry(id).or_insert_with(|| print(&input, unit)).clone(),
+                None => print(&input, unit),
+            };
+            UnitText { text, shared_id: unit.shared_id, probability: unit.probability }
         };
-        self.premises[formula.index()].get_or_insert_with(print).clone()
-    }
-
-    /// The problem's negated conjectures and its conjecture. Several conjectures become one, since provers would
-    /// stop at the first that they prove. Empty if the problem has no goal.
-    pub fn goal(&self, theory: &Theory, problem: ProblemId) -> Arc<str> {
-        let mut assumed: Vec<_> = (theory.goals(problem).iter())
-            .filter(|&&goal| theory.is_negated(goal))
-            .map(|&goal| theory.unit(goal).formula)
-            .collect();
-        assumed.sort_unstable();
-        assumed.dedup();
-        let mut text: String = (assumed.into_iter())
-            .map(|formula| unit(theory, Label::Assumed(formula), Role::NegatedConjecture, formula))
-            .collect();
-        let conjectures = conjectures(theory, problem);
-        if !conjectures.is_empty() {
-            let (language, formula) = conjunction(theory, &conjectures, Naming::Generated);
-            let (keyword, role) = (language.keyword(), goal_role(theory, &conjectures).name());
-            text += &format!("{keyword}({},{role},{formula}).\n", Label::Conjecture);
-        }
-        text.into()
-    }
-
-    /// The [goal](Self::goal), or its reduction if there is one.
-    pub fn reduced_goal(
-        &self,
-        theory: &Theory,
-        problem: ProblemId,
-        reduction: Option<&Reduction>,
-    ) -> Arc<str> {
-        reduction.map_or_else(|| self.goal(theory, problem), |it| it.text(theory).into())
+        input.units.iter().map(text_of).collect()
     }
 }
 
-pub(crate) fn declares(theory: &Theory, formula: FormulaId) -> bool {
-    theory.term(formula).head().is_declaration()
-}
-
-fn unit(theory: &Theory, label: Label, role: Role, formula: FormulaId) -> String {
-    let language = match theory.language(formula) {
+fn print(input: &Input<'_>, unit: &Unit) -> Arc<str> {
+    let language = match unit.language(input.theory) {
         Language::Tcf => Language::Tff,
         language => language,
     };
-    let mut text = format!("{}({label},{},", language.keyword(), role.name());
-    theory.write_formula(&mut text, formula, Naming::Generated);
-    text + ").\n"
-}
-
-/// The problem's goal, if it is a single conjecture in FOF.
-pub fn plain_goal(theory: &Theory, problem: ProblemId) -> Option<FormulaId> {
-    let &[unit] = theory.goals(problem) else { return None };
-    let goal = theory.unit(unit);
-    let is_claimed = !theory.is_negated(unit) && goal.role != Role::Question;
-    (is_claimed && theory.language(goal.formula) == Language::Fof).then_some(goal.formula)
-}
-
-/// The goals that are to be proved.
-pub(crate) fn conjectures(theory: &Theory, problem: ProblemId) -> Vec<UnitId> {
-    theory.goals(problem).iter().copied().filter(|&goal| !theory.is_negated(goal)).collect()
-}
-
-pub(crate) fn goal_role(theory: &Theory, conjectures: &[UnitId]) -> Role {
-    match conjectures {
-        &[only] if theory.unit(only).role == Role::Question => Role::Question,
-        _ => Role::Conjecture,
+    let mut text = format!("{}({},{},", language.keyword(), unit.label, unit.role.name());
+    match &unit.statement {
+        Statement::Original(it) => input.theory.write_formula(&mut text, *it, Naming::Generated),
+        Statement::Rewritten(formula) => {
+            write_spelled(&mut text, formula.term(), language, &mut |out, word| match word {
+                Word::Symbol(symbol) => input.signature.write_generated(out, symbol, language),
+                Word::Variable(level) => _ = write!(out, "X{level}"),
+            });
+        }
     }
+    (text + ").\n").into()
 }
 
-/// The conjectures as one closed formula. Provers take no clause as a conjecture.
-pub(crate) fn conjunction(
-    theory: &Theory,
-    conjectures: &[UnitId],
-    naming: Naming,
-) -> (Language, String) {
-    let mut widest = Language::Fof;
-    let mut parts = Vec::new();
-    for &conjecture in conjectures {
-        let formula = theory.unit(conjecture).formula;
-        let language = match theory.language(formula) {
-            Language::Cnf => Language::Fof,
-            Language::Tcf => Language::Tff,
-            language => language,
+impl Problem {
+    /// A prover's message about this problem, with the user's names for its symbols and units.
+    pub fn in_user_names(&self, theory: &Theory, message: &str) -> String {
+        let unit_name = |word: &str| {
+            let (Label::Premise(formula) | Label::Assumed(formula)) = Label::parse(word)? else {
+                return None;
+            };
+            let mut units =
+                theory.goals(self.id).iter().copied().chain(theory.problem_units(self.id));
+            Some(theory.name(units.find(|&unit| theory.unit(unit).formula == formula)?))
         };
-        widest = widest.max(language);
-        let mut text = String::new();
-        write_term(&mut text, theory.symbols(), theory.term(formula), language, naming);
-        parts.push(text);
+        replace_words(message, |word| user_symbol(theory, word).or_else(|| unit_name(word)))
     }
-    (widest, if parts.len() == 1 { parts.remove(0) } else { format!("({})", parts.join(") & (")) })
+}
+
+/// Any text, with the user's spelling for each generated symbol in it.
+pub(crate) fn with_user_symbols(theory: &Theory, text: &str) -> String {
+    replace_words(text, |word| user_symbol(theory, word))
+}
+
+fn user_symbol<'a>(theory: &'a Theory, word: &str) -> Option<&'a str> {
+    Some(theory.symbols().spelling(theory.symbols().from_generated(word)?))
+}
+
+fn replace_words<'a>(text: &'a str, replacement: impl Fn(&str) -> Option<&'a str>) -> String {
+    let is_break = |next: char| !next.is_ascii_alphanumeric() && next != '_' && next != '"';
+    let mut out = String::with_capacity(text.len());
+    for piece in text.split_inclusive(is_break) {
+        let (word, rest) = piece.split_at(piece.trim_end_matches(is_break).len());
+        out.extend([replacement(word).unwrap_or(word), rest]);
+    }
+    out
 }

@@ -1,13 +1,37 @@
 //! Where Vampire's output is not TPTP.
 
-use crate::derivation::Derivation;
+use premisa_tptp::lexer::{Token, tokens};
 
-/// Whether a text has the terms that Vampire misprints, and ends with a whole step that derives `$false`.
+/// Whether a text has the terms that Vampire 5.1 misprints, and ends with a whole step that derives `$false`.
 pub(crate) fn is_whole_but_misprinted(text: &str) -> bool {
     let last = ["fof(", "tff("].map(|start| text.rfind(start)).into_iter().max().flatten();
-    let ending = last.and_then(|start| Derivation::parse(&text[start..]).ok());
+    let ending: String = text[last.unwrap_or(text.len())..].split_whitespace().collect();
+    let formula = ending.split(',').nth(2).map(|formula| formula.trim_matches(['(', ')']));
     ["$ite(", "$let("].iter().any(|term| text.contains(term))
-        && ending.is_some_and(|it| it.steps.last().is_some_and(|step| it.is_false(step)))
+        && formula == Some("$false")
+        && ending.ends_with(").")
+}
+
+/// Vampire prints `$ite(c, a, b)` as `$ite(c, (a, b)`. This is the text without those brackets, unless it has a
+/// `$let`, whose definitions Vampire prints as equations: then only its word is left.
+pub(crate) fn with_conditionals_mended(text: &str) -> Option<String> {
+    let (mut mended, mut copied) = (String::with_capacity(text.len()), 0);
+    // For each open bracket, whether it is that of an `$ite` whose condition has not ended.
+    let (mut brackets, mut previous, mut is_surplus) = (Vec::new(), "", false);
+    for (token, span) in tokens(text.as_bytes()).spanned() {
+        match (token.ok()?, std::mem::take(&mut is_surplus)) {
+            (Token::Open, true) => {
+                mended.push_str(&text[copied..span.start]);
+                copied = span.end;
+            }
+            (Token::Open | Token::OpenList, _) => brackets.push(previous == "$ite"),
+            (Token::Close | Token::CloseList, _) => _ = brackets.pop(),
+            (Token::Comma, _) => is_surplus = brackets.last_mut().is_some_and(std::mem::take),
+            _ => {}
+        }
+        previous = Some(&text[span]).filter(|&word| word != "$let")?;
+    }
+    Some(mended + &text[copied..])
 }
 
 /// Vampire names the variable before each term of an answer, as in `X0:=a`, and its input after it. It also binds

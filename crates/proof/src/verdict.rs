@@ -1,24 +1,57 @@
 //! Verdicts. The status follows from the leaves that were checked.
 
-use premisa_tptp::{FormulaId, Head, Language, Operator, ProblemId, Role, Theory, UnitId};
+use std::sync::Arc;
 
+use premisa_tptp::{FormulaId, Head, Language, Operator, ProblemId, Role, Theory, UnitId};
+use serde::{Deserialize, Serialize};
+
+use crate::input::{Label, conjectures};
+use crate::proof::PackedProof;
 use crate::rejection::Rejection;
 use crate::status::Status;
-use crate::template::Body;
-use crate::translation::{Label, conjectures};
 
 /// A checked proof, or a confirmed disproof, of one problem of a theory.
 #[derive(Clone, Debug)]
 pub struct Verdict {
     status: Status,
-    is_clash: bool,
+    is_inconsistent_set: bool,
     is_learnable: bool,
+    checked: Checked,
     pub(crate) leaves: Leaves,
     pub(crate) body: Body,
     pub(crate) answers: Vec<String>,
 }
 
-/// What a proof uses of its problem. A template numbers them: premises, negated conjectures, the conjecture.
+/// How far a proof has been checked, from the weakest to the strongest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Checked {
+    /// Its leaves are the problem's formulas.
+    #[default]
+    Leaves,
+    /// Another prover has also proved the goal from those leaves.
+    SecondProver,
+    /// Every inference has been checked.
+    Steps,
+}
+
+/// What a verdict rests on, apart from its leaves. Stores keep it, so new variants go last.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Body {
+    /// A derivation.
+    Proof(PackedProof),
+    /// A derivation as [`crate::format1`] holds it.
+    Format1(Arc<str>),
+    /// A proof in the prover's own words.
+    Foreign(Arc<str>),
+    /// A saturation of the whole problem.
+    Saturation,
+    /// A derivation that is no longer in memory.
+    #[serde(skip)]
+    Released,
+}
+
+/// What a proof uses of its problem. They are numbered in this order: premises, negated conjectures, the conjecture.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Leaves {
     pub formulas: Vec<FormulaId>,
@@ -45,6 +78,7 @@ impl Leaves {
                     leaves.assumed.push(*goals.iter().find(states).ok_or_else(|| refusal(label))?);
                 }
                 Label::Conjecture => leaves.has_conjecture = true,
+                Label::Added(_) => return Err(refusal(label)),
             }
         }
         if labels.is_empty() {
@@ -87,12 +121,54 @@ impl Verdict {
         let is_false = |&goal: &UnitId| {
             theory.term(theory.unit(goal).formula).head() == Head::Operator(Operator::False)
         };
-        let is_intended = leaves.uses_goal()
-            || conjectures.iter().any(is_false)
-            || leaves.premises.iter().any(|&unit| theory.unit(unit).role == Role::Hypothesis);
-        let has_goal = !theory.goals(problem).is_empty();
-        let (is_clash, is_learnable) = (has_goal && !is_intended, has_goal && is_intended);
-        Self { status, is_clash, is_learnable, leaves, body, answers }
+        // A library's hypothesis is assumed for all later goals, so it excuses no contradiction.
+        let is_excused = || {
+            theory.claim(problem).is_none()
+                && theory.shared_units(problem) == 0
+                && conjectures.iter().any(is_false)
+                || theory
+                    .own_hypotheses(problem)
+                    .any(|unit| leaves.formulas.contains(&theory.unit(unit).formula))
+        };
+        let (has_goal, is_intended) =
+            (!theory.goals(problem).is_empty(), leaves.uses_goal() || is_excused());
+        let (is_inconsistent_set, is_learnable) =
+            (has_goal && !is_intended, has_goal && is_intended);
+        Self {
+            status,
+            is_inconsistent_set,
+            is_learnable,
+            checked: Checked::Leaves,
+            leaves,
+            body,
+            answers,
+        }
+    }
+
+    /// The verdict on a problem whose every formula has been saturated, unless that cannot be trusted.
+    pub(crate) fn of_saturation(theory: &Theory, problem: ProblemId) -> Option<Self> {
+        may_disprove(theory, problem).then(|| Self {
+            status: match conjectures(theory, problem).is_empty() {
+                true => Status::Satisfiable,
+                false => Status::CounterSatisfiable,
+            },
+            is_inconsistent_set: false,
+            is_learnable: false,
+            checked: Checked::Leaves,
+            leaves: Leaves::default(),
+            body: Body::Saturation,
+            answers: Vec::new(),
+        })
+    }
+
+    /// How far the proof has been checked.
+    pub fn checked(&self) -> Checked {
+        self.checked
+    }
+
+    /// Notes a check that the proof has passed. A stronger one that it passed before still counts.
+    pub fn raise(&mut self, checked: Checked) {
+        self.checked = self.checked.max(checked);
     }
 
     /// What was shown.
@@ -116,8 +192,8 @@ impl Verdict {
     }
 
     /// Whether the premises contradict each other where that was not the question. This deserves a warning.
-    pub fn is_clash(&self) -> bool {
-        self.is_clash
+    pub fn is_inconsistent_set(&self) -> bool {
+        self.is_inconsistent_set
     }
 
     /// Whether the proof is in a prover's own words, and so is no checked derivation.
@@ -132,16 +208,18 @@ impl Verdict {
 
     /// Frees the derivation's memory. The verdict can then be neither rendered nor stored.
     pub fn release_steps(&mut self) {
-        if let Body::Steps(_) = self.body {
+        if let Body::Proof(_) | Body::Format1(_) = self.body {
             self.body = Body::Released;
         }
     }
 
-    /// Whether this verdict should replace `other`. A proof beats a disproof, a proof of the goal beats a clash,
-    /// a derivation beats a prover's word, and then fewer premises win.
+    /// Whether this verdict should replace `other`. A proof beats a disproof, and a proof of the goal beats an
+    /// inconsistent set. Then the better checked wins, then a derivation over a prover's word, then fewer premises.
     pub fn is_better_than(&self, other: &Self) -> bool {
-        let faults =
-            |it: &Self| (!it.status.is_proof(), it.is_clash, it.is_foreign(), it.premises().len());
+        let faults = |it: &Self| {
+            let doubts = (std::cmp::Reverse(it.checked), it.is_foreign());
+            (!it.status.is_proof(), it.is_inconsistent_set, doubts, it.premises().len())
+        };
         faults(self) < faults(other)
     }
 }
@@ -159,22 +237,4 @@ pub fn may_disprove(theory: &Theory, problem: ProblemId) -> bool {
 /// logics incompletely, and numerals reach them as plain constants.
 pub fn is_plain_first_order(theory: &Theory, formula: FormulaId) -> bool {
     theory.language(formula) != Language::Thf && theory.traits(formula) == Default::default()
-}
-
-/// The verdict after a complete strategy has saturated `given` with the goal. There is none unless `given` is the
-/// whole problem and [`may_disprove`] holds.
-pub fn disproof(theory: &Theory, problem: ProblemId, given: &[FormulaId]) -> Option<Verdict> {
-    let mut missing = theory.allowed(problem);
-    given.iter().for_each(|formula| missing.remove(formula.index()));
-    (missing.is_clear() && may_disprove(theory, problem)).then(|| Verdict {
-        status: match conjectures(theory, problem).is_empty() {
-            true => Status::Satisfiable,
-            false => Status::CounterSatisfiable,
-        },
-        is_clash: false,
-        is_learnable: false,
-        leaves: Leaves::default(),
-        body: Body::Saturation,
-        answers: Vec::new(),
-    })
 }

@@ -1,13 +1,12 @@
 //! Turns jobs into attempts for the pool, names them for the cache.
 
-use premisa_proof::{Translation, Verdict, first_order_text};
-use premisa_provers::{
-    Ending, Language, Limits, Outcome, Piece, Pool, PoolError, Portfolio, Usage, Workers,
-};
+use premisa_proof::{Translation, Verdict};
+use premisa_provers::{Ending, Limits, Outcome, Piece, Pool, PoolError, Portfolio, Usage, Workers};
 use premisa_store::{AttemptRecord, Hash, milliseconds};
-use premisa_tptp::{ContentHash, Theory};
+use premisa_tptp::Theory;
 
 use crate::job::Job;
+use crate::languages::adapt;
 
 /// The way from jobs to provers.
 pub struct Dispatcher {
@@ -45,20 +44,15 @@ impl Dispatcher {
         self.pool.usage()
     }
 
-    /// The job's identity in the cache. It holds neither the limit nor the order of the premises.
-    pub(crate) fn key(&self, theory: &Theory, job: &Job) -> Hash {
-        let formulas = job.formulas(theory);
-        let hashes = formulas.map(|formula| u128::from_le_bytes(theory.content_hash(formula).0));
-        let mut bytes = hashes.fold(0, u128::wrapping_add).to_le_bytes().to_vec();
-        bytes.extend(self.portfolio.fingerprint(job.tool).0);
-        bytes.extend(job.seed.to_le_bytes());
-        bytes.extend(Translation::VERSION.to_le_bytes());
-        for &goal in job.goals(theory) {
-            bytes.extend(theory.content_hash(theory.unit(goal).formula).0);
-            bytes.push(theory.is_negated(goal).into());
-        }
-        bytes.extend(job.rules().iter().flat_map(|&rule| theory.content_hash(rule).0));
-        ContentHash::of(&bytes).0
+    /// Fits a job's problem to its backend. This must precede [`Self::submit`].
+    pub fn adapt(&self, theory: &Theory, job: &mut Job) {
+        adapt(&mut job.problem, theory, self.portfolio.backend_of(job.tool));
+    }
+
+    /// Adapts a job, and returns its identity in the cache.
+    pub(crate) fn key(&self, theory: &Theory, job: &mut Job) -> Hash {
+        self.adapt(theory, job);
+        job.problem.key(theory, self.portfolio.fingerprint(job.tool), job.seed)
     }
 
     /// What an outcome shows or why it cannot be believed, and its record if it can be.
@@ -88,7 +82,7 @@ impl Dispatcher {
         Some(AttemptRecord {
             key,
             ranker: "".into(),
-            count: job.premises.len() as u32,
+            count: job.problem.premises.len() as u32,
             strategy: self.portfolio.name(job.tool).into(),
             limit_ms: milliseconds(job.limit),
             cpu_ms: milliseconds(outcome.cpu),
@@ -98,36 +92,17 @@ impl Dispatcher {
 
     /// Queues a job, and returns the id that its outcome will have.
     pub fn submit(&mut self, theory: &Theory, job: &Job) -> u64 {
-        let pieces = self.pieces(theory, job);
-        self.submit_pieces(job, pieces)
-    }
-
-    /// Queues a job with this text in place of its own.
-    pub(crate) fn submit_pieces(&mut self, job: &Job, pieces: Vec<Piece>) -> u64 {
+        let units = self.translation.units(theory, &job.problem).into_iter();
+        let pieces = units.map(|unit| match unit.shared_id {
+            Some(id) => Piece::shared(id, unit.text, unit.probability),
+            None => Piece::inline(unit.text),
+        });
+        let pieces = pieces.collect();
         let mut limits = Limits::for_cpu(job.limit);
         limits.memory = self.memory.unwrap_or(limits.memory);
         self.next_id += 1;
         self.pool.submit(self.portfolio.attempt(self.next_id, job.tool, pieces, limits, job.seed));
         self.next_id
-    }
-
-    fn pieces(&mut self, theory: &Theory, job: &Job) -> Vec<Piece> {
-        let mut formulas: Vec<_> = job.formulas(theory).collect();
-        let texts: Vec<_> =
-            formulas.iter().map(|&it| self.translation.premise(theory, it)).collect();
-        let goal = match job.has_goal {
-            true => self.translation.reduced_goal(theory, job.problem, job.reduction.as_deref()),
-            false => "".into(),
-        };
-        formulas.extend(job.goals(theory).iter().map(|&goal| theory.unit(goal).formula));
-        let knows_arithmetic = || self.portfolio.backend_of(job.tool).reads(Language::Arithmetic);
-        if let Some(text) =
-            first_order_text(theory, &formulas, knows_arithmetic, || texts.concat() + &goal)
-        {
-            return vec![Piece::inline(text)];
-        }
-        let shared = formulas.iter().zip(texts).map(|(it, text)| Piece::shared(it.0, text, 1.0));
-        shared.chain([Piece::inline(goal)]).collect()
     }
 
     pub(crate) fn cancel(&mut self, id: u64) {

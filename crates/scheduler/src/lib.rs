@@ -13,15 +13,15 @@ mod policy;
 mod question;
 mod selection;
 mod session;
+mod transforms;
 mod trials;
 pub mod tune;
-mod unfolding;
 
 pub use agenda::Agenda;
 pub use config::{Config, ConfigError, Member, PolicyKind, Search, Selector, suggestion};
 pub use dispatcher::Dispatcher;
 pub use job::Job;
-pub use languages::{Languages, languages_of};
+pub use languages::{adapt, languages};
 pub use pace::Pace;
 pub use premisa_provers::Usage;
 pub use premisa_store::Stop;

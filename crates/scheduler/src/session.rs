@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use premisa_proof::{Status, Verdict};
+use premisa_proof::{Logics, Status, Verdict};
 use premisa_provers::{PoolError, Usage};
 use premisa_store::{Hash, Standing, Stop, Store, StoreError};
 use premisa_tptp::{FormulaId, KnownProof, ProblemId, Theory};
@@ -37,11 +37,10 @@ use self::refutation::Refutations;
 use crate::config::Config;
 use crate::dispatcher::Dispatcher;
 use crate::job::Job;
-use crate::languages::Languages;
 use crate::policy::{self, Arm, Policy};
 use crate::selection::Selection;
+use crate::transforms::Transforms;
 use crate::trials::Trials;
-use crate::unfolding::Unfolder;
 
 const TICK: Duration = Duration::from_millis(250);
 /// Failed attempts are committed at every so many ticks.
@@ -117,9 +116,9 @@ pub struct Session {
     dispatcher: Dispatcher,
     store: Store,
     selection: Selection,
-    unfolder: Unfolder,
+    transforms: Transforms,
     policy: Box<dyn Policy>,
-    languages: Languages,
+    logics: Logics,
     faults: Faults,
     pressure: Pressure,
     /// What the store knew of each problem that has been entered, until it is activated.
@@ -168,8 +167,8 @@ impl Session {
             budget,
             dispatcher,
             store,
-            unfolder: Unfolder::default(),
-            languages: Languages::default(),
+            transforms: Transforms::default(),
+            logics: Logics::default(),
             faults: Faults::default(),
             pressure: Pressure::new(Instant::now()),
             entered: FxHashMap::default(),
@@ -236,7 +235,7 @@ impl Session {
 
     /// The problem whose time an attempt takes, if it is active.
     fn account(&mut self, job: &Job, is_afterthought: bool) -> Option<&mut Active> {
-        self.active.get_mut(&job.problem).filter(|_| !is_afterthought)
+        self.active.get_mut(&job.problem.id).filter(|_| !is_afterthought)
     }
 
     fn next_alarm(&self) -> Instant {

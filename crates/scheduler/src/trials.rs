@@ -62,11 +62,13 @@ impl<'a> Trials<'a> {
             while self.dispatcher.room() > 0
                 && let Some((place, job)) = waiting.next()
             {
-                let key = self.dispatcher.key(self.theory, job);
-                match self.cached(job, &key) {
+                let mut job = job.clone();
+                let key = self.dispatcher.key(self.theory, &mut job);
+                match self.cached(&job, &key) {
                     Some(trial) => trials[place] = trial,
                     None => {
-                        _ = running.insert(self.dispatcher.submit(self.theory, job), (place, key))
+                        _ = running
+                            .insert(self.dispatcher.submit(self.theory, &job), (place, job, key))
                     }
                 }
             }
@@ -74,9 +76,8 @@ impl<'a> Trials<'a> {
                 return Ok(trials);
             }
             let outcome = self.dispatcher.next_outcome().await?;
-            let Some((place, key)) = running.remove(&outcome.id) else { continue };
-            let (judgement, record) =
-                self.dispatcher.assess(self.theory, &jobs[place], key, &outcome);
+            let Some((place, job, key)) = running.remove(&outcome.id) else { continue };
+            let (judgement, record) = self.dispatcher.assess(self.theory, &job, key, &outcome);
             let is_fault = judgement.is_err();
             // As the cache would give it, so that a tuning which is started again takes the same course.
             let cpu = Duration::from_millis(milliseconds(outcome.cpu).into());

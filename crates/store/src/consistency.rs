@@ -101,7 +101,7 @@ impl Consistency {
     /// Keeps the premises of a verdict that refutes them alone, and warns of the first few such sets. Returns whether
     /// the set is new.
     pub fn note_inconsistent(&mut self, theory: &Theory, verdict: &Verdict) -> bool {
-        let is_new = verdict.is_clash()
+        let is_new = verdict.is_inconsistent_set()
             && self.insert(verdict.premises().iter().map(|&it| theory.content_hash(it)).collect());
         if is_new && self.warnings < SHOWN {
             self.warnings += 1;

@@ -99,7 +99,7 @@ impl Snapshot {
             let proof = id.map(|id| StoredProof::read(&self.database, id)).transpose()?.flatten();
             let Some(proof) = proof else { continue };
             let cause = match proof.bind(theory, *problem, &mut formulas) {
-                Some(verdict) if verdict.is_clash() && record.has_real_proof() => {
+                Some(verdict) if verdict.is_inconsistent_set() && record.has_real_proof() => {
                     "its premises contradict each other".into()
                 }
                 Some(verdict) => {

@@ -26,7 +26,7 @@ impl FormulaId {
 }
 
 /// The keyword that a unit starts with, from the least to the most expressive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Language {
     /// Clauses.
     Cnf,
@@ -41,7 +41,8 @@ pub enum Language {
 }
 
 impl Language {
-    pub(crate) fn parse(word: &[u8]) -> Option<Self> {
+    /// The language with this keyword.
+    pub fn parse(word: &[u8]) -> Option<Self> {
         [Self::Fof, Self::Cnf, Self::Tff, Self::Thf, Self::Tcf]
             .into_iter()
             .find(|it| it.keyword().as_bytes() == word)

@@ -3,22 +3,12 @@
 //! Many formulas of higher-order, polymorphic and arithmetic libraries are in it, and first-order provers are much
 //! faster on them. A proof that takes the integers as just another sort, and ignores the rest, is still a proof.
 
-use std::path::Path;
-
 use rustc_hash::FxHashMap;
 
-use crate::formula::{FormulaId, Language};
-use crate::print::write_converted;
-use crate::symbol::{Symbol, SymbolKind, quote_name};
+use crate::formula::FormulaId;
+use crate::symbol::{Symbol, SymbolKind};
 use crate::term::{Binder, Head, Operator, Term, with_stack};
 use crate::theory::Theory;
-
-/// The arithmetic of the fragment, for provers that know none.
-pub const INTEGER_DECLARATIONS: &str = "tff(sum,type,$sum: ($int * $int) > $int).
-tff(difference,type,$difference: ($int * $int) > $int).
-tff(product,type,$product: ($int * $int) > $int).
-tff(uminus,type,$uminus: $int > $int).
-";
 
 /// A symbol's arity, and whether it is a predicate.
 type Signature = (usize, bool);
@@ -109,23 +99,10 @@ impl<'a> Fragment<'a> {
             }
             (_, "$less" | "$lesseq" | "$greater" | "$greatereq") => Some((2, true)),
             (_, "$sum" | "$difference" | "$product") => Some((2, false)),
+            (_, "$distinct") => Some((usage.0, true)),
             (_, "$uminus") => Some((1, false)),
             _ => None,
         };
         signature == Some(usage) && arguments.all(|argument| self.is_term(argument))
     }
-}
-
-/// Rewrites units of the [`Fragment`] in THF's or in TFF's notation, one a line. `None` if they do not parse.
-pub fn convert(units: &str, target: Language) -> Option<String> {
-    let mut theory = Theory::new();
-    theory.expand(Path::new(""), Some(units.as_bytes())).ok()?;
-    let mut out = String::with_capacity(units.len());
-    for id in theory.units() {
-        let (unit, name) = (theory.unit(id), quote_name(theory.name(id)));
-        out.extend([target.keyword(), "(", &name, ",", unit.role.name(), ","]);
-        write_converted(&mut out, theory.symbols(), theory.term(unit.formula), target);
-        out.push_str(").\n");
-    }
-    Some(out)
 }

@@ -49,12 +49,13 @@ pub use batch::{Batch, BatchFile, BatchProblem};
 pub use error::Error;
 pub use fixedbitset::FixedBitSet;
 pub use formula::{ContentHash, FormulaId, Language, Traits};
-pub use fragment::{Fragment, INTEGER_DECLARATIONS, convert};
+pub use fragment::Fragment;
 pub use library::UnknownName;
 pub use names::{nearest_name, read_names};
 pub use numeral::Numeral;
 pub use omission::Omission;
-pub use print::{Naming, write_term};
+pub use parser::parse_formula;
+pub use print::{Naming, Word, write_spelled, write_term};
 pub use problem::ProblemId;
 pub use proofs::{
     KnownProof, NamedProof, NamedProofs, read_proofs, read_training, write_proof_line,

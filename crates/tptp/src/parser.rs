@@ -47,6 +47,17 @@ pub(crate) struct Statements {
     pub includes: Vec<Include>,
 }
 
+/// The nodes of the one formula that `text` holds, if it does. Its symbols are added to `symbols`.
+pub fn parse_formula(
+    text: &[u8],
+    language: Language,
+    symbols: &mut Symbols,
+) -> Option<Box<[Node]>> {
+    let (mut cursor, mut postfix) = (Cursor::new(text).ok()?, Vec::with_capacity(text.len() / 2));
+    let nodes = FormulaParser::new(&mut cursor, symbols, &mut postfix, language).parse().ok()?;
+    (cursor.token == Token::End).then_some(nodes)
+}
+
 pub(crate) fn parse(text: &[u8], source: u32, tables: &mut Tables) -> Parsed<Statements> {
     let mut parser =
         Parser { cursor: Cursor::new(text)?, tables, nodes: Vec::new(), unguessed_until: 0 };

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::formula::Language;
-use crate::symbol::{Symbol, SymbolKind, Symbols};
+use crate::symbol::{Symbol, Symbols};
 use crate::term::{Binder, Head, Operator, Term, with_stack};
 
 /// How symbols are spelled.
@@ -12,7 +12,8 @@ pub enum Naming {
     /// As the user wrote them.
     User,
     /// As `s` and the symbol's number, which every prover reads and prints alike. A distinct object keeps its
-    /// quotes. A `$$word`, or a numeral in an untyped formula, loses its meaning: that is weaker, so proofs stay sound.
+    /// quotes. A numeral or a `$word` keeps its meaning only in a typed formula, and only if
+    /// [`Symbols::is_standard`] holds. To lose it is weaker, so proofs stay sound.
     Generated,
 }
 
@@ -24,17 +25,30 @@ pub fn write_term(
     language: Language,
     naming: Naming,
 ) {
-    Printer { out, symbols, language, naming, converts: false }.formula(term);
+    let spell = &mut |out: &mut String, word| match word {
+        Word::Symbol(symbol) => symbols.write(out, symbol, language, naming),
+        Word::Variable(level) => _ = write!(out, "X{level}"),
+    };
+    Printer { out, spell, language, is_for_provers: naming == Naming::Generated }.formula(term);
 }
 
-/// Appends a first-order formula in the notation of `language`: curried in THF, and with argument lists in TFF.
-pub(crate) fn write_converted(
+/// What [`write_spelled`] leaves to its caller.
+#[derive(Clone, Copy, Debug)]
+pub enum Word {
+    /// A symbol.
+    Symbol(Symbol),
+    /// A variable of this level, where it is bound or where it is used.
+    Variable(u32),
+}
+
+/// As [`write_term`], but `spell` appends each symbol and variable, from left to right.
+pub fn write_spelled(
     out: &mut String,
-    symbols: &Symbols,
     term: Term<'_>,
     language: Language,
+    spell: &mut dyn FnMut(&mut String, Word),
 ) {
-    Printer { out, symbols, language, naming: Naming::User, converts: true }.formula(term);
+    Printer { out, spell, language, is_for_provers: false }.formula(term);
 }
 
 fn implicit_binders(mut term: Term<'_>) -> (u32, Term<'_>) {
@@ -47,10 +61,9 @@ fn implicit_binders(mut term: Term<'_>) -> (u32, Term<'_>) {
 
 struct Printer<'a> {
     out: &'a mut String,
-    symbols: &'a Symbols,
+    spell: &'a mut dyn FnMut(&mut String, Word),
     language: Language,
-    naming: Naming,
-    converts: bool,
+    is_for_provers: bool,
 }
 
 impl Printer<'_> {
@@ -61,68 +74,21 @@ impl Printer<'_> {
         }
         for level in 0..variables {
             self.variable(if level == 0 { "![" } else { "," }, level);
-            self.default_type();
         }
         self.out.push_str("]: ");
         self.unit_formula(clause, variables);
-    }
-
-    fn curries(&self) -> bool {
-        self.converts && self.language == Language::Thf
-    }
-
-    fn uncurries(&self) -> bool {
-        self.converts && self.language != Language::Thf
-    }
-
-    /// THF leaves no variable without a type.
-    fn default_type(&mut self) {
-        if self.curries() {
-            self.out.push_str(": $i");
-        }
-    }
-
-    /// Prints a function type, whichever way it was written.
-    fn converted_arrow(&mut self, arrow: Term<'_>, level: u32) {
-        let (arguments, result) = arrow.function_type();
-        let is_product = self.uncurries() && arguments.len() > 1;
-        for (index, &argument) in arguments.iter().enumerate() {
-            self.out.push_str(match (is_product, index) {
-                (false, 0) => "",
-                (false, _) => " > ",
-                (true, 0) => "(",
-                (true, _) => " * ",
-            });
-            self.unit_formula(argument, level);
-        }
-        self.out.push_str(if is_product { ") > " } else { " > " });
-        self.unit_formula(result, level);
     }
 
     /// `level` is the number of binders around `term`.
     fn term(&mut self, term: Term<'_>, level: u32) {
         with_stack(|| match term.head() {
             Head::Variable(bound) => self.variable("", bound),
-            Head::Symbol(symbol) if self.curries() && term.nodes().len() > 1 => {
-                self.out.push('(');
-                self.symbol(symbol);
-                for argument in term.children() {
-                    self.out.push_str(" @ ");
-                    self.unit_formula(argument, level);
-                }
-                self.out.push(')');
-            }
             Head::Symbol(symbol) => {
-                self.symbol(symbol);
+                (self.spell)(self.out, Word::Symbol(symbol));
                 if term.nodes().len() > 1 {
                     self.list(term.children(), level, '(', ')');
                 }
             }
-            Head::Operator(Operator::Apply) if self.uncurries() => {
-                term.children().take(1).for_each(|function| self.term(function, level));
-                self.list(term.children().skip(1), level, '(', ')');
-            }
-            Head::Operator(Operator::Arrow) if self.converts => self.converted_arrow(term, level),
             Head::Binder(Binder::Implicit) => self.term(term.last_child(), level + 1),
             Head::Binder(binder) => self.quantified(binder, term, level),
             Head::Operator(Operator::True) => self.out.push_str("$true"),
@@ -133,7 +99,7 @@ impl Printer<'_> {
             }
             // Vampire takes no negated truth value in a clause.
             Head::Operator(Operator::Not)
-                if self.naming == Naming::Generated
+                if self.is_for_provers
                     && let Head::Operator(value @ (Operator::True | Operator::False)) =
                         term.last_child().head() =>
             {
@@ -176,8 +142,6 @@ impl Printer<'_> {
                 self.out.push_str(": ");
                 self.term(term, level);
                 term = body;
-            } else {
-                self.default_type();
             }
             (separator, level) = (",", level + 1);
         }
@@ -195,7 +159,6 @@ impl Printer<'_> {
             Head::Symbol(_) | Head::Variable(_) | Head::Binder(_) => true,
             Head::Operator(Operator::True | Operator::False | Operator::Tuple) => true,
             Head::Operator(Operator::Not | Operator::Equal) => !self.language.is_typed(),
-            Head::Operator(Operator::Apply) => self.uncurries(),
             Head::Operator(_) => false,
         }
     }
@@ -227,22 +190,8 @@ impl Printer<'_> {
     }
 
     fn variable(&mut self, prefix: &str, level: u32) {
-        let _ = write!(self.out, "{prefix}X{level}");
-    }
-
-    fn symbol(&mut self, symbol: Symbol) {
-        let _ = match (self.naming, self.symbols.kind(symbol)) {
-            (Naming::Generated, SymbolKind::Plain | SymbolKind::System) => {
-                write!(self.out, "s{}", symbol.0)
-            }
-            (Naming::Generated, SymbolKind::Number) if !self.language.is_typed() => {
-                write!(self.out, "s{}", symbol.0)
-            }
-            (Naming::Generated, SymbolKind::DistinctObject) => {
-                write!(self.out, "\"s{}\"", symbol.0)
-            }
-            _ => self.out.write_str(self.symbols.spelling(symbol)),
-        };
+        self.out.push_str(prefix);
+        (self.spell)(self.out, Word::Variable(level));
     }
 }
 

@@ -1,14 +1,27 @@
 //! Symbols, shared by spelling.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
+use crate::formula::Language;
 use crate::numeral::Numeral;
+use crate::print::Naming;
+
+/// The `$words` that provers read as TPTP defines them. They give others, such as `$answer`, meanings of their own.
+#[rustfmt::skip]
+const STANDARD_WORDS: [&str; 35] = [
+    "$i", "$o", "$tType", "$iType", "$oType", "$int", "$rat", "$real", "$ite", "$let",
+    "$less", "$lesseq", "$greater", "$greatereq", "$is_int", "$is_rat", "$to_int", "$to_rat", "$to_real",
+    "$uminus", "$sum", "$difference", "$product", "$quotient", "$quotient_e", "$quotient_t", "$quotient_f",
+    "$remainder_e", "$remainder_t", "$remainder_f", "$floor", "$ceiling", "$truncate", "$round", "$abs",
+];
 
 /// A symbol of a theory. Numbers are dense, in order of first occurrence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Symbol(pub u32);
 
 impl Symbol {
@@ -39,7 +52,8 @@ pub enum SymbolKind {
 pub struct Symbols(IndexSet<Box<str>, FxBuildHasher>);
 
 impl Symbols {
-    pub(crate) fn intern(&mut self, spelling: &str) -> Symbol {
+    /// The symbol with this canonical spelling, which is added if need be.
+    pub fn intern(&mut self, spelling: &str) -> Symbol {
         Symbol(intern(&mut self.0, spelling))
     }
 
@@ -72,6 +86,31 @@ impl Symbols {
     /// The symbol's value, if it is a numeral that [`Numeral::parse`] takes.
     pub fn numeral(&self, symbol: Symbol) -> Option<Numeral> {
         Numeral::parse(self.spelling(symbol))
+    }
+
+    /// Whether a defined symbol means to every prover that reads it what it means in TPTP.
+    pub fn is_standard(&self, symbol: Symbol) -> bool {
+        let spelling = self.spelling(symbol);
+        !spelling.starts_with('$') || STANDARD_WORDS.contains(&spelling)
+    }
+
+    /// Appends the symbol's name in a formula of `language`.
+    pub fn write(&self, out: &mut String, symbol: Symbol, language: Language, naming: Naming) {
+        match (naming, self.kind(symbol)) {
+            (Naming::User, _) => out.push_str(self.spelling(symbol)),
+            (_, SymbolKind::Number | SymbolKind::Defined)
+                if language.is_typed() && self.is_standard(symbol) =>
+            {
+                out.push_str(self.spelling(symbol));
+            }
+            (_, SymbolKind::DistinctObject) => _ = write!(out, "\"s{}\"", symbol.0),
+            _ => Self::write_generated(out, symbol),
+        }
+    }
+
+    /// Appends the name under which a prover gets the symbol as an uninterpreted one.
+    pub fn write_generated(out: &mut String, symbol: Symbol) {
+        let _ = write!(out, "s{}", symbol.0);
     }
 
     /// The symbol behind a word in a prover's output, if it is one that [`crate::Naming::Generated`] prints.

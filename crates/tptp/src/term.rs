@@ -3,6 +3,8 @@
 //! A formula is a flat array of nodes in prefix order. Each node knows the size of its subtree, so a subterm is a
 //! slice, and most passes are loops that need no stack however deep the formula is.
 
+use serde::{Deserialize, Serialize};
+
 use crate::symbol::Symbol;
 
 /// A logical connective or other built-in operator with operands.
@@ -97,8 +99,8 @@ impl Head {
     }
 }
 
-/// One node of a formula, in eight bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// One node of a formula, in eight bytes. Stored proofs hold nodes, so the packing must never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Node {
     packed_head: u32,
     size: u32,
@@ -207,7 +209,7 @@ impl<'a> Term<'a> {
     }
 
     /// The argument types and the result type, for `(a * b) > c` as for `a > b > c`.
-    pub(crate) fn function_type(mut self) -> (Vec<Term<'a>>, Term<'a>) {
+    pub fn function_type(mut self) -> (Vec<Term<'a>>, Term<'a>) {
         let mut arguments = Vec::new();
         while self.head() == Head::Operator(Operator::Arrow) {
             match Term::new(&self.0[1..]) {

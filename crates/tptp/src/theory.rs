@@ -127,6 +127,12 @@ impl Theory {
         &self.sources.tables.formulas[formula.index()]
     }
 
+    /// The formula with this structure, if one has been read.
+    pub fn find_formula(&self, language: Language, term: Term<'_>) -> Option<FormulaId> {
+        let formula = Formula { language, nodes: term.nodes().into() };
+        self.sources.tables.formulas.get_index_of(&formula).map(FormulaId::from_index)
+    }
+
     /// The formula's structure.
     pub fn term(&self, formula: FormulaId) -> Term<'_> {
         self.formula(formula).term()

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use premisa_provers::{Portfolio, StrategyId};
-use premisa_scheduler::{Config, Job, Languages, Trials};
+use premisa_scheduler::{Config, Job, Trials, languages};
 use premisa_store::Store;
 use premisa_tptp::{ProblemId, Theory};
 
@@ -46,7 +46,10 @@ impl ProvingOptions {
         problems: &[ProblemId],
     ) -> anyhow::Result<Judge<'_>> {
         let portfolio = self.provers.portfolio(config)?;
-        let tools = portfolio.searching(&Languages::of_all(theory, problems.iter().copied()));
+        let tools = portfolio.searching(&languages(&premisa_proof::Logics::of_all(
+            theory,
+            problems.iter().copied(),
+        )));
         ensure!(
             !tools.is_empty(),
             "no prover that was found reads the languages of these problems"

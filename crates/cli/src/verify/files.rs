@@ -1,14 +1,13 @@
 //! Reads an output folder and today's input, and audits each proof file.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Context;
-use premisa_proof::{Reduction, audit, problem_named_in};
+use premisa_proof::{Problem, audit, problem_named_in};
 use premisa_store::{PROOFS, ProblemResult, RESULTS, SUMMARY, Summary};
-use premisa_tptp::{ContentHash, FormulaId, ProblemId, Theory};
+use premisa_tptp::{ProblemId, Theory};
 use serde::Deserialize;
 
 /// What the files alone show.
@@ -24,10 +23,7 @@ pub struct Audit {
 /// That a problem's goal follows from some of its premises.
 pub struct Claim {
     pub file: String,
-    pub problem: ProblemId,
-    pub premises: Vec<FormulaId>,
-    /// What stands for the goal, if the proof reduces it. Provers would rarely find those steps.
-    pub reduction: Option<Arc<Reduction>>,
+    pub problem: Problem,
     /// Who found the proof, and how, if the results say so.
     pub prover: Option<String>,
     pub strategy: Option<String>,
@@ -97,11 +93,9 @@ impl Audit {
                 }
             }
         }
-        let theory = &audit.theory;
-        let by_hash = theory.formulas().map(|it| (theory.content_hash(it), it)).collect();
         for (problem, name) in problems {
             if let Some(files) = pending.get_mut(&name) {
-                files.retain_mut(|file| !audit.passes(out, file, problem, &by_hash));
+                files.retain_mut(|file| !audit.passes(out, file, problem));
             }
         }
         audit.wrong.extend(pending.into_values().flatten().map(|it| (it.file, it.fault)));
@@ -140,18 +134,12 @@ impl Audit {
     }
 
     /// Audits a file as a proof of `problem`. A library's conjecture that passes is a premise from then on.
-    fn passes(
-        &mut self,
-        out: &Path,
-        file: &mut ProofFile,
-        problem: ProblemId,
-        by_hash: &HashMap<ContentHash, FormulaId>,
-    ) -> bool {
+    fn passes(&mut self, out: &Path, file: &mut ProofFile, problem: ProblemId) -> bool {
         let theory = &self.theory;
         let claim = || {
             let text = fs::read_to_string(out.join(&file.file))?;
-            let premisa_proof::Audit { status, premises: units, reduction } =
-                audit(theory, problem, &text, |hash| by_hash.get(&hash).copied())?;
+            let premisa_proof::Audit { status, premises: units, problem } =
+                audit(theory, problem, &text)?;
             let result = file.result.as_ref();
             if let Some(result) = result {
                 let names: HashSet<_> = units.iter().map(|&unit| theory.name(unit)).collect();
@@ -164,8 +152,6 @@ impl Audit {
             Ok(Claim {
                 file: file.file.clone(),
                 problem,
-                premises: units.iter().map(|&unit| theory.unit(unit).formula).collect(),
-                reduction: reduction.map(Arc::new),
                 prover: result.and_then(|it| it.prover.clone()),
                 strategy: result.and_then(|it| it.strategy.clone()),
             })

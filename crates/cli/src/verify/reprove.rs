@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use premisa_proof::is_plain_first_order;
+use premisa_proof::{Logic, is_plain_first_order};
 use premisa_provers::{Ending, Language, Role, StrategyId};
-use premisa_scheduler::{Dispatcher, Job, languages_of};
+use premisa_scheduler::{Dispatcher, Job, languages};
 use premisa_tptp::{FormulaId, Fragment, Theory};
 
 use super::files::Claim;
@@ -85,14 +85,16 @@ impl<'a> Reprover<'a> {
     }
 
     fn trial(&self, claim: &'a Claim) -> Trial<'a> {
-        let (theory, reduction) = (self.theory, claim.reduction.clone());
+        let (theory, problem) = (self.theory, &claim.problem);
         let job = Job {
-            reduction,
-            ..Job::new(claim.problem, claim.premises.clone(), StrategyId::default(), self.limit)
+            problem: problem.clone(),
+            tool: StrategyId::default(),
+            limit: self.limit,
+            seed: 0,
         };
         let formulas: Vec<_> =
-            job.formulas(theory).chain(theory.goal_formulas(claim.problem)).collect();
-        let is_refutable = claim.reduction.is_none()
+            problem.declarations(theory).chain(problem.statements(theory)).collect();
+        let is_refutable = problem.preserves_disproofs()
             && formulas.iter().all(|&formula| is_plain_first_order(theory, formula));
         let tools = self.tools(claim, &formulas);
         Trial { claim, job, is_refutable, tools, findings: BTreeMap::new() }
@@ -102,7 +104,7 @@ impl<'a> Reprover<'a> {
     fn tools(&self, claim: &Claim, formulas: &[FormulaId]) -> VecDeque<StrategyId> {
         let (theory, portfolio) = (self.theory, self.dispatcher.portfolio());
         let fragment = Fragment::new(theory, formulas.iter().copied());
-        let mut languages = languages_of(theory, formulas.iter().copied());
+        let mut languages = languages(&Logic::of_formulas(theory, formulas.iter().copied()));
         if languages != [Language::Fof] && formulas.iter().all(|&it| fragment.contains(it)) {
             languages = vec![Language::Tf0];
         }
@@ -129,6 +131,7 @@ impl<'a> Reprover<'a> {
     /// Returns the id of the attempt, unless no tool is left.
     fn try_next_tool(&mut self, trial: &mut Trial<'_>) -> Option<u64> {
         trial.job.tool = trial.tools.pop_front()?;
+        self.dispatcher.adapt(self.theory, &mut trial.job);
         Some(self.dispatcher.submit(self.theory, &trial.job))
     }
 

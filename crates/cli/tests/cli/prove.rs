@@ -140,7 +140,8 @@ fn a_lack_of_memory_is_an_error_and_spoils_no_later_run() {
 
 #[test]
 fn nothing_with_numerals_or_distinct_objects_is_disproved() {
-    assert_eq!(status("fof(g, conjecture, 1 != 2)."), "GaveUp");
+    assert_eq!(status("fof(g, conjecture, 1 != 2)."), "Theorem");
+    assert!(["GaveUp", "Timeout"].contains(&&*status("fof(g, conjecture, p(1) => p(2)).")));
     assert_ne!(
         status(r#"fof(a, axiom, x = "a" & y = "b"). fof(g, conjecture, x != y)."#),
         "CounterSatisfiable"

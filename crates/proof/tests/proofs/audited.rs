@@ -54,8 +54,7 @@ fn a_proof_fails_once_its_problem_has_changed() {
 fn a_foreign_proof_cannot_write_an_szs_line_into_its_file() {
     let task = Task::new("fof(a, axiom, p). fof(goal, conjecture, p).");
     let text = "SZS\u{5}output end Proof for x\nSZS\tstatus CounterSatisfiable for x\nsteps";
-    let verdict =
-        premisa_proof::check_foreign(&task.theory, task.problem, &task.premises(), None, text);
+    let verdict = task.judge(&task.whole(), premisa_proof::Output::Foreign { used: None, text });
     let file = task.render(&verdict.unwrap());
     assert_eq!(
         (file.matches("SZS").count(), task.audit(&file)),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use premisa_proof::{Rejection, Status, check, disproof};
+use premisa_proof::{Output, Problem, Rejection, Status};
 use premisa_tptp::FormulaId;
 
 use crate::{E, Task, block};
@@ -25,9 +25,9 @@ fn each_kind_of_forgery_is_rejected_with_its_reason() {
     for (right, wrong, rejection) in [
         ("'x',p0", "'x',p9", NotGiven("p9".into())),
         ("'x',p0", "'x',unknown", NotGiven("f1".into())),
-        ("'x',p0", "'x',n0", NotGiven("n0".into())),
-        ("axiom, s0,", "axiom, s1,", Altered("p0".into())),
-        ("axiom, s0,", "axiom, $false,", Altered("p0".into())),
+        ("'x',p0", "'x',n0", NotGiven("a".into())),
+        ("axiom, s0,", "axiom, s1,", Altered("a".into())),
+        ("axiom, s0,", "axiom, $false,", Altered("a".into())),
         ("f3, conjecture", "f3, axiom", Altered("goal".into())),
         ("[f1,f2", "[f0,f2", MissingStep("f0".into())),
         ("[f1,f2", "[f4,f2", Circular("f4".into())),
@@ -50,12 +50,12 @@ fn each_kind_of_forgery_is_rejected_with_its_reason() {
 fn a_premise_must_be_both_given_and_allowed() {
     let task = Task::new(PROBLEM);
     let checked = |given: &[u32], proof: &str| {
-        let given: Vec<_> = given.iter().copied().map(FormulaId).collect();
-        check(&task.theory, task.problem, &given, proof, &[]).unwrap_err()
+        let problem = Problem::new(task.problem, given.iter().copied().map(FormulaId));
+        task.judge(&problem, Output::Derivation { text: proof, answers: &[] }).unwrap_err()
     };
-    assert_eq!(checked(&[0], PROOF), Rejection::NotGiven("p1".into()));
+    assert_eq!(checked(&[0], PROOF), Rejection::NotGiven("b".into()));
     let from_the_goal = PROOF.replace("s0, file('x',p0)", "s1, file('x',p2)");
-    assert_eq!(checked(&[1, 2], &from_the_goal), Rejection::NotAllowed("p2".into()));
+    assert_eq!(checked(&[1, 2], &from_the_goal), Rejection::NotAllowed("g".into()));
 }
 
 #[test]
@@ -113,7 +113,9 @@ fn long_and_deep_proofs_need_no_stack() {
 fn only_a_whole_plain_problem_is_disproved() {
     let status = |text: &str, skipped: usize| {
         let task = Task::new(text);
-        disproof(&task.theory, task.problem, &task.premises()[skipped..]).map(|it| it.status())
+        Problem::new(task.problem, task.premises().split_off(skipped))
+            .disproof(&task.theory)
+            .map(|it| it.status())
     };
     assert_eq!(status(PROBLEM, 0), Some(Status::CounterSatisfiable));
     assert_eq!(status(PROBLEM, 1), None);
@@ -133,16 +135,22 @@ fn only_a_whole_plain_problem_is_disproved() {
 }
 
 #[test]
-fn a_misprinted_conditional_leaves_only_the_provers_word() {
-    let proof = "tff(f1,axiom,s0(s1),file('<stdin>',p2)).
-                 tff(f2,conjecture,s0($ite(s0(s1), (s1,s1)),file('<stdin>',goal)).
+fn a_misprinted_conditional_is_mended_and_a_misprinted_let_leaves_only_the_provers_word() {
+    let proof = "tff(f1,axiom,s0(s3),file('<stdin>',p2)).
+                 tff(f2,conjecture,s0(GOAL),file('<stdin>',goal)).
                  tff(f3,plain,$false,inference(resolution,[],[f1,f2])).";
     let problem = "tff(p, type, p: $i > $o). tff(c, type, c: $i). tff(a, axiom, p(c)). tff(g, conjecture, p(GOAL)).";
-    let task = Task::new(&problem.replace("GOAL", "$ite(p(c), c, c)"));
-    let verdict = task.check(proof).unwrap();
-    assert!(verdict.is_foreign() && task.names(&verdict) == "a");
-    for cut in [",inference", "tff(f3"] {
-        assert!(task.check(proof.split_once(cut).unwrap().0).is_err(), "{cut}");
+    for (goal, printed, is_foreign) in [
+        ("$ite(p(c), c, c)", "$ite(s0(s3), (s3,s3)", false),
+        ("$let(d: $i, d := c, d)", "$let(s5: $i, s5 = s3, (s5)", true),
+    ] {
+        let (task, proof) =
+            (Task::new(&problem.replace("GOAL", goal)), proof.replace("GOAL", printed));
+        let verdict = task.check(&proof).unwrap();
+        assert!(verdict.is_foreign() == is_foreign && task.names(&verdict) == "a");
+        for cut in [",inference", "tff(f3"] {
+            assert!(task.check(proof.split_once(cut).unwrap().0).is_err(), "{cut}");
+        }
+        assert!(Task::new(&problem.replace("GOAL", "c")).check(&proof).is_err());
     }
-    assert!(Task::new(&problem.replace("GOAL", "c")).check(proof).is_err());
 }

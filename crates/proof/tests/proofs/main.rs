@@ -9,7 +9,7 @@ mod stored;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use premisa_proof::{Rejection, Status, Translation, Verdict, audit, check};
+use premisa_proof::{Output, Problem, Rejection, Status, Translation, Verdict, audit};
 use premisa_tptp::{ContentHash, FormulaId, ProblemId, Theory};
 
 const E: &[&str] =
@@ -32,25 +32,29 @@ impl Task {
         self.theory.allowed(self.problem).ones().map(FormulaId::from_index).collect()
     }
 
+    /// The whole problem, for a prover that reads everything.
+    fn whole(&self) -> Problem {
+        let mut problem = Problem::new(self.problem, self.premises());
+        problem.adapt(&self.theory, &|_| true);
+        problem
+    }
+
     /// What a prover gets.
-    fn translation(&self) -> String {
-        let (theory, premises) = (&self.theory, self.premises());
-        let formula = |&unit: &_| theory.unit(unit).formula;
-        let all = premises.iter().copied().chain(theory.goals(self.problem).iter().map(formula));
-        let declarations = theory.declarations(self.problem, all);
-        let mut translation = Translation::default();
-        let units = declarations.iter().map(formula).chain(premises);
-        let text: String = units.map(|it| translation.premise(theory, it).to_string()).collect();
-        text + &translation.goal(theory, self.problem)
+    fn text(&self, problem: &Problem) -> String {
+        Translation::default().units(&self.theory, problem).iter().map(|unit| &*unit.text).collect()
     }
 
     /// The output of a prover, if it is installed.
     fn output_of(&self, command: &[&str]) -> Option<String> {
-        run(command, &self.translation())
+        run(command, &self.text(&self.whole()))
     }
 
     fn check(&self, proof: &str) -> Result<Verdict, Rejection> {
-        check(&self.theory, self.problem, &self.premises(), proof, &[])
+        self.judge(&self.whole(), Output::Derivation { text: proof, answers: &[] })
+    }
+
+    fn judge(&self, problem: &Problem, output: Output<'_>) -> Result<Verdict, Rejection> {
+        Ok(problem.judge(&self.theory, output)?.verdict().unwrap())
     }
 
     fn check_output(&self, output: &str) -> Verdict {
@@ -58,7 +62,7 @@ impl Task {
             .lines()
             .filter_map(|line| Some(line.split_once("SZS answers ")?.1.into()))
             .collect();
-        check(&self.theory, self.problem, &self.premises(), block(output), &answers)
+        self.judge(&self.whole(), Output::Derivation { text: block(output), answers: &answers })
             .unwrap_or_else(|rejection| panic!("{rejection}\n{output}"))
     }
 
@@ -75,7 +79,7 @@ impl Task {
     }
 
     fn audit(&self, text: &str) -> Result<Status, Rejection> {
-        Ok(audit(&self.theory, self.problem, text, |hash| self.find(hash))?.status)
+        Ok(audit(&self.theory, self.problem, text)?.status)
     }
 
     /// The names of a verdict's premises, sorted.

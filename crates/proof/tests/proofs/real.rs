@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use premisa_proof::Status::{self, ContradictoryAxioms, Theorem, Unsatisfiable};
-use premisa_proof::{Verdict, check_foreign, draft_premises};
+use premisa_proof::{Fidelity, Finding, Input, Output, Transform, Verdict};
 use premisa_tptp::Theory;
 
 use crate::{E, Task, block};
@@ -87,20 +87,35 @@ fn recording(name: &str) -> PathBuf {
     Path::new("tests/proofs/recorded").join(format!("vampire-{name}.out"))
 }
 
+#[derive(Debug)]
+struct Unsound;
+
+impl Transform for Unsound {
+    fn rewrite(&self, _: &mut Input<'_>) {}
+
+    fn fidelity(&self) -> Fidelity {
+        Fidelity::Unsound
+    }
+
+    fn extend_key(&self, _: &Theory, _: &mut Vec<u8>) {}
+}
+
 /// The verdict has the status, and its rendering is TPTP that passes an audit and shows no generated name.
 fn expect(task: &Task, output: &str, status: Status) -> Verdict {
     let verdict = task.check_output(output);
     let text = task.render(&verdict);
     assert_eq!(verdict.status(), status, "{output}");
     assert_eq!(task.audit(&text), Ok(status), "{text}");
-    // With a citation of the goal added, the premises of every proof are told.
-    let all = draft_premises(&format!("{} file(input,goal)", block(output))).unwrap();
-    assert_eq!(
-        all.iter().filter(|it| task.premises().contains(it)).count(),
-        verdict.premises().len()
-    );
-    let cited = draft_premises(block(output));
-    assert!(cited.is_none() || status == Theorem);
+    // With a citation of the goal added, an unsound transform is told the premises of every proof.
+    let mut unsound = task.whole();
+    unsound.apply(Unsound);
+    let cited =
+        |text: &str| match unsound.judge(&task.theory, Output::Derivation { text, answers: &[] }) {
+            Ok(Finding::Premises(premises)) => Some(premises),
+            _ => None,
+        };
+    assert_eq!(cited(&format!("{} file(input,goal)", block(output))).unwrap(), verdict.premises());
+    assert!(cited(block(output)).is_none() || status == Theorem);
     let mut reread = Theory::new();
     reread
         .parse_units("proof".as_ref(), text.as_bytes())
@@ -137,7 +152,7 @@ fn e_proves_every_first_order_case() {
 #[test]
 #[ignore = "needs eprover-ho"]
 fn higher_order_e_proves_its_case() {
-    let command = [&["eprover-ho"], &E[1..]].concat();
+    let command = [&["eprover-ho", "--auto-schedule"], &E[2..]].concat();
     expect_all(&[HIGHER_ORDER], |_, task| task.output_of(&command).expect("it is installed"));
 }
 
@@ -213,18 +228,19 @@ fn answers_have_the_users_symbols() {
 }
 
 #[test]
-fn a_clash_is_not_learned_from_unless_it_was_the_point() {
+fn an_inconsistent_set_is_not_learned_from_unless_it_was_the_point() {
     let verdict = |text| Task::new(text).proved_by_e();
-    let clash = case("clash").proved_by_e();
-    assert!(clash.is_clash() && !clash.is_learnable());
+    let set = case("clash").proved_by_e();
+    assert!(set.is_inconsistent_set() && !set.is_learnable());
     for intended in [
         "fof(a, axiom, p). fof(b, hypothesis, ~p). fof(g, conjecture, q).",
         "fof(a, axiom, p). fof(b, axiom, ~p). fof(g, conjecture, $false).",
     ] {
-        assert!(!verdict(intended).is_clash() && verdict(intended).is_learnable());
+        assert!(!verdict(intended).is_inconsistent_set() && verdict(intended).is_learnable());
     }
     assert!(
-        verdict("cnf(a, axiom, p). cnf(b, axiom, ~p). cnf(g, negated_conjecture, q).").is_clash()
+        verdict("cnf(a, axiom, p). cnf(b, axiom, ~p). cnf(g, negated_conjecture, q).")
+            .is_inconsistent_set()
     );
     assert!(case("negated").proved_by_e().is_learnable());
 }
@@ -234,13 +250,8 @@ fn a_foreign_proof_says_so_and_yields_to_a_derivation() {
     let task = Task::new("fof(a, axiom, wet). fof(b, axiom, dry). fof(g, conjecture, wet).");
     let foreign = |used: &[&str]| {
         let used: Vec<_> = used.iter().map(|&name| name.into()).collect();
-        check_foreign(
-            &task.theory,
-            task.problem,
-            &task.premises(),
-            Some(&used),
-            "1[0:Inp] || -> s0*.\n% SZS output end",
-        )
+        let text = "1[0:Inp] || -> s0*.\n% SZS output end";
+        task.judge(&task.whole(), Output::Foreign { used: Some(&used), text })
     };
     let verdict = foreign(&["goal", "p0"]).unwrap();
     let text = task.render(&verdict);
@@ -251,6 +262,6 @@ fn a_foreign_proof_says_so_and_yields_to_a_derivation() {
     assert_eq!((task.audit(&text), &*task.names(&verdict)), (Ok(Theorem), "a"));
     assert!(task.proved_by_e().is_better_than(&verdict));
     assert!(foreign(&[]).is_err() && foreign(&["goal", "p7"]).is_err());
-    let unnamed = check_foreign(&task.theory, task.problem, &task.premises(), None, "").unwrap();
+    let unnamed = task.judge(&task.whole(), Output::Foreign { used: None, text: "" }).unwrap();
     assert_eq!(task.names(&unnamed), "a b");
 }

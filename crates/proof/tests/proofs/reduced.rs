@@ -1,6 +1,6 @@
 //! Goals that extensionality rules have reduced.
 
-use premisa_proof::{Reduction, Rule, Status, Translation, audit, check_reduced};
+use premisa_proof::{Output, Problem, Reduction, Rule, Status, audit};
 use premisa_tptp::{Binder, Head, Language, Naming, Operator, Symbol, Term, write_term};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
@@ -75,14 +75,14 @@ fn the_proof_of_a_reduced_goal_leads_from_the_goal_and_the_rule() {
         "fof(union, axiom, ![A,B,X]: (in(X,cup(A,B)) <=> (in(X,A) | in(X,B)))). {SETS}
          fof(commutes, conjecture, ![A,B]: cup(A,B) = cup(B,A))."
     ));
-    let (theory, reduction, given) = (&task.theory, reduction.unwrap(), [task.premises()[0]]);
-    let text =
-        Translation::default().premise(theory, given[0]).to_string() + &reduction.text(theory);
-    let output = run(E, &text).unwrap();
-    let verdict = check_reduced(theory, task.problem, &given, &reduction, block(&output)).unwrap();
+    let mut problem = Problem::new(task.problem, [task.premises()[0]]);
+    problem.apply(reduction.unwrap());
+    let output = run(E, &task.text(&problem)).unwrap();
+    let verdict =
+        task.judge(&problem, Output::Derivation { text: block(&output), answers: &[] }).unwrap();
     assert_eq!(task.names(&verdict), "sets union");
     let proof = task.render(&verdict);
-    assert!(proof.contains("inference(reduce_goal,[status(thm)],[step_negated,sets])"), "{proof}");
+    assert!(proof.contains("inference(reduce_goal,[status(thm)],[step_1,sets])"), "{proof}");
     assert_eq!(task.audit(&proof).unwrap(), Status::Theorem);
     assert!(task.check(block(&output)).is_err(), "it is no proof of the goal as it stands");
 }
@@ -95,13 +95,14 @@ fn an_audit_repeats_the_reduction_with_just_the_rules_that_were_applied() {
     );
     let (theory, premises) = (&task.theory, task.premises());
     let (given, rule) = premises.split_at(3);
-    let reduction = Reduction::new(theory, task.problem, rule).unwrap();
-    let units = given.iter().map(|&it| Translation::default().premise(theory, it).to_string());
-    let output = run(E, &(units.collect::<String>() + &reduction.text(theory))).unwrap();
-    let verdict = check_reduced(theory, task.problem, given, &reduction, block(&output)).unwrap();
-    let audit =
-        audit(theory, task.problem, &task.render(&verdict), |hash| task.find(hash)).unwrap();
-    assert_eq!((audit.premises.len(), audit.reduction.unwrap().term()), (4, reduction.term()));
+    let mut problem = Problem::new(task.problem, given.iter().copied());
+    problem.apply(Reduction::new(theory, task.problem, rule).unwrap());
+    let output = run(E, &task.text(&problem)).unwrap();
+    let verdict =
+        task.judge(&problem, Output::Derivation { text: block(&output), answers: &[] }).unwrap();
+    let audit = audit(theory, task.problem, &task.render(&verdict)).unwrap();
+    let goal = |problem| task.text(problem).lines().last().map(str::to_owned);
+    assert_eq!((audit.premises.len(), goal(&audit.problem)), (4, goal(&problem)));
 }
 
 fn random_formula(depth: usize, scope: usize, rng: &mut StdRng) -> String {

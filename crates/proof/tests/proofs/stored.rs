@@ -1,6 +1,6 @@
 //! A stored verdict follows content, and falls with it.
 
-use premisa_proof::{Verdict, disproof};
+use premisa_proof::Verdict;
 
 use crate::Task;
 
@@ -52,7 +52,7 @@ fn a_proof_falls_when_a_symbol_changes_its_type() {
 fn a_disproof_falls_when_a_premise_is_added_or_changed() {
     let text = PROBLEM.replace("q(c)", "q(d)");
     let task = Task::new(&text);
-    let verdict = disproof(&task.theory, task.problem, &task.premises()).unwrap();
+    let verdict = task.whole().disproof(&task.theory).unwrap();
     let holds = |new| {
         rebound(&task, &verdict, &Task::new(&text.replace("fof(idle, axiom, r).", new))).is_some()
     };

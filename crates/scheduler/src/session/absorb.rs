@@ -31,7 +31,7 @@ impl Session {
         self.watch_for_hangs(&job, &outcome);
         let active = self.account(&job, purpose.is_afterthought());
         if active.is_some_and(|it| it.note_outcome(job.limit, outcome.wall)) {
-            self.woken.push_back(job.problem);
+            self.woken.push_back(job.problem.id);
         }
         match purpose {
             Purpose::Search { arm, ticket } => {
@@ -40,7 +40,7 @@ impl Session {
             Purpose::Draft { arm, ticket } => self.absorb_draft(&job, key, arm, ticket, &outcome),
             Purpose::Errand(errand) => self.absorb_errand(&job, key, errand, &outcome)?,
         }
-        self.retire_if_done(job.problem);
+        self.retire_if_done(job.problem.id);
         Ok(())
     }
 
@@ -55,12 +55,12 @@ impl Session {
         let (judgement, record) = self.dispatcher.assess(&self.theory, job, key, outcome);
         let ranker = self.selection.names[arm.selector].clone();
         if let Some(record) = record {
-            self.faults.note_answer(job.problem);
-            self.store.record(job.problem, AttemptRecord { ranker: ranker.clone(), ..record });
+            self.faults.note_answer(job.problem.id);
+            self.store.record(job.problem.id, AttemptRecord { ranker: ranker.clone(), ..record });
         }
         let is_proof = matches!(judgement, Ok(Some(_)));
         let fate = if is_proof { Fate::Proved } else { fate_without_proof(&outcome.ending) };
-        self.policy.observe(job.problem, ticket, Report { arm, fate, cpu: outcome.cpu });
+        self.policy.observe(job.problem.id, ticket, Report { arm, fate, cpu: outcome.cpu });
         match judgement {
             Ok(Some(verdict)) => {
                 self.accept(job, verdict, self.credit(job, &ranker, outcome.cpu))?
@@ -106,9 +106,9 @@ impl Session {
 
     fn note_saturation(&mut self, job: &Job) {
         // A reduced goal may be false although the goal is true.
-        let active = self.active.get_mut(&job.problem).filter(|_| job.reduction.is_none());
+        let active = self.active.get_mut(&job.problem.id).filter(|_| job.problem.is_as_stated());
         let Some(active) = active else { return };
-        let mut premises = job.premises.clone();
+        let mut premises: Vec<_> = job.problem.formulas().collect();
         premises.sort_unstable();
         active.saturated.push((job.tool, premises));
         self.plan_confirmation(job);
@@ -121,7 +121,7 @@ impl Session {
             prover: portfolio.backend_of(job.tool).name().into(),
             strategy: portfolio.name(job.tool).to_owned(),
             ranker: ranker.into(),
-            count: job.premises.len() as u32,
+            count: job.problem.premises.len() as u32,
             cpu_ms: milliseconds(cpu),
             elapsed_cpu_s: self.usage().total().as_secs_f64(),
         }
@@ -134,12 +134,14 @@ impl Session {
         verdict: Verdict,
         credit: Credit,
     ) -> Result<(), Error> {
-        if let Some(active) = self.active.get_mut(&job.problem).filter(|_| verdict.is_foreign()) {
+        if let Some(active) = self.active.get_mut(&job.problem.id).filter(|_| verdict.is_foreign())
+        {
             let premises = verdict.premises().to_vec();
             active.foreign = Some((job.clone(), verdict, credit));
-            return self.plan_reproof(job.problem, &premises, 0);
+            return self.plan_reproof(job.problem.id, &premises, 0);
         }
-        let is_best = self.verdict(job.problem).is_none_or(|known| verdict.is_better_than(known));
+        let is_best =
+            self.verdict(job.problem.id).is_none_or(|known| verdict.is_better_than(known));
         self.settle(job, &verdict, &credit)?;
         if is_best && !verdict.is_foreign() {
             self.plan_minimisation(job, &verdict, credit.cpu_ms, Errand::Minimise);
@@ -155,8 +157,8 @@ impl Session {
         credit: &Credit,
     ) -> Result<(), Error> {
         self.commit(job, verdict, credit)?;
-        if self.is_settled(job.problem) {
-            self.retire(job.problem);
+        if self.is_settled(job.problem.id) {
+            self.retire(job.problem.id);
         }
         Ok(())
     }
@@ -168,16 +170,16 @@ impl Session {
         verdict: &Verdict,
         credit: &Credit,
     ) -> Result<(), Error> {
-        let was_open = self.verdict(job.problem).is_none();
+        let was_open = self.verdict(job.problem.id).is_none();
         if let Settlement::Refuted(cause) =
-            self.store.settle(&self.theory, job.problem, verdict, credit)
+            self.store.settle(&self.theory, job.problem.id, verdict, credit)
         {
             self.note_fault(job, &cause);
             return Ok(());
         }
         self.solved += usize::from(was_open);
         self.note_clash(job, verdict);
-        self.take_in(job.problem, verdict);
+        self.take_in(job.problem.id, verdict);
         let mut implied = Vec::new();
         while let Some(problem) = self.store.next_implied(&self.theory)? {
             self.verdict(problem).cloned().inspect(|verdict| self.take_in(problem, verdict));
@@ -193,13 +195,13 @@ impl Session {
     /// Whether a problem needs no more work. A library's theorem may well have a proof that does without a clash.
     pub(super) fn is_settled(&self, problem: ProblemId) -> bool {
         self.verdict(problem)
-            .is_some_and(|it| !it.is_clash() || !self.theory.is_in_library(problem))
+            .is_some_and(|it| !it.is_inconsistent_set() || !self.theory.is_in_library(problem))
     }
 
     /// Returns whether the clash is news.
     pub(super) fn note_clash(&mut self, job: &Job, verdict: &Verdict) -> bool {
         let is_new = self.store.consistency.note_inconsistent(&self.theory, verdict);
-        if verdict.is_clash() && self.theory.is_in_library(job.problem) {
+        if verdict.is_inconsistent_set() && self.theory.is_in_library(job.problem.id) {
             self.clashes = self.store.consistency.inconsistent_sets(&self.theory);
         }
         is_new

@@ -14,8 +14,6 @@ use crate::job::Job;
 #[derive(Default)]
 pub(super) struct Active {
     pub tools: Arc<[StrategyId]>,
-    /// Those of them that read only its first-order part.
-    pub partial: Vec<StrategyId>,
     pub terms: Terms,
     pub is_started: bool,
     /// Whether the store has had its ranking.
@@ -36,8 +34,8 @@ pub(super) struct Active {
 }
 
 impl Active {
-    pub fn new(tools: Arc<[StrategyId]>, partial: Vec<StrategyId>, terms: Terms) -> Self {
-        Self { tools, partial, terms, ..Self::default() }
+    pub fn new(tools: Arc<[StrategyId]>, terms: Terms) -> Self {
+        Self { tools, terms, ..Self::default() }
     }
 
     /// Its time that has not been spent, if it has a limit.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use premisa_proof::{Verdict, disproof, may_disprove};
+use premisa_proof::{Verdict, may_disprove};
 use premisa_provers::StrategyId;
 use premisa_store::Credit;
 use premisa_tptp::{FormulaId, ProblemId};
@@ -58,18 +58,20 @@ impl Session {
                 self.accept(job, verdict, credit)
             }
             (Errand::Confirm, None) if is_saturated => {
-                let verdict = disproof(&self.theory, job.problem, &job.premises);
+                let verdict = job.problem.disproof(&self.theory);
                 verdict.map_or(Ok(()), |verdict| self.settle(job, &verdict, &credit))
             }
             (Errand::Reprove { .. }, Some(verdict)) if !verdict.is_foreign() => {
                 // The search that found it keeps the credit.
-                let first = self.take_foreign(job.problem).map(|(.., first)| first);
+                let first = self.take_foreign(job.problem.id).map(|(.., first)| first);
                 let prover = credit.prover.clone();
                 self.accept(job, verdict, Credit { prover, ..first.unwrap_or(credit) })
             }
-            (Errand::Reprove { round }, _) => {
-                self.plan_reproof(job.problem, &job.premises, round + 1)
-            }
+            (Errand::Reprove { round }, _) => self.plan_reproof(
+                job.problem.id,
+                &job.problem.formulas().collect::<Vec<_>>(),
+                round + 1,
+            ),
             (Errand::Restore(draft), verdict) => {
                 self.conclude_restoring(draft, job, verdict, is_saturated)
             }
@@ -89,18 +91,19 @@ impl Session {
         errand: Errand,
     ) {
         let mut premises = verdict.premises().to_vec();
-        premises.retain(|premise| job.premises.contains(premise));
-        if self.config.search.minimise && (2..job.premises.len()).contains(&premises.len()) {
+        premises.retain(|premise| job.problem.formulas().any(|it| it == *premise));
+        if self.config.search.minimise && (2..job.problem.premises.len()).contains(&premises.len())
+        {
             let limit = Duration::from_millis(u64::from(cpu_ms) + 10);
-            self.plan(Job { premises, limit, seed: 0, ..job.clone() }, errand);
+            self.plan(job.restricted_to(&premises, limit), errand);
         }
     }
 
     /// After a saturation: if it was of the whole problem, has a complete strategy repeat it.
     pub(super) fn plan_confirmation(&mut self, job: &Job) {
-        let Some(active) = self.active.get(&job.problem) else { return };
-        let is_whole = job.premises.len() >= self.selection.outlook(job.problem).size;
-        if !is_whole || !may_disprove(&self.theory, job.problem) {
+        let Some(active) = self.active.get(&job.problem.id) else { return };
+        let is_whole = job.problem.premises.len() >= self.selection.outlook(job.problem.id).size;
+        if !is_whole || !may_disprove(&self.theory, job.problem.id) {
             return;
         }
         let portfolio = self.dispatcher.portfolio();
@@ -109,17 +112,23 @@ impl Session {
         let complete = (portfolio.with_role(premisa_provers::Role::Complete))
             .filter(|&it| !self.faults.is_banned(it) && reads(portfolio.backend_id(it)));
         for tool in complete.collect::<Vec<_>>() {
-            let job =
-                Job::new(job.problem, job.premises.clone(), tool, CONFIRMATION.max(job.limit));
-            let key = self.dispatcher.key(&self.theory, &job);
+            let mut job = Job::new(
+                job.problem.id,
+                job.problem.formulas().collect(),
+                tool,
+                CONFIRMATION.max(job.limit),
+            );
+            let key = self.dispatcher.key(&self.theory, &mut job);
             // The complete strategy's own saturation may be cached without its verdict, if a run was killed.
             let is_settled = self.store.attempts.is_saturated(&key);
-            let is_planned =
-                self.errands.iter().any(|(it, _)| (it.problem, it.tool) == (job.problem, tool))
-                    || self
-                        .running
-                        .values()
-                        .any(|it| (it.job.problem, it.job.tool) == (job.problem, tool));
+            let is_planned = self
+                .errands
+                .iter()
+                .any(|(it, _)| (it.problem.id, it.tool) == (job.problem.id, tool))
+                || self
+                    .running
+                    .values()
+                    .any(|it| (it.job.problem.id, it.job.tool) == (job.problem.id, tool));
             if !is_planned && (is_settled || !self.is_known_to_fail(&job, &key)) {
                 self.plan(job, Errand::Confirm);
             }

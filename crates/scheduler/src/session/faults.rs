@@ -66,7 +66,7 @@ impl Session {
             let mut unfit = Vec::new();
             if prover.accepts(portfolio.strategy(tool)) {
                 if self.faults.may_warn() {
-                    tracing::warn!("{}: {cause}", self.theory.problem_name(job.problem));
+                    tracing::warn!("{}: {cause}", self.theory.problem_name(job.problem.id));
                 }
             } else if prover.accepts(&prover.automatic_strategy()) {
                 tracing::warn!("a strategy is left out, since {cause}");
@@ -113,11 +113,11 @@ impl Session {
 
     pub(super) fn note_fault(&mut self, job: &Job, cause: &str) {
         let cause = self.examine_tool(job, cause);
-        if !self.faults.is_banned(job.tool) && !self.faults.answered.contains(&job.problem) {
-            let (count, _) = self.faults.failures.entry(job.problem).or_insert((0, cause));
+        if !self.faults.is_banned(job.tool) && !self.faults.answered.contains(&job.problem.id) {
+            let (count, _) = self.faults.failures.entry(job.problem.id).or_insert((0, cause));
             *count += 1;
             if *count >= PATIENCE {
-                self.retire(job.problem);
+                self.retire(job.problem.id);
             }
         }
     }

@@ -2,18 +2,17 @@
 
 use std::time::Duration;
 
-use premisa_provers::{Piece, StrategyId};
+use premisa_provers::StrategyId;
 use premisa_store::{Ending, Hash};
 use premisa_tptp::{FormulaId, ProblemId};
 use tokio::time::Instant;
 
 use super::budget::SHORTEST_ATTEMPT;
-use super::draft::draft_key;
 use super::errand::Errand;
 use super::{Event, Purpose, Running, Session};
 use crate::job::Job;
-use crate::languages::keep_first_order;
 use crate::policy::{Arm, Choice, Fate, Report};
+use crate::transforms::Request;
 
 /// The part of the learning share that may go to problems whose turn it is not.
 const SPARE_PART: f64 = 0.8;
@@ -45,7 +44,7 @@ impl Session {
     fn launch_errand(&mut self, mut job: Job, errand: Errand, longest: Duration) {
         let allowance = self.account(&job, errand.is_afterthought()).and_then(|it| it.time_left());
         job.limit = job.limit.min(longest).min(allowance.unwrap_or(longest).max(SHORTEST_ATTEMPT));
-        let key = self.dispatcher.key(&self.theory, &job);
+        let key = self.dispatcher.key(&self.theory, &mut job);
         self.submit(Running { job, key, purpose: Purpose::Errand(errand) });
     }
 
@@ -123,12 +122,11 @@ impl Session {
     }
 
     fn attempt(&mut self, problem: ProblemId, arm: Arm, ticket: usize) {
-        let job = self.job_of(problem, arm, ticket);
-        let key = self.dispatcher.key(&self.theory, &job);
-        let (purpose, key) = if self.is_draft(problem, arm) {
-            (Purpose::Draft { arm, ticket }, draft_key(key))
-        } else {
-            (Purpose::Search { arm, ticket }, key)
+        let mut job = self.job_of(problem, arm, ticket);
+        let key = self.dispatcher.key(&self.theory, &mut job);
+        let purpose = match job.problem.proofs_count() {
+            true => Purpose::Search { arm, ticket },
+            false => Purpose::Draft { arm, ticket },
         };
         if !self.is_known_to_fail(&job, &key) {
             return self.submit(Running { job, key, purpose });
@@ -148,21 +146,19 @@ impl Session {
         let (premises, seed) = self.selection.slice(&self.theory, problem, arm);
         let mut job =
             Job { seed, ..Job::new(problem, premises, StrategyId::new(arm.tool), arm.limit) };
-        // The whole problem stays as it is, since its saturation may settle it.
-        if self.config.search.selectors[arm.selector].unfold
-            && arm.count < self.selection.outlook(problem).size
-            && self.dispatcher.portfolio().writes_tstp(StrategyId::new(arm.tool))
-        {
-            let (knowledge, ranking) =
-                (self.selection.learner.knowledge(), self.selection.best(problem));
-            self.unfolder.unfold(&self.theory, knowledge, ranking, &mut job);
+        if arm.count < self.selection.outlook(problem).size {
+            let request = Request {
+                theory: &self.theory,
+                knowledge: self.selection.learner.knowledge(),
+                selector: &self.config.search.selectors[arm.selector],
+                ranking: &|| self.selection.best(problem).collect(),
+                writes_tstp: self.dispatcher.portfolio().writes_tstp(job.tool),
+            };
+            self.transforms.apply(&mut job.problem, &request);
         }
-        self.rule_out_models(problem, &mut job.premises);
+        self.rule_out_models(&mut job.problem);
         if self.theory.is_in_library(problem) {
             break_clashes(&mut job, &self.clashes, ticket);
-        }
-        if self.active[&problem].partial.contains(&StrategyId::new(arm.tool)) {
-            keep_first_order(&self.theory, problem, &mut job.premises);
         }
         job
     }
@@ -171,14 +167,14 @@ impl Session {
     pub(super) fn is_known_to_fail(&self, job: &Job, key: &Hash) -> bool {
         let cached = self.store.attempts.get(key, job.limit);
         let is_repeat = cached.is_some_and(|it| it.ending != Ending::Proof);
-        let saturated = self.active.get(&job.problem).into_iter().flat_map(|it| &it.saturated);
+        let saturated = self.active.get(&job.problem.id).into_iter().flat_map(|it| &it.saturated);
         let covers = |(tool, premises): &(StrategyId, Vec<FormulaId>)| {
             *tool == job.tool
-                && job.reduction.is_none()
-                && job.premises.iter().all(|it| premises.binary_search(it).is_ok())
+                && job.problem.is_as_stated()
+                && job.problem.formulas().all(|it| premises.binary_search(&it).is_ok())
         };
         let is_twin = |it: &Running| {
-            it.key == *key && it.job.problem == job.problem && it.job.limit >= job.limit
+            it.key == *key && it.job.problem.id == job.problem.id && it.job.limit >= job.limit
         };
         is_repeat || { saturated }.any(covers) || self.running.values().any(is_twin)
     }
@@ -191,16 +187,11 @@ impl Session {
                 active.note_planned();
             }
             if active.note_submitted(job.limit) {
-                self.events.push_back(Event::Started(job.problem));
+                self.events.push_back(Event::Started(job.problem.id));
             }
         }
         self.reserved += job.limit;
-        let id = if matches!(purpose, Purpose::Draft { .. }) {
-            let text = self.draft_of(job);
-            self.dispatcher.submit_pieces(job, vec![Piece::inline(text)])
-        } else {
-            self.dispatcher.submit(&self.theory, job)
-        };
+        let id = self.dispatcher.submit(&self.theory, job);
         self.running.insert(id, running);
     }
 
@@ -216,11 +207,9 @@ impl Session {
 /// Leaves out a member of each clash that is there whole: at first the newest, and the others in later turns.
 pub(super) fn break_clashes(job: &mut Job, clashes: &[Vec<FormulaId>], turn: usize) {
     for clash in clashes {
-        if clash.iter().all(|member| job.premises.contains(member) || job.rules().contains(member))
-        {
+        if clash.iter().all(|&member| job.problem.uses(member)) {
             let left_out = clash.iter().rev().cycle().nth(turn % clash.len().max(1));
-            job.premises.retain(|premise| Some(premise) != left_out);
-            job.reduction.take_if(|it| it.rules().iter().any(|rule| Some(rule) == left_out));
+            left_out.into_iter().for_each(|&member| job.problem.leave_out(member));
         }
     }
 }

@@ -77,7 +77,7 @@ impl Session {
         }
         let library = theory.problems().filter(|&it| theory.is_in_library(it));
         let Some(problem) = library.last() else { return };
-        let languages = self.languages.of(theory, problem);
+        let languages = crate::languages(&self.logics.of(theory, problem));
         // The last tool of a prover is its automatic strategy, which does not count on a goal.
         let tools = self.tstp_tools(&self.dispatcher.portfolio().searching(&languages));
         let Some(&tool) = tools.last() else { return };
@@ -111,10 +111,8 @@ impl Session {
             self.selection.learner.rank(&self.config.search.selectors[0].ranker, query, PREMISES);
         let others = nearest.into_iter().map(|(premise, _)| premise).filter(|&it| it != subject);
         let premises = others.chain([subject]).collect();
-        let mut job = Job {
-            has_goal: false,
-            ..Job::new(refutations.problem, premises, refutations.tool, LIMIT)
-        };
+        let mut job = Job::new(refutations.problem, premises, refutations.tool, LIMIT);
+        job.problem.has_goal = false;
         break_clashes(&mut job, &self.clashes, 0);
         Some((job, Errand::Refute { subject: Some(subject) }))
     }
@@ -127,7 +125,7 @@ impl Session {
         verdict: Option<Verdict>,
         cpu_ms: u32,
     ) {
-        let clash = verdict.filter(|it| it.is_clash() && self.note_clash(job, it));
+        let clash = verdict.filter(|it| it.is_inconsistent_set() && self.note_clash(job, it));
         if let Some(clash) = &clash {
             self.plan_minimisation(job, clash, cpu_ms, Errand::Refute { subject: None });
         }

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use premisa_proof::{Status, Verdict};
+use premisa_proof::{Status, Verdict, has_first_order_goal, has_rare_features};
 use premisa_provers::{Language, StrategyId};
 use premisa_store::{AttemptRecord, Standing};
 use premisa_tptp::{FormulaId, ProblemId};
 
 use super::{Active, Error, Event, Session, Terms};
-use crate::languages::{has_rare_features, keep_first_order};
+use crate::languages::languages;
 use crate::policy::{Arm, Fate, Profile, Report};
+use crate::transforms::has_tags;
 
 impl Session {
     /// Makes a problem part of the run's results, and learns from its stored proof if that still holds. A library's
@@ -62,7 +63,7 @@ impl Session {
             self.events.push_back(Event::Ended { problem, status });
             return Ok(());
         }
-        let languages = self.languages.of(&self.theory, problem);
+        let languages = languages(&self.logics.of(&self.theory, problem));
         let mut tools = self.dispatcher.portfolio().searching(&languages);
         if tools.is_empty() {
             let names: Vec<_> = languages.iter().map(|it| it.to_string().to_uppercase()).collect();
@@ -86,7 +87,7 @@ impl Session {
             size: self.theory.problem_size(problem),
             goal_size: goals.map(|goal| self.theory.term(goal).nodes().len()).sum(),
             has_hint: !hints.is_empty(),
-            has_tags: self.may_erase(problem),
+            has_tags: has_tags(&self.theory, self.selection.learner.knowledge(), problem),
             variant: terms.variant.clone(),
         };
         let past: Vec<_> = standing.attempts.iter().filter_map(|it| self.report_of(it)).collect();
@@ -94,17 +95,15 @@ impl Session {
         self.selection.open(problem, hints, standing.tried);
         self.deadlines.extend(terms.deadline.map(|deadline| (deadline, problem)));
         self.rota.push_back(problem);
-        self.active.insert(problem, Active::new(tools, partial, terms));
+        self.active.insert(problem, Active::new(tools, terms));
         Ok(())
     }
 
     /// The tools beside `whole` that can be given the problem's goal and its first-order premises.
     fn partial_readers(&self, problem: ProblemId, whole: &[StrategyId]) -> Vec<StrategyId> {
-        let goals = self.theory.goals(problem);
-        let mut plain: Vec<_> = self.theory.goal_formulas(problem).collect();
-        keep_first_order(&self.theory, problem, &mut plain);
+        let is_first_order = has_first_order_goal(&self.theory, problem);
         let mut tools = self.dispatcher.portfolio().searching(&[Language::Fof, Language::Tf0]);
-        tools.retain(|tool| plain.len() == goals.len() && !whole.contains(tool));
+        tools.retain(|tool| is_first_order && !whole.contains(tool));
         tools
     }
 
@@ -154,8 +153,10 @@ impl Session {
             self.deadlines.remove(&(deadline, problem));
         }
         if active.is_waiting() {
-            self.errands.retain(|(job, errand)| job.problem != problem || errand.is_afterthought());
-            for (&id, running) in self.running.iter().filter(|(_, it)| it.job.problem == problem) {
+            self.errands
+                .retain(|(job, errand)| job.problem.id != problem || errand.is_afterthought());
+            for (&id, running) in self.running.iter().filter(|(_, it)| it.job.problem.id == problem)
+            {
                 if !running.purpose.is_afterthought() {
                     self.dispatcher.cancel(id);
                 }

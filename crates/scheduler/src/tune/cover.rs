@@ -55,9 +55,10 @@ pub(super) async fn solved_in_turn(
 ) -> Result<usize, Error> {
     let mut solved = rustc_hash::FxHashSet::default();
     for mut jobs in lists {
-        jobs.retain(|job| !solved.contains(&job.problem));
+        jobs.retain(|job| !solved.contains(&job.problem.id));
         let results = trials.run(&jobs).await?;
-        solved.extend(jobs.iter().zip(results).filter(|it| it.1.is_proof).map(|it| it.0.problem));
+        solved
+            .extend(jobs.iter().zip(results).filter(|it| it.1.is_proof).map(|it| it.0.problem.id));
     }
     Ok(solved.len())
 }

@@ -11,7 +11,7 @@ use rand::seq::SliceRandom;
 use super::Settings;
 use crate::config::Search;
 use crate::job::Job;
-use crate::languages::Languages;
+use crate::languages::languages;
 use crate::question::Question;
 use crate::session::Error;
 use crate::trials::Trials;
@@ -86,7 +86,7 @@ impl Tasks {
             side.push(Task { problem, premises });
         }
         let drawn = tasks.training.iter().chain(&tasks.held_out).map(|task| task.problem);
-        tasks.languages = Languages::of_all(theory, drawn);
+        tasks.languages = languages(&premisa_proof::Logics::of_all(theory, drawn));
         tasks
     }
 

@@ -56,7 +56,7 @@ impl Entry {
     /// Takes a verdict. Only a proof of the goal is new, or makes good a loss.
     pub(super) fn accept(&mut self, theory: &Theory, problem: ProblemId, held: &Held) {
         let (record, Held { id, verdict, origin }) = (&mut self.record, held);
-        if verdict.status().is_proof() && !verdict.is_clash() {
+        if verdict.status().is_proof() && !verdict.is_inconsistent_set() {
             if record.former_premises.take().is_some() {
                 record.result.change = Some(Change::Repaired);
             } else if !record.has_real_proof() {

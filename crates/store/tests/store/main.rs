@@ -7,7 +7,7 @@ mod store;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use premisa_proof::{Translation, Verdict, check};
+use premisa_proof::{Output, Problem, Translation, Verdict};
 use premisa_store::{
     AttemptRecord, Change, Credit, Ending, Location, ProblemResult, RunFacts, Snapshot, Standing,
     Stop, Store, Summary,
@@ -145,13 +145,14 @@ impl Night {
 
     /// A refutation in one step from the premises, with the goal or without.
     fn verdict(&self, problem: ProblemId, premises: &str, uses_goal: bool) -> Verdict {
-        let (given, mut translation) = (self.formulas(premises), Translation::default());
-        let mut units: Vec<_> =
-            given.iter().map(|&it| translation.premise(&self.theory, it)).collect();
-        units.extend(uses_goal.then(|| translation.goal(&self.theory, problem)));
+        let mut problem = Problem::new(problem, self.formulas(premises));
+        problem.has_goal = uses_goal;
+        let units = Translation::default().units(&self.theory, &problem);
+        let units: Vec<_> = units.into_iter().map(|unit| unit.text).collect();
         let names: Vec<_> = units.iter().map(|unit| &unit[4..unit.find(',').unwrap()]).collect();
         let last = format!("cnf(end,plain,$false,inference(all,[],[{}])).", names.join(","));
-        check(&self.theory, problem, &given, &(units.concat() + &last), &[]).unwrap()
+        let output = Output::Derivation { text: &(units.concat() + &last), answers: &[] };
+        problem.judge(&self.theory, output).unwrap().verdict().unwrap()
     }
 
     fn settle(&mut self, problem: ProblemId, verdict: &Verdict) {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use premisa_proof::{Status, disproof};
+use premisa_proof::{Problem, Status};
 use premisa_store::Change::{Lost, New, Repaired};
 use premisa_store::{Ending, InconsistentSet, Stop};
 use premisa_tptp::FormulaId;
@@ -228,7 +228,7 @@ fn only_a_better_verdict_replaces_one() {
     night.prove("s", "q c d");
     night.settle(goal, &night.verdict(goal, "a", false));
     let all: Vec<_> = night.theory.formulas().collect();
-    night.settle(goal, &disproof(&night.theory, goal, &all).unwrap());
+    night.settle(goal, &Problem::new(goal, all).disproof(&night.theory).unwrap());
     night.store.record(goal, attempt(1, 50, Ending::Timeout));
     night.store.report.note_unreadable("s", Status::Error, "the prover crashed");
     for morning in [night.finish(), project.night(LIBRARY).finish()] {
@@ -259,7 +259,7 @@ fn a_disproof_is_invalidated_by_a_new_premise_and_is_no_loss() {
     let library = "fof(a, axiom, p). fof(q, conjecture, q).";
     let mut night = project.night(library);
     let goal = night.problem("q");
-    night.settle(goal, &disproof(&night.theory, goal, &[FormulaId(0)]).unwrap());
+    night.settle(goal, &Problem::new(goal, [FormulaId(0)]).disproof(&night.theory).unwrap());
     let morning = night.finish();
     assert_eq!((&morning.of("q").proof, morning.summary.new), (&None, 0));
     assert_eq!(project.night(library).finish().of("q").status, Status::CounterSatisfiable);

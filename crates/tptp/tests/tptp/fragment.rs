@@ -1,6 +1,6 @@
-//! The first-order fragment of the richer logics, and its two notations.
+//! The first-order fragment of the richer logics.
 
-use premisa_tptp::{Fragment, Language, Theory, convert};
+use premisa_tptp::{Fragment, Theory};
 
 #[test]
 fn only_first_order_formulas_are_in_the_fragment() {
@@ -34,18 +34,4 @@ fn only_first_order_formulas_are_in_the_fragment() {
         let is_inside = Fragment::new(&theory, theory.formulas()).contains(goal);
         assert_eq!(is_inside, inside.contains(formula), "{formula}");
     }
-}
-
-#[test]
-fn notations_convert_both_ways() {
-    let thf = "thf(t,type,f: s > s > s).\nthf(t,type,p: s > $o).\n\
-               thf(a,axiom,![X0: s]: ((~ (p @ (f @ X0 @ c))) | ((f @ c @ c) != X0))).\n";
-    let tff = "tff(t,type,f: (s * s) > s).\ntff(t,type,p: s > $o).\n\
-               tff(a,axiom,![X0: s]: ((~ p(f(X0,c))) | (f(c,c) != X0))).\n";
-    assert_eq!(convert(thf, Language::Tff).unwrap(), tff);
-    assert_eq!(convert(tff, Language::Thf).unwrap(), thf);
-    assert_eq!(
-        convert("cnf(a,plain,p(X) | X = c). fof(b,plain,?[Y]: p(Y)).", Language::Thf).unwrap(),
-        "thf(a,plain,![X0: $i]: ((p @ X0) | (X0 = c))).\nthf(b,plain,?[X0: $i]: (p @ X0)).\n"
-    );
 }

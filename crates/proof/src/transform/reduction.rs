@@ -3,16 +3,19 @@
 //! Each equation that is to be proved gives way to the conditions of a rule that fits it. A formula is monotone in
 //! those places, so the reduced goal and the rules together imply the goal.
 
+mod rule;
+
 use premisa_tptp::{
-    FormulaId, Head, Language, Naming, Node, Operator, ProblemId, Term, Theory, with_stack,
-    write_term,
+    FormulaId, Head, Language, Node, Operator, ProblemId, Term, Theory, with_stack,
 };
 
-use crate::rule::Rule;
-use crate::translation::{Label, plain_goal};
+pub use self::rule::Rule;
+use super::{Fidelity, Transform};
+use crate::formula::Formula;
+use crate::input::{Input, plain_goal};
 
 /// The name of the inference in a proof.
-pub(crate) const REDUCTION_INFERENCE: &str = "reduce_goal";
+pub(crate) const REDUCTION_RULE: &str = "reduce_goal";
 /// How often the conditions of a rule are reduced in their turn.
 const DEEPEST: usize = 4;
 /// The most nodes that reducing a goal may write. Nested equivalences would double them without end.
@@ -21,7 +24,6 @@ const MOST_NODES: usize = 20_000;
 /// A conjecture that implies a problem's own, given some of its premises.
 #[derive(Debug)]
 pub struct Reduction {
-    pub(crate) goal: FormulaId,
     nodes: Vec<Node>,
     rules: Vec<FormulaId>,
 }
@@ -38,30 +40,37 @@ impl Reduction {
         let Reducer { out: nodes, rules, mut applied, .. } = reducer;
         let mut rules: Vec<_> = rules.iter().map(|rule| rule.formula).collect();
         rules.retain(|rule| applied.extract_if(.., |it| it == rule).count() > 0);
-        (!rules.is_empty()).then_some(Self { goal, nodes, rules })
+        (!rules.is_empty()).then_some(Self { nodes, rules })
     }
 
     /// The reduced goal.
     pub fn term(&self) -> Term<'_> {
         Term::new(&self.nodes)
     }
-
-    /// The premises that were applied. In this order they give the same reduction again.
-    pub fn rules(&self) -> &[FormulaId] {
-        &self.rules
-    }
-
-    /// What a prover gets in place of the goal. It is negated already, so that the prover's leaf follows from ours.
-    pub fn text(&self, theory: &Theory) -> String {
-        let negation = negation(theory, self.term(), Naming::Generated);
-        format!("fof({},negated_conjecture,{negation}).\n", Label::Conjecture)
-    }
 }
 
-pub(crate) fn negation(theory: &Theory, formula: Term<'_>, naming: Naming) -> String {
-    let mut text = String::from("~ (");
-    write_term(&mut text, theory.symbols(), formula, Language::Fof, naming);
-    text + ")"
+impl Transform for Reduction {
+    /// The goal is negated first, since it is the negations that follow from each other.
+    fn rewrite(&self, input: &mut Input<'_>) {
+        let Some(goal) = input.conjecture() else { return };
+        input.negate(goal);
+        let negation = Formula::closed(self.term(), Language::Fof).negated();
+        input.infer(goal, REDUCTION_RULE, &self.rules, negation);
+    }
+
+    /// A reduced goal may be false although the goal is true.
+    fn fidelity(&self) -> Fidelity {
+        Fidelity::Sound
+    }
+
+    fn extend_key(&self, theory: &Theory, key: &mut Vec<u8>) {
+        key.extend(self.rules.iter().flat_map(|&rule| theory.content_hash(rule).0));
+    }
+
+    /// In this order they give the same reduction again.
+    fn premises(&self) -> &[FormulaId] {
+        &self.rules
+    }
 }
 
 /// Where a subformula stands.
