@@ -25,7 +25,7 @@ pub struct ProverOptions {
     /// How many provers run at once [default: the number of cores]
     #[arg(long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// The memory that all provers together may use, in MiB [default: 2048 for each]
+    /// The memory that all provers together may use, in MiB [default: 2048 for each, or less under a cgroup or Slurm limit]
     #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..1 << 40))]
     pub memory: Option<u64>,
 }

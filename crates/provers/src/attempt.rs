@@ -55,6 +55,8 @@ impl Piece {
 /// The arguments may hold the placeholders of [`Definition`](crate::Definition).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Command {
+    /// The kind of backend, which says how problems are written and output is read. The default is `tptp`.
+    pub kind: Option<String>,
     /// The path of the executable. `PATH` is not searched.
     pub program: String,
     /// Its first arguments.
@@ -78,6 +80,7 @@ impl Command {
             .chain(self.seed_arguments.iter().filter(|_| seed != 0))
             .chain(&self.last_arguments);
         Self {
+            kind: self.kind.clone(),
             program: self.program.clone(),
             arguments: arguments.map(|argument| fill_in(argument, limits, seed)).collect(),
             seed_arguments: Vec::new(),
@@ -98,7 +101,7 @@ fn fill_in(argument: &str, limits: &Limits, seed: u32) -> String {
         ("{seconds}", cpu_in(1_000_000)),
         ("{deciseconds}", cpu_in(100_000)),
         ("{milliseconds}", cpu_in(1_000)),
-        ("{megabytes}", u128::from(limits.memory >> 20)),
+        ("{megabytes}", u128::from(limits.memory_bytes() >> 20)),
         ("{seed}", u128::from(seed)),
     ];
     values
@@ -135,18 +138,23 @@ pub struct Limits {
     pub cpu: Duration,
     /// Time from the prover's start, against provers that hang. Queueing does not count.
     pub wall: Duration,
-    /// Bytes of writable memory, for each process.
-    pub memory: u64,
+    /// Bytes of writable memory, for each process. By default it is 2 GiB, or the slot's share of what the worker's
+    /// cgroup or Slurm job allows if that is less.
+    pub memory: Option<u64>,
     /// Bytes of output, for each stream.
     pub output: u64,
 }
 
 impl Limits {
-    /// Limits for this much CPU time: 2 GiB of memory, 64 MiB of output, and enough wall-clock
+    /// Limits for this much CPU time: the default memory, 64 MiB of output, and enough wall-clock
     /// time for a heavily loaded machine.
     pub const fn for_cpu(cpu: Duration) -> Self {
         let wall = cpu.saturating_mul(10).saturating_add(Duration::from_secs(2));
-        Self { cpu, wall, memory: 2 << 30, output: 64 << 20 }
+        Self { cpu, wall, memory: None, output: 64 << 20 }
+    }
+
+    pub(crate) fn memory_bytes(&self) -> u64 {
+        self.memory.unwrap_or(2 << 30)
     }
 }
 
@@ -227,6 +235,17 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// The failure of a problem that was refused before any process had started for it.
+    pub(crate) fn of_input(command: &Command, message: String) -> Self {
+        Self {
+            cause: "the problem was refused".into(),
+            command: command.to_string(),
+            status: "no search was started".into(),
+            stderr: message,
+            is_crash: false,
+        }
+    }
+
     /// The failure of a command that could not be started or watched.
     pub(crate) fn of_system(command: &Command, error: &std::io::Error) -> Self {
         Self {

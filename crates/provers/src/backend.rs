@@ -1,12 +1,16 @@
 //! What the rest of premisa knows of a prover or solver.
 
 mod external;
+mod kind;
+mod smt;
+mod tptp;
+mod vampire;
 
 use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-use self::external::External;
+pub(crate) use self::kind::{Dialect, Execution, Kind};
 use crate::{
     Command, Construct, Definition, Failure, Language, ProofFormat, Role, Space, Strategy,
 };
@@ -73,6 +77,11 @@ pub trait Backend: fmt::Debug + Send + Sync {
         Command { program: self.name().into(), arguments, proofs, ..Command::default() }
     }
 
+    /// Fails with the cause if a strategy is known to be invalid or unsound. This runs nothing.
+    fn check(&self, _strategy: &Strategy) -> Result<(), String> {
+        Ok(())
+    }
+
     /// Whether this version takes a strategy's arguments. It may run a toy problem to find out.
     fn accepts(&self, _strategy: &Strategy) -> bool {
         true
@@ -102,5 +111,5 @@ pub fn find_backend(
     definition: &Definition,
     premisa: &Path,
 ) -> Result<Box<dyn Backend>, BackendError> {
-    Ok(Box::new(External::find(name, definition, premisa)?))
+    (Kind::named(definition.kind.as_deref()).find)(name, definition, premisa)
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::backend::Kind;
 use crate::{Construct, Language, ProofFormat};
 
 static SHIPPED: LazyLock<BTreeMap<String, Definition>> = LazyLock::new(|| {
@@ -12,13 +13,16 @@ static SHIPPED: LazyLock<BTreeMap<String, Definition>> = LazyLock::new(|| {
         .expect("the shipped definitions are valid")
 });
 
-/// How to call a prover that reads TPTP from its standard input.
+/// How to call a prover or solver, which reads each problem from its standard input.
 ///
 /// In any argument, `{seconds}`, `{deciseconds}` and `{milliseconds}` stand for the CPU limit,
 /// rounded up, `{megabytes}` for the memory limit, and `{seed}` for the seed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Definition {
+    /// How premisa talks to it, such as `tptp` or `smt-lib`. The default is its family's kind, or else `tptp`.
+    #[serde(deserialize_with = "known_kind")]
+    pub kind: Option<String>,
     /// A path, or a name to look for on `PATH`. The default is the prover's name.
     pub program: Option<String>,
     /// Arguments for every run, before the strategy's.
@@ -47,6 +51,8 @@ pub struct Definition {
     pub complete: Option<Vec<String>>,
     /// A strategy that prints finite models as Vampire does.
     pub model_finding: Option<Vec<String>>,
+    /// What it would add to a run, which `doctor` says if it is missing.
+    pub adds: Option<String>,
     /// How to install it.
     pub install: Option<String>,
 }
@@ -57,10 +63,26 @@ impl Definition {
         let mut all = SHIPPED.clone();
         for (name, changes) in configured {
             let definition = all.entry(name.clone()).or_default();
+            // A table that says how to pass TPTP to an SMT solver describes that interface in full.
+            let passes_tptp = changes.arguments.iter().flatten().any(|it| it.contains("tptp"))
+                || changes.proofs.is_some();
+            if definition.kind.as_deref() == Some("smt-lib")
+                && changes.kind.is_none()
+                && passes_tptp
+            {
+                *definition = Self::default();
+            }
             let table = |source| toml::Table::try_from(source).expect("a definition is a table");
             let mut keys = table(&*definition);
             keys.extend(table(changes));
             *definition = keys.try_into().expect("the keys come from definitions");
+            if definition.kind.is_none() {
+                // Vampire's unsound options must be caught under any name.
+                let program = definition.program.as_deref().unwrap_or(name).rsplit('/').next();
+                let is_vampire = program.is_some_and(|file| file.starts_with("vampire"));
+                let family = definition.family.as_deref().or(is_vampire.then_some("vampire"));
+                definition.kind = family.and_then(|it| SHIPPED.get(it)?.kind.clone());
+            }
         }
         all
     }
@@ -73,4 +95,16 @@ impl Definition {
             tracing::warn!("`[provers.{name}]` defines a new prover. Did you mean `{known}`?");
         }
     }
+}
+
+fn known_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    if Kind::names().any(|known| known == name) {
+        return Ok(Some(name));
+    }
+    let known: Vec<_> = Kind::names().map(|it| format!("`{it}`")).collect();
+    Err(serde::de::Error::custom(format!(
+        "unknown kind `{name}`, expected one of {}",
+        known.join(", ")
+    )))
 }

@@ -26,7 +26,7 @@ pub use attempt::{Attempt, Command, Ending, Failure, Limits, Outcome, Piece, Pro
 pub use backend::{Backend, BackendError, find_backend};
 pub use definition::Definition;
 pub use language::{Construct, Language};
-pub use linux::{OWN_EXECUTABLE, own_cpu, thread_cpu};
+pub use linux::{OWN_EXECUTABLE, is_ignored, own_cpu, thread_cpu};
 pub use output::{Reading, read as read_output};
 pub use pool::{Pool, PoolError, WorkerCommand};
 pub use portfolio::{BackendId, Portfolio, PortfolioError, StrategyId};

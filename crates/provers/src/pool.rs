@@ -38,16 +38,20 @@ pub struct WorkerCommand {
     pub arguments: Vec<OsString>,
     /// How many provers the worker runs at once.
     pub slots: usize,
+    /// How many all workers on its machine run at once.
+    pub host_slots: usize,
 }
 
 impl WorkerCommand {
     /// The workers for `slots` provers on this machine, each run as `premisa worker`.
     pub fn local(premisa: &Path, slots: usize) -> Vec<Self> {
+        let host_slots = slots;
         let worker = |(number, slots)| Self {
             name: format!("local worker {number}"),
             program: premisa.into(),
             arguments: vec!["worker".into()],
             slots,
+            host_slots,
         };
         (1..).zip(share_out(slots, SLOTS_PER_LOCAL_WORKER)).map(worker).collect()
     }
@@ -141,6 +145,7 @@ impl Pool {
             })?;
             link.send(&[Request::Setup {
                 slots: worker.slots,
+                host_slots: worker.host_slots,
                 niceness,
                 programs: programs.into(),
             }]);

@@ -58,6 +58,14 @@ pub enum PortfolioError {
     /// A configured strategy would pass for another.
     #[error("the name `{0}` is taken by another strategy")]
     NameTaken(String),
+    /// A strategy is invalid or unsound.
+    #[error("the strategy `{name}` cannot be used: {cause}")]
+    Refused {
+        /// The strategy's name.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// A backend that was asked for is missing.
     #[error(transparent)]
     Backend(#[from] BackendError),
@@ -107,6 +115,10 @@ impl Portfolio {
             all.collect::<Vec<_>>()
                 .into_iter()
                 .for_each(|strategy| _ = portfolio.add(id, strategy));
+        }
+        for Entry { name, backend, strategy, .. } in &portfolio.entries {
+            let checked = portfolio.backend(*backend).check(strategy);
+            checked.map_err(|cause| PortfolioError::Refused { name: name.clone(), cause })?;
         }
         Ok(portfolio)
     }

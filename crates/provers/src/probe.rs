@@ -11,7 +11,7 @@ pub fn probe(premisa: &Path, command: &Command, problem: &str, limits: Limits) -
     let (strategy, parts) =
         (StrategyId::default(), vec![Part::Inline { text: problem.into(), probability: 1.0 }]);
     let requests = [
-        Request::Setup { slots: 1, niceness: 0, programs: Vec::new() },
+        Request::Setup { slots: 1, host_slots: 1, niceness: 0, programs: Vec::new() },
         Request::Define { strategy, command: command.clone().into() },
         Request::Attempt(Job { id: 0, strategy, parts, limits, seed: 0 }),
     ];

@@ -6,12 +6,14 @@
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
+use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 
-use crate::linux;
+use crate::backend::Dialect;
+use crate::linux::{self, OomKills};
 use crate::output::{self, Reading};
 use crate::{Command, Ending, Failure, Limits, Outcome};
 
@@ -32,6 +34,7 @@ pub struct Run {
     /// The earliest time at which a limit can have been reached.
     pub next_check: Instant,
     command: Command,
+    dialect: Dialect,
     limits: Limits,
     started: Instant,
     stdout: File,
@@ -47,6 +50,7 @@ impl Run {
     pub fn start(
         id: u64,
         command: Command,
+        dialect: Dialect,
         problem: &str,
         limits: Limits,
     ) -> Result<Self, Failure> {
@@ -64,6 +68,7 @@ impl Run {
             leader,
             next_check: started + limits.cpu.min(limits.wall).min(LONGEST_PAUSE),
             command,
+            dialect,
             limits,
             started,
             stdout,
@@ -98,7 +103,7 @@ impl Run {
 
     fn is_printing_proof(&self) -> bool {
         read_end(&self.stdout, self.limits.output).is_ok_and(|text| {
-            matches!(output::read(&text, self.command.proofs), Reading::UnfinishedProof)
+            matches!((self.dialect.read)(&text, self.command.proofs), Reading::UnfinishedProof)
         })
     }
 
@@ -112,25 +117,30 @@ impl Run {
     }
 
     /// Ends and reaps the prover's group, calls `end_strays`, and only then reads what it printed.
-    pub fn finish(self, end_strays: impl FnOnce(&mut Duration)) -> Outcome {
+    pub fn finish(self, kills: &mut OomKills, end_strays: impl FnOnce(&mut Duration)) -> Outcome {
         let mut cpu = Duration::ZERO;
         let status = linux::end_group(self.leader, &mut cpu);
         end_strays(&mut cpu);
         let wall = self.started.elapsed();
         let ending = self
-            .ending(status, cpu)
+            .ending(status, cpu, kills)
             .unwrap_or_else(|error| Ending::Failed(Failure::of_system(&self.command, &error)));
         Outcome { id: self.id, cpu, wall, ending, has_hung: self.was_asleep && cpu * 100 <= wall }
     }
 
     /// A whole proof counts however the prover ended, since it is checked. Otherwise our own reason comes first.
-    fn ending(&self, status: ExitStatus, cpu: Duration) -> io::Result<Ending> {
+    fn ending(
+        &self,
+        status: ExitStatus,
+        cpu: Duration,
+        kills: &mut OomKills,
+    ) -> io::Result<Ending> {
         let stdout = read_end(&self.stdout, self.limits.output)?;
         if self.command.wants_output && self.stopped.is_none() {
             return Ok(Ending::Printed(stdout));
         }
         let is_crash = status.code().is_none() && self.stopped.is_none();
-        let reading = match output::read(&stdout, self.command.proofs) {
+        let reading = match (self.dialect.read)(&stdout, self.command.proofs) {
             Reading::Answer(Ending::Saturated { .. }) if is_crash => {
                 Reading::Error("the prover claimed a saturation and crashed".into())
             }
@@ -145,7 +155,7 @@ impl Run {
             return Ok(reason.clone());
         }
         let mut message = read_end(&self.stderr, EXCERPT_BYTES)?;
-        if output::tells_of_memory_out(&stdout) || output::tells_of_memory_out(&message) {
+        if output::tells_of_memory_out(&stdout) || is_memory_out(status, &message, kills) {
             return Ok(Ending::MemoryOut);
         }
         let cause = match reading {
@@ -168,6 +178,14 @@ impl Run {
             is_crash,
         }))
     }
+}
+
+/// Whether a process that ended by itself says that it ran out of memory, or was killed by the kernel for that.
+pub fn is_memory_out(status: ExitStatus, stderr: &str, kills: &mut OomKills) -> bool {
+    // A shell reports a signal that ended its child as 128 and the signal's number.
+    let is_killed =
+        status.signal() == Some(libc::SIGKILL) || status.code() == Some(128 + libc::SIGKILL);
+    output::tells_of_memory_out(stderr) || is_killed && kills.claim()
 }
 
 /// At most the last `bytes` of a file, without moving the position that the prover shares.

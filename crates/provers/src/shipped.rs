@@ -5,8 +5,12 @@ use std::sync::LazyLock;
 use crate::Strategy;
 
 /// The first file is the output of `premisa tune`. The others hold only strategies.
-const FILES: [&str; 2] =
-    [include_str!("../strategies/tuned.toml"), include_str!("../strategies/higher-order.toml")];
+const FILES: [&str; 4] = [
+    include_str!("../strategies/tuned.toml"),
+    include_str!("../strategies/higher-order.toml"),
+    include_str!("../strategies/arithmetic.toml"),
+    include_str!("../strategies/smt.toml"),
+];
 
 static SHIPPED: LazyLock<(toml::Table, Vec<Strategy>)> = LazyLock::new(|| {
     let mut tables = FILES.map(|it| it.parse::<toml::Table>().expect("the shipped files are TOML"));

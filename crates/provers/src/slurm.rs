@@ -56,6 +56,7 @@ fn step(premisa: &Path, node: &str, cpus: usize, slots: usize) -> WorkerCommand 
         program: "srun".into(),
         arguments: arguments.collect(),
         slots,
+        host_slots: cpus,
     }
 }
 

@@ -22,6 +22,8 @@ pub enum Request {
     /// Comes first, and is answered by [`Report::Ready`].
     Setup {
         slots: usize,
+        /// The slots of all workers on the same machine, which share its memory.
+        host_slots: usize,
         niceness: i32,
         programs: Vec<String>,
     },

@@ -11,10 +11,14 @@ use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags};
 
-use crate::linux::{self, Signals};
+use crate::backend::{Execution, Kind};
+use crate::linux::{self, OomKills, Signals};
 use crate::run::Run;
 use crate::wire::{self, Decoder, Job, Part, Report, Request};
-use crate::{Command, Ending, Outcome, StrategyId};
+use crate::{Command, Ending, Limits, Outcome, StrategyId};
+
+/// No prover works with less memory than this.
+const LEAST_MEMORY: u64 = 128 << 20;
 
 /// Serves a [`Pool`](crate::Pool) on standard input and output, until the input closes or the
 /// process is told to terminate. No prover is left when it returns.
@@ -28,7 +32,7 @@ pub fn serve() -> io::Result<()> {
     let mut output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     writeln!(output, "{}", wire::GREETING)?;
 
-    let mut worker = Worker::default();
+    let mut worker = Worker { oom_kills: OomKills::watch(), ..Worker::default() };
     rustix::io::ioctl_fionbio(&output, true)?;
     let served = worker.serve(&mut input, &mut output, &mut signals);
     worker.stop_all();
@@ -43,6 +47,9 @@ pub fn serve() -> io::Result<()> {
 #[derive(Default)]
 struct Worker {
     slots: usize,
+    /// The memory for an attempt that has no limit of its own, if it is less than usual.
+    memory_share: Option<u64>,
+    oom_kills: OomKills,
     commands: HashMap<StrategyId, Arc<Command>>,
     shared: HashMap<u32, Arc<str>>,
     queue: VecDeque<Job>,
@@ -108,8 +115,10 @@ impl Worker {
 
     fn obey(&mut self, request: Request) -> io::Result<()> {
         match request {
-            Request::Setup { slots, niceness, mut programs } => {
+            Request::Setup { slots, host_slots, niceness, mut programs } => {
                 self.slots = slots;
+                self.memory_share =
+                    linux::memory_allowance().map(|it| memory_share(it, host_slots));
                 rustix::process::nice(niceness)?;
                 programs.retain(|program| which::which(program).is_err());
                 self.post(&Report::Ready {
@@ -135,28 +144,33 @@ impl Worker {
 
     fn fill_slots(&mut self) -> io::Result<()> {
         while self.runs.len() < self.slots
-            && let Some(job) = self.queue.pop_front()
+            && let Some(mut job) = self.queue.pop_front()
         {
-            let texts = job.parts.iter().map(|part| match part {
-                Part::Shared { id, .. } => self.shared.get(id).map(AsRef::as_ref),
-                Part::Inline { text, .. } => Some(&**text),
-            });
-            let problem: Option<String> = texts.collect();
-            let problem =
-                problem.ok_or_else(|| io::Error::other("a shared piece was never sent"))?;
+            job.limits.memory = job.limits.memory.or(self.memory_share);
             let command = self.commands.get(&job.strategy);
             let command = command.ok_or_else(|| io::Error::other("a command was never sent"))?;
-            match Run::start(
-                job.id,
-                command.instantiate(&job.limits, job.seed),
-                &problem,
-                job.limits,
-            ) {
-                Ok(run) => self.runs.push(run),
-                Err(failure) => self.report(Outcome::unstarted(job.id, Ending::Failed(failure))),
-            }
+            let started = match Kind::named(command.kind.as_deref()).execution {
+                Execution::Process(dialect) => {
+                    let mut command = command.instantiate(&job.limits, job.seed);
+                    (dialect.write)(self.text_of(&job)?, &mut command).and_then(|input| {
+                        let run = Run::start(job.id, command, dialect, &input, job.limits);
+                        run.map(|run| self.runs.push(run)).map_err(Ending::Failed)
+                    })
+                }
+            };
+            started.unwrap_or_else(|ending| self.report(Outcome::unstarted(job.id, ending)));
         }
         Ok(())
+    }
+
+    fn text_of(&self, job: &Job) -> io::Result<String> {
+        let texts = job.parts.iter().map(|part| match part {
+            Part::Shared { id, .. } => self.shared.get(id).map(AsRef::as_ref),
+            Part::Inline { text, .. } => Some(&**text),
+        });
+        texts
+            .collect::<Option<_>>()
+            .ok_or_else(|| io::Error::other("a shared piece was never sent"))
     }
 
     fn finish_exited(&mut self) {
@@ -168,7 +182,8 @@ impl Worker {
     fn finish(&mut self, place: usize) {
         let run = self.runs.swap_remove(place);
         let groups: Vec<_> = self.runs.iter().map(|run| run.leader).collect();
-        self.report(run.finish(|usage| linux::end_strays(&groups, usage)));
+        let outcome = run.finish(&mut self.oom_kills, |usage| linux::end_strays(&groups, usage));
+        self.report(outcome);
     }
 
     fn stop_all(&mut self) {
@@ -200,4 +215,10 @@ impl Worker {
         }
         Ok(())
     }
+}
+
+/// A slot's share of the memory that a machine allows. A quarter is left for the coordinator and the workers.
+fn memory_share(allowance: u64, slots: usize) -> u64 {
+    let usual = Limits::for_cpu(std::time::Duration::ZERO).memory_bytes();
+    (allowance / 4 * 3 / slots.max(1) as u64).clamp(LEAST_MEMORY, usual)
 }

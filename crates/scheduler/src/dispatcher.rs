@@ -99,7 +99,7 @@ impl Dispatcher {
         });
         let pieces = pieces.collect();
         let mut limits = Limits::for_cpu(job.limit);
-        limits.memory = self.memory.unwrap_or(limits.memory);
+        limits.memory = self.memory;
         self.next_id += 1;
         self.pool.submit(self.portfolio.attempt(self.next_id, job.tool, pieces, limits, job.seed));
         self.next_id

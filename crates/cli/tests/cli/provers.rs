@@ -65,8 +65,10 @@ fn no_misbehaviour_gives_a_result_stalls_the_run_or_outlives_it() {
     {
         let sandbox =
             with_mock(&format!("{FORK}; {behaviour}"), "[search]\ntime-limits-ms = [5000]");
-        let mut run = sandbox.command(&format!("{PROVE} --provers mock --jobs 1 --cpu 1 --wall 4"));
-        let status = run.timeout(Duration::from_secs(60)).output().unwrap().status;
+        // Failures end the run by themselves, however slow the machine is. Only a hang needs the clock.
+        let budget = if code == 0 { "--wall 2" } else { "--cpu 1h" };
+        let mut run = sandbox.command(&format!("{PROVE} --provers mock --jobs 1 {budget}"));
+        let status = run.timeout(Duration::from_secs(600)).output().unwrap().status;
         assert_eq!(status.code(), Some(code), "{behaviour}");
         assert!(results(&sandbox).values().all(|line| line["proof"].is_null()), "{behaviour}");
         assert_eq!(survivors(&sandbox), 0, "{behaviour}");
@@ -181,6 +183,40 @@ fn a_checked_clash_corrects_a_foreign_provers_word() {
     .unwrap();
     let (answer, _) = sandbox.run("prove clash.p --config mock.toml --provers mock,e", 0);
     assert!(answer.starts_with("% SZS status ContradictoryAxioms"), "{answer}");
+}
+
+#[test]
+fn an_unsound_strategy_is_refused_under_any_name_of_vampire() {
+    let config = "family = 'vampire'\n[[strategy]]\nname = 'risky'\nprover = 'mock'\narguments = ['-uwa', 'alasca_main']";
+    let (_, error) = with_mock("", config).run(PROVE, 1);
+    assert!(error.contains("`risky` cannot be used: `-uwa alasca_main` is unsound"), "{error}");
+}
+
+#[test]
+fn a_table_that_passes_tptp_to_cvc5_still_does() {
+    let sandbox = with_mock("grep -q '^fof(goal' && echo '% SZS status Theorem'", "");
+    let config = "[provers.cvc5]\nprogram = './mock'\narguments = ['--lang=tptp', '--full-saturate-quant']\n\
+                  proofs = 'other'\n[search]\ntime-limits-ms = [60000]";
+    std::fs::write(sandbox.path("mock.toml"), config).unwrap();
+    sandbox.run(&format!("{PROVE} --provers cvc5"), 0);
+    assert!(results(&sandbox).values().all(|line| line["status"] == "Theorem"));
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn an_smt_solver_proves_arithmetic_with_its_core_and_disproves_nothing() {
+    let axioms = "tff(n, type, n: $int). tff(small, axiom, $less(n, 3)). tff(idle, axiom, p).";
+    let problem = |goal| format!("{axioms} tff(goal, conjecture, {goal}).");
+    let sandbox = Sandbox::with(&[
+        ("true.p", &problem("$lesseq($sum(n, n), 4)")),
+        ("ample.toml", "[search]\ntime-limits-ms = [60000]"),
+        ("false.p", "fof(a, axiom, p). fof(goal, conjecture, q)."),
+    ]);
+    let (proof, _) = sandbox.run("prove true.p --provers z3 --cpu 1h --config ample.toml", 0);
+    assert!(proof.starts_with("% SZS status Theorem"), "{proof}");
+    assert!(proof.contains("small") && !proof.contains("idle"), "{proof}");
+    let (answer, _) = sandbox.run("prove false.p --provers z3 --cpu 1h --config ample.toml", 0);
+    assert!(answer.starts_with("% SZS status GaveUp"), "{answer}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod misbehaving;
 mod real;
+mod smt;
 mod workers;
 
 use std::collections::BTreeMap;
@@ -10,7 +11,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use premisa_provers::{
-    Attempt, Command, Limits, Outcome, Piece, Pool, StrategyId, WorkerCommand, Workers,
+    Attempt, Backend, Command, Definition, Ending, Limits, Outcome, Piece, Pool, Strategy,
+    StrategyId, WorkerCommand, Workers, find_backend,
 };
 
 const PREMISA: &str = env!("CARGO_BIN_EXE_premisa");
@@ -44,6 +46,22 @@ async fn run(attempt: Attempt) -> Outcome {
     let outcome = pool.next_outcome().await.unwrap();
     assert_eq!(pool.shutdown().await, []);
     outcome
+}
+
+fn backend(name: &str) -> Box<dyn Backend> {
+    find_backend(name, &Definition::all(&BTreeMap::new())[name], PREMISA.as_ref()).unwrap()
+}
+
+async fn ending(
+    backend: &dyn Backend,
+    strategy: &Strategy,
+    problem: &str,
+    limits: Limits,
+) -> Ending {
+    let (command, pieces) = (backend.command(strategy).into(), vec![Piece::inline(problem)]);
+    run(Attempt { id: 0, strategy: StrategyId::default(), command, pieces, limits, seed: 7 })
+        .await
+        .ending
 }
 
 fn eventually(mut holds: impl FnMut() -> bool) {

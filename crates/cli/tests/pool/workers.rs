@@ -14,7 +14,7 @@ const LINGER: &str = r#"echo $PPID >>"$ROLL"; echo $$ >>"$ROLL"; exec sleep 600"
 /// A worker that is reached through a script, as through `srun`. The script gets premisa as `$0`.
 fn worker_behind(script: &str) -> WorkerCommand {
     let arguments = ["-c", script, PREMISA].map(Into::into).into();
-    WorkerCommand { name: "node7".into(), program: "sh".into(), arguments, slots: 1 }
+    WorkerCommand { name: "node7".into(), program: "sh".into(), arguments, slots: 1, host_slots: 1 }
 }
 
 #[test]
@@ -116,6 +116,31 @@ fn nothing_outlives_a_killed_parent() {
 async fn ctrl_c_is_left_to_the_coordinator() {
     let outcome = run(script(0, &format!("kill -INT $PPID; sleep 0.1; {ECHO_PROOF}"))).await;
     assert!(matches!(outcome.ending, Ending::Proof { .. }));
+}
+
+#[tokio::test]
+async fn a_signal_that_was_ignored_stays_ignored() {
+    let worker = worker_behind("trap '' HUP; exec \"$0\" worker");
+    let mut pool = Pool::start(&[worker], 0, &[]).await.unwrap();
+    for id in 0..2 {
+        pool.submit(script(id, &format!("kill -HUP $PPID $$; {ECHO_PROOF}")));
+        assert!(matches!(pool.next_outcome().await.unwrap().ending, Ending::Proof { .. }));
+    }
+    pool.shutdown().await;
+}
+
+#[tokio::test]
+async fn the_default_memory_is_a_share_of_slurms_and_a_stated_limit_stays() {
+    let worker = worker_behind("SLURM_MEM_PER_NODE=800 exec \"$0\" worker");
+    let mut pool = Pool::start(&[WorkerCommand { host_slots: 3, ..worker }], 0, &[]).await.unwrap();
+    for (id, memory, mebibytes) in [(0, None, 200), (1, Some(900 << 20), 900)] {
+        let mut attempt = script(id, &format!("ulimit -d | {{ {ECHO_PROOF}; }}"));
+        attempt.limits.memory = memory;
+        pool.submit(attempt);
+        let proof = Ending::Proof { text: format!("{}\n\n", mebibytes << 10), answers: Vec::new() };
+        assert_eq!(pool.next_outcome().await.unwrap().ending, proof);
+    }
+    pool.shutdown().await;
 }
 
 #[tokio::test]

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use super::Kind;
 use crate::probe::probe;
 use crate::{
     Backend, BackendError, Command, Construct, Definition, Ending, Failure, Language, Limits,
@@ -27,7 +28,7 @@ const MALLOC_TUNING: (&str, &str) = (
 );
 
 #[derive(Debug)]
-pub struct External {
+struct External {
     name: String,
     program: String,
     definition: Definition,
@@ -38,28 +39,31 @@ pub struct External {
     languages: [OnceLock<bool>; Language::ALL.len()],
 }
 
-impl External {
-    pub fn find(name: &str, definition: &Definition, premisa: &Path) -> Result<Self, BackendError> {
-        let program = definition.program.as_deref().unwrap_or(name);
-        let found = which::which(program).ok();
-        let found =
-            found.and_then(|path| std::path::absolute(path).ok()?.to_str().map(String::from));
-        let Some(program) = found else {
-            Definition::warn_if_mistyped(name, definition);
-            let install = definition.install.clone().unwrap_or_default();
-            return Err(BackendError { name: name.into(), program: program.into(), install });
-        };
-        Ok(Self {
-            name: name.into(),
-            program,
-            definition: definition.clone(),
-            premisa: premisa.into(),
-            version: OnceLock::new(),
-            optional_arguments: OnceLock::new(),
-            languages: Default::default(),
-        })
-    }
+pub fn find(
+    name: &str,
+    definition: &Definition,
+    premisa: &Path,
+) -> Result<Box<dyn Backend>, BackendError> {
+    let program = definition.program.as_deref().unwrap_or(name);
+    let found = which::which(program).ok();
+    let found = found.and_then(|path| std::path::absolute(path).ok()?.to_str().map(String::from));
+    let Some(program) = found else {
+        Definition::warn_if_mistyped(name, definition);
+        let install = definition.install.clone().unwrap_or_default();
+        return Err(BackendError { name: name.into(), program: program.into(), install });
+    };
+    Ok(Box::new(External {
+        name: name.into(),
+        program,
+        definition: definition.clone(),
+        premisa: premisa.into(),
+        version: OnceLock::new(),
+        optional_arguments: OnceLock::new(),
+        languages: Default::default(),
+    }))
+}
 
+impl External {
     fn command_with(&self, optional: &[String], strategy: &Strategy) -> Command {
         let definition = &self.definition;
         let arguments =
@@ -67,6 +71,7 @@ impl External {
         let mut environment = definition.environment.clone().unwrap_or_default();
         environment.entry(MALLOC_TUNING.0.into()).or_insert_with(|| MALLOC_TUNING.1.into());
         Command {
+            kind: definition.kind.clone(),
             program: self.program.clone(),
             arguments: arguments.cloned().collect(),
             seed_arguments: definition.seed_arguments.clone().unwrap_or_default(),
@@ -174,6 +179,12 @@ impl Backend for External {
             groups.filter(works).flatten().cloned().collect()
         });
         self.command_with(optional, strategy)
+    }
+
+    fn check(&self, strategy: &Strategy) -> Result<(), String> {
+        let command = self.command_with(&[], strategy);
+        let arguments = [command.arguments, command.last_arguments].concat();
+        (Kind::named(command.kind.as_deref()).check)(&arguments)
     }
 
     /// The toy problem must end in order. An incomplete strategy need not find its proof.

@@ -15,8 +15,12 @@ impl Signals {
         // SAFETY: plain system calls on a local set, and the new descriptor is ours alone.
         unsafe {
             let mut set = zeroed();
-            for signal in [libc::SIGCHLD, libc::SIGTERM, libc::SIGHUP, libc::SIGINT] {
-                libc::sigaddset(&mut set, signal);
+            libc::sigaddset(&mut set, libc::SIGCHLD);
+            // A blocked signal is queued even if it is ignored, as SIGHUP is under `nohup`.
+            for signal in [libc::SIGTERM, libc::SIGHUP, libc::SIGINT] {
+                if !is_ignored(signal) {
+                    libc::sigaddset(&mut set, signal);
+                }
             }
             // If this was inherited as ignored, the kernel would reap provers before we do.
             libc::signal(libc::SIGCHLD, libc::SIG_DFL);
@@ -35,6 +39,16 @@ impl Signals {
         self.0.read_exact(&mut record)?;
         let stops = [libc::SIGTERM, libc::SIGHUP];
         Ok(stops.iter().any(|signal| record.starts_with(&signal.to_ne_bytes())))
+    }
+}
+
+/// Whether a signal is set to be ignored, as a parent process may have asked.
+pub fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: without a new action, `sigaction` only writes the current one to a local value.
+    unsafe {
+        let mut action: libc::sigaction = zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
     }
 }
 

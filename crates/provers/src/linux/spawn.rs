@@ -107,7 +107,7 @@ impl Launch<'_> {
         rustix::thread::set_current_timer_slack(TIMER_SLACK_NANOS)?;
         // The worker keeps the exact CPU limit. This one is for processes that outlive the worker.
         lower_limit(Resource::Cpu, self.limits.cpu.as_secs().saturating_mul(2).saturating_add(2))?;
-        lower_limit(Resource::Data, self.limits.memory)?;
+        lower_limit(Resource::Data, self.limits.memory_bytes())?;
         lower_limit(Resource::Fsize, self.limits.output)?;
         lower_limit(Resource::Core, 0)?;
         // SAFETY: these are plain system calls, and both arrays end in a null pointer.

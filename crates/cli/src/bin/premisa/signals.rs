@@ -4,6 +4,7 @@ use std::io;
 use std::task::Poll;
 
 use premisa::Interruption;
+use premisa_provers::is_ignored;
 use tokio::signal::unix::{SignalKind, signal};
 
 /// These come from a terminal, a batch system or a competition.
@@ -20,13 +21,4 @@ pub fn interruption() -> io::Result<Interruption> {
         let has_come = signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
         if has_come { Poll::Ready(()) } else { Poll::Pending }
     })))
-}
-
-fn is_ignored(number: libc::c_int) -> bool {
-    // SAFETY: without a new action, `sigaction` only writes the current one to a local value.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(number, std::ptr::null(), &mut action) == 0
-            && action.sa_sigaction == libc::SIG_IGN
-    }
 }
