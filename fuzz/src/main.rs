@@ -26,24 +26,28 @@ fn load(text: &[u8]) -> Result<(Theory, ProblemId), String> {
     Ok((theory, problem))
 }
 
-/// Whatever is read must print as text that reads back the same.
+/// Whatever is read must print as text that reads back the same, with the same sorts.
 fn tptp(input: &[u8]) {
-    let print = |theory: &Theory| {
+    let print = |theory: &Theory, problem| {
         let mut text = String::new();
-        theory.units().for_each(|it| theory.write_unit(&mut text, it, theory.unit(it).role));
+        theory.problem_units(problem).for_each(|unit| theory.write_whole_unit(&mut text, unit));
         text
     };
     // An include would read whatever file the input names.
     if input.windows(7).all(|word| word != b"include")
         && let Ok((theory, problem)) = load(input)
     {
-        let text = print(&theory);
-        let (again, _) = load(text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}"));
-        assert_eq!(print(&again), text);
+        let text = print(&theory, problem);
+        let (again, same) = load(text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        assert_eq!(print(&again, same), text);
+        assert_eq!(again.omission(same).is_some(), theory.omission(problem).is_some());
         theory.declarations(problem, theory.formulas());
         for formula in theory.formulas() {
             theory.traits(formula);
             theory.write_formula(&mut String::new(), formula, Naming::Generated);
+            let numerals =
+                theory.term(formula).symbols().filter_map(|it| theory.symbols().numeral(it));
+            numerals.for_each(|numeral| drop(numeral.to_string()));
         }
     }
 }
