@@ -94,6 +94,9 @@ impl BatchFile {
             parser.line = number;
             let result = match (marker(line), line) {
                 (Some((starts, section)), _) => parser.marker(starts, section),
+                (None, _) if is_damaged_marker(line) => {
+                    Err("this marker holds a control character".into())
+                }
                 (None, [] | [b'%' | b'#', ..]) => Ok(()),
                 (None, _) => utf8_line(line)
                     .map_err(String::from)
@@ -120,6 +123,12 @@ fn marker(line: &[u8]) -> Option<(bool, Section)> {
         _ => return None,
     };
     Some((starts, section))
+}
+
+/// A marker that was copied from a terminal with its colour codes would otherwise pass for a comment.
+fn is_damaged_marker(line: &[u8]) -> bool {
+    let is_control = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+    line.iter().any(is_control) && memchr::memmem::find(line, b"SZS ").is_some()
 }
 
 fn setter(key: &str) -> Option<Setter> {

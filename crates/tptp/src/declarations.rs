@@ -51,7 +51,8 @@ impl Theory {
     }
 }
 
-/// The `units` that lie in one of `ranges`, each with its range's position. Both are sorted, and either may be long.
+/// The `units` that lie in one of `ranges`, each with its range's position. Both are sorted and either may be long,
+/// so the search skips ahead in both.
 fn common(
     mut units: &[u32],
     mut ranges: &[(usize, Range<u32>)],

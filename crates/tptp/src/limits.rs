@@ -6,10 +6,11 @@ pub const MAX_NESTING: usize = 20_000;
 /// The size of one file.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
-/// The unpacked size of an archive of proofs. It is streamed, so this bounds time and not memory.
+/// The unpacked size of an archive of proofs. An archive is streamed, so this limits the time to read it.
 pub const MAX_ARCHIVE_BYTES: u64 = 64 << 30;
 
-/// How deep includes may be nested. A file counts once however often it is included, so expansion needs no limit.
+/// How deep includes may be nested. A file is read only once however often it is included, so the
+/// total size of the includes needs no limit.
 pub const MAX_INCLUDE_DEPTH: usize = 200;
 
 /// The length of a numeral whose value [`crate::Numeral`] works out. A longer one is still read, as a constant about

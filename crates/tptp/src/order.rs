@@ -28,7 +28,7 @@ impl Theory {
 
 struct Walk<'a> {
     theory: &'a Theory,
-    /// The smallest problem that introduces the formula.
+    /// For each formula, the smallest problem that has it as its only goal and not as a premise.
     introducers: FxHashMap<FormulaId, ProblemId>,
     placed: FixedBitSet,
     visited: FixedBitSet,

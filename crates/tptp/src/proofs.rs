@@ -23,8 +23,8 @@ use crate::unit::Role;
 
 /// How many files of training data may be read ahead.
 const FILES_AHEAD: usize = 256;
-/// How often the clock is looked at while one file takes long.
-const PATIENCE: Duration = Duration::from_millis(10);
+/// How often the deadline is checked while a file is being read.
+const DEADLINE_CHECK: Duration = Duration::from_millis(10);
 
 /// A proof as a file gives it. Names are without TPTP's quotes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,8 +56,9 @@ pub fn read_proofs(path: &Path) -> Result<NamedProofs, Error> {
     Ok(found.finish())
 }
 
-/// Like [`read_proofs`], for a competition's training data: a bad file is passed over, reading stops once
-/// `is_late`, also in the middle of a file, and what was read is kept. The errors say what is missing.
+/// Like [`read_proofs`], for a competition's training data: a bad file is skipped, and reading stops as soon as
+/// `is_late` returns `true`, even in the middle of a file. It returns the proofs that were read, and an error for each
+/// part that was not.
 pub fn read_training(path: &Path, is_late: impl Fn() -> bool) -> (NamedProofs, Vec<Error>) {
     let late = |path: &Path| Error::in_file(path, "there was no time to read all of it");
     let ((sender, receiver), root) = (sync_channel(FILES_AHEAD), path.to_owned());
@@ -71,7 +72,7 @@ pub fn read_training(path: &Path, is_late: impl Fn() -> bool) -> (NamedProofs, V
     });
     let (mut found, mut errors) = (Found::default(), Vec::new());
     loop {
-        match receiver.recv_timeout(PATIENCE) {
+        match receiver.recv_timeout(DEADLINE_CHECK) {
             Err(RecvTimeoutError::Disconnected) => break,
             _ if is_late() => {
                 errors.push(late(path));
@@ -85,20 +86,21 @@ pub fn read_training(path: &Path, is_late: impl Fn() -> bool) -> (NamedProofs, V
     (found.finish(), errors)
 }
 
-/// What some files hold.
+/// The proofs, solutions and conjectures that were found in one or more files.
 #[derive(Default)]
 struct Found {
     proofs: Vec<NamedProof>,
     /// Solutions, with their problems' names.
     solutions: Vec<(String, Listing)>,
-    /// Problems count as proofs only where there are no solutions: beside those, they are not pruned.
+    /// Problems that hold only the premises of a proof. They count as proofs only if there are no solutions at all,
+    /// since the problems that come with solutions hold all their premises.
     pruned: Vec<NamedProof>,
     /// The conjectures of the problems that CASC delivers beside their solutions.
     conjectures: FxHashMap<String, Goal>,
 }
 
 impl Found {
-    /// `includes` keeps the files that pruned problems share.
+    /// Reads one file. The files that pruned problems include are read into `includes`, so that each is read once.
     fn in_file(file: &mut Entry<'_>, includes: &mut Theory) -> Result<Self, Error> {
         let mut found = Self::default();
         if file.is_in("Axioms") {
@@ -147,7 +149,7 @@ impl Found {
             self.proofs.append(&mut self.pruned);
         }
         for (problem, listing) in self.solutions {
-            // The problem has the goal as it was given, and a solution only as the prover printed it.
+            // The goal from the problem file is preferred, since a prover may have rewritten the one in the solution.
             let Some(goal) = self.conjectures.get(&problem).cloned().or(listing.goal) else {
                 continue;
             };

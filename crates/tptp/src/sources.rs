@@ -142,7 +142,7 @@ impl Sources {
         Ok(expansion)
     }
 
-    /// The named units, with the type declarations: without those, typed formulas would change their meaning.
+    /// The named units and all type declarations. Without the declarations, the formulas would change their meaning.
     fn select(&self, included: &Expansion, names: &[String]) -> Result<Vec<Range<u32>>, String> {
         let mut found: FxHashMap<&str, Option<_>> =
             names.iter().map(|name| (name.as_str(), None)).collect();

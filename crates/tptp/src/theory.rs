@@ -76,6 +76,10 @@ impl Theory {
         let first_new = self.units().len();
         let expansion = self.expand(path, text)?;
         self.warn_of_omission(&expansion, first_new);
+        // TPTP allows an empty file, but it is more often what a failed export leaves.
+        if text.is_none() && expansion.is_empty() {
+            tracing::warn!("{}: the file holds no formula", path.display());
+        }
         Ok(expansion)
     }
 

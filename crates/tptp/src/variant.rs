@@ -59,7 +59,8 @@ fn is_variant_suffix(text: &str) -> bool {
         .is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit()))
 }
 
-/// A problem's name without the variant's suffix: `HL401` for `HL401_2`, but not `problem` for `problem_2`.
+/// A problem's name without the variant's suffix: `HL401` for `HL401_2`. A suffix counts only after a digit, so
+/// `problem_2` stays as it is.
 pub(crate) fn family(problem: &str) -> &str {
     let (stem, suffix) = problem.split_at(problem.rfind(VARIANT_SIGNS).unwrap_or(0));
     let is_numbered = stem.ends_with(|last: char| last.is_ascii_digit());

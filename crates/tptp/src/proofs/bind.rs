@@ -1,7 +1,9 @@
-//! Ties the names in known proofs to formulas, as those arrive.
+//! Finds the formulas that the names in known proofs stand for, while a theory is being loaded.
 //!
-//! A proof is bound once for each meaning of its goal's name. A premise's name with several meanings takes the one
-//! in the goal's own problem, or failing that in a problem that has the goal as a premise.
+//! One name can stand for several formulas, which are called its meanings: each encoding of an LTB problem has its
+//! own, for example. A proof is bound once for each meaning of its goal's name. If a premise's name has several
+//! meanings, the one in the goal's own problem is taken. If the goal has no problem, the one in a problem that has the
+//! goal as a premise is taken.
 
 use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
@@ -32,7 +34,7 @@ pub struct NamedProofs {
     places: Vec<Option<u32>>,
     units_seen: usize,
     problems_seen: usize,
-    /// Whether a name has been found since the statements were last looked at.
+    /// Whether a name has got its first meaning since [`NamedProofs::bind_with_statements`] last ran.
     has_new_names: bool,
     bound: FxHashSet<Pairing>,
     /// The goals that were read from the proofs' own statements.
@@ -45,9 +47,9 @@ type Pairing = (usize, FormulaId);
 #[derive(Default)]
 struct Name {
     meanings: IndexMap<FormulaId, Meaning, FxBuildHasher>,
-    /// The proofs of which this is the goal, under the problems that their files are named after.
+    /// The proofs whose goal has this name, grouped by the problem that each proof's file is named after.
     proofs: FxHashMap<String, Vec<usize>>,
-    /// What to look at again when this premise turns up.
+    /// The proofs that wait for this name, and are tried again when it gets a meaning.
     waiting: Vec<Pairing>,
 }
 
@@ -57,7 +59,8 @@ impl Name {
         self.proofs.len() > 1
     }
 
-    /// The proofs of this goal in `problem`, or where it is a mere premise.
+    /// The proofs whose goal has this name in `problem`. `None` asks about a formula that is only a premise, which
+    /// has no proofs if the name is generic.
     fn proofs_in(&self, problem: Option<&str>) -> &[usize] {
         let proofs = match self.is_generic() {
             true => problem.and_then(|path| self.proofs.get(family(&problem_of(path.as_ref())))),
@@ -103,9 +106,9 @@ impl NamedProofs {
         unknown.map(|(name, _)| name.as_str()).collect()
     }
 
-    /// The proofs that what was loaded since the last call has made known, in the order of reading. Always pass the
-    /// same theory. A proof waits for all its names, unless its goal's own problem is there: then nothing more can
-    /// come, and it is bound with the premises that are known, if any is.
+    /// Returns the proofs that can be bound now and could not at the last call, in the order of reading. Always pass
+    /// the same theory. A proof waits until all its names are in the theory. Once its goal's own problem has been
+    /// loaded, no further premise can arrive, so the proof is bound with those that were found, if there are any.
     pub fn bind(&mut self, theory: &Theory) -> Vec<KnownProof> {
         let mut due = self.note_arrivals(theory);
         due.sort_unstable();
@@ -137,8 +140,9 @@ impl NamedProofs {
         known
     }
 
-    /// Like [`NamedProofs::bind`], but a goal that the theory lacks is added to it, from the solution or its
-    /// problem, once three quarters of the premises are there. It becomes a unit of no problem.
+    /// Like [`NamedProofs::bind`], but also binds proofs whose goals the theory lacks. Once the theory has three
+    /// quarters of such a proof's premises, the goal is copied into it from the solution or its problem file. The new
+    /// unit belongs to no problem.
     pub fn bind_with_statements(&mut self, theory: &mut Theory) -> Vec<KnownProof> {
         let mut known = self.bind(theory);
         if self.units_seen == 0 || !std::mem::take(&mut self.has_new_names) {
@@ -195,7 +199,7 @@ impl NamedProofs {
     }
 }
 
-/// Looks into problems, which is needed only for names with several meanings.
+/// Chooses among the meanings of a name by looking at the problem of the goal.
 struct Contexts<'a> {
     theory: &'a Theory,
     homes: FxHashMap<UnitId, Option<ProblemId>>,

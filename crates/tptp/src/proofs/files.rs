@@ -39,7 +39,8 @@ impl Entry<'_> {
     }
 }
 
-/// A file of a folder that cannot be opened is an error for `visit` to pass on or over.
+/// Calls `visit` for each file under `root`, which is a folder, an archive or one file. If a file in a folder cannot be
+/// opened, `visit` gets the error, and decides whether to go on.
 pub(super) fn visit_files(
     root: &Path,
     mut visit: impl FnMut(Result<&mut Entry<'_>, Error>) -> Result<(), Error>,

@@ -4,7 +4,7 @@ use super::{NamedProof, problem_of};
 use crate::names::split_name;
 use crate::symbol::quote;
 
-/// In a `goal:premise` line, what stands before the problem file of a goal whose name others share.
+/// If several problem files use one name for their goals, a `goal:premise` line ends with this mark and the file.
 const PROBLEM_MARK: &str = "% in ";
 
 /// Appends `goal:premise premise` and a line break. Names are quoted only where they would not read back.

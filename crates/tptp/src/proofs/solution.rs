@@ -20,7 +20,8 @@ pub(super) struct Listing {
 #[derive(Clone)]
 pub(super) struct Goal {
     pub name: String,
-    /// A conjecture as a unit of that name. A negated conjecture has none, as it may be one clause of many.
+    /// The text of the conjecture as a TPTP unit. It is `None` for a negated conjecture, which may be only one of the
+    /// goal's clauses.
     pub unit: Option<Vec<u8>>,
 }
 
@@ -96,7 +97,7 @@ fn listing(mut text: &[u8]) -> Option<Listing> {
     listing
 }
 
-/// Notes the unit that `text` starts with, and gives its length.
+/// Adds the unit that `text` starts with to `listing` if it is a leaf, and returns its length in bytes.
 fn unit(text: &[u8], listing: &mut Listing) -> usize {
     let mut lexer = tokens(text);
     // The first tokens of the name, role, formula and source.

@@ -246,7 +246,10 @@ impl Checker<'_> {
                 _ => return Err(self.wrong_count(function, function_type, arguments.count())),
             }
         }
-        Ok(if matches!(self.types.get(rest), Type::Forall { .. }) { UNKNOWN } else { rest })
+        match self.types.get(rest) {
+            Type::Forall { .. } => Err(self.lacks_types(function, function_type)),
+            _ => Ok(rest),
+        }
     }
 }
 

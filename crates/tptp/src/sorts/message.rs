@@ -65,6 +65,12 @@ impl Checker<'_> {
     }
 
     #[cold]
+    pub fn lacks_types(&self, function: Term<'_>, function_type: TypeId) -> String {
+        let (subject, shown) = (self.describe(function), self.show(function_type));
+        format!("{subject} has the type {shown}, and must be given all its type arguments")
+    }
+
+    #[cold]
     pub fn not_a_number(&self, function: Term<'_>, argument: Term<'_>, found: TypeId) -> String {
         let (function, subject) = (self.describe(function), self.describe(argument));
         let (found, hint) = (self.show(found), self.hint(argument).unwrap_or_default());

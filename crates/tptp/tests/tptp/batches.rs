@@ -142,3 +142,12 @@ fn answers_are_wanted_if_they_are_required_or_desired() {
         assert_eq!(only_batch(&format!("output.{key}\na.p a")).wants_answers, wanted);
     }
 }
+
+#[test]
+fn a_marker_with_control_characters_is_refused_on_its_own_line() {
+    for damaged in ["\x1b[1mBatchProblems\x1b[0m", "BatchProblems\0"] {
+        let error =
+            parse(&format!("% SZS start {damaged}\na.p a\n% SZS end BatchProblems")).unwrap_err();
+        assert!(error.line == Some(1) && error.message.contains("control character"), "{error}");
+    }
+}

@@ -134,6 +134,7 @@ fn a_type_error_names_the_line_the_unit_and_the_symbol() {
         ),
         ("thf", "!! @ (f @ c)", "argument 1 of `!!`"),
         ("thf", "(&) @ c @ $true", "argument 1 of `(&)`"),
+        ("thf", "nil = (nil @ s)", "must be given all its type arguments"),
         ("thf", "p @ s", "the type `s` stands where a term"),
     ] {
         let message = check(language, formula).expect_err(formula).to_string();
@@ -263,6 +264,17 @@ const UNITS: [&str; 12] = [
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, ..crate::seeded() })]
+
+    #[test]
+    fn damaged_typed_text_is_read_or_refused_without_a_panic(
+        texts in prop::collection::vec(crate::damaged("$let_tf(![X: s]: g(X) = [X, $sum(n, 1)], $let([a: s, h: s > s], [a := c, h(Y) := Y], g(h(a)) = [c, 2]))"), 16),
+    ) {
+        for formula in texts {
+            if let Err(error) = check("tff", &String::from_utf8_lossy(&formula)) {
+                prop_assert!(error.line.is_some());
+            }
+        }
+    }
 
     #[test]
     fn what_earlier_problems_leave_behind_changes_nothing(
