@@ -4,10 +4,10 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
-use crate::features::FeatureKind;
-use crate::proofs::ProofChoice;
-use crate::rankers::mor::{Measure, MorConfig};
-use crate::reranker::ModelFile;
+use crate::cascade::model::{Model, ModelFile};
+use crate::formula::features::{FeatureConfig, FeatureKind};
+use crate::library::proofs::ProofChoice;
+use crate::rankers::mor::config::{Measure, MorConfig};
 
 /// The `[learner]` table of a configuration.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub struct Config {
     pub features: Vec<FeatureKind>,
     /// What to learn from when a goal has several proofs. Default: the shortest.
     pub several_proofs: ProofChoice,
-    /// Whether to detect type tags and guards, and look through them. Default: yes.
+    /// Whether to detect type tags, guards and synonyms, and allow for them in features. Default: yes.
     pub detect_encodings: bool,
     /// The path of a model that `premisa train` wrote, for the default ranker. Default: the one that is built in.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -33,6 +33,20 @@ pub struct Config {
 }
 
 impl Config {
+    pub(crate) fn for_features(&self) -> FeatureConfig {
+        let &Self { detect_encodings, split_conjunctions, content_names, .. } = self;
+        FeatureConfig {
+            kinds: self.features.clone(),
+            detect_encodings,
+            split_conjunctions,
+            content_names,
+        }
+    }
+
+    pub(crate) fn cascade_model(&self) -> Model {
+        self.model.as_ref().map_or_else(|| Model::shipped(), |file| &file.model).clone()
+    }
+
     /// These settings with the features and the kernel of the Multi-Output Ranking paper.
     pub fn for_mor_paper(&self) -> Self {
         let mor = MorConfig {

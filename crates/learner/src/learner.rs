@@ -1,112 +1,114 @@
-//! The facade: takes in formulas and proofs, and answers queries with any ranker.
+//! The entry point of the crate: takes in formulas and proofs, and answers queries with any ranker.
 
 use std::sync::RwLock;
 
 use premisa_tptp::{FormulaId, Theory};
 
-use crate::combination::LEAST_DEPTH;
 use crate::config::Config;
-use crate::goal::{Goal, Query, Ranking};
-use crate::knowledge::Knowledge;
-use crate::model::Countermodel;
-use crate::name::{Meaning, RankerName};
-use crate::rankers::{RANKERS, Ranker};
-use crate::reranker::retraining::{Adaptation, Retraining};
+use crate::countermodel::interpretation::Countermodel;
+use crate::library::goal::{Goal, Query};
+use crate::library::knowledge::Knowledge;
+use crate::rankers::combination::LEAST_DEPTH;
+use crate::rankers::ranker::Ranker;
+use crate::ranking::Ranking;
+use crate::registry::{Kind, RANKERS, RankerName};
+use crate::training::retraining::{Adaptation, Retraining};
 
-/// A ranker's model, which is made and updated only when the ranker is used.
+const UNPOISONED: &str = "no ranker has panicked";
+
+/// A ranker, which is made and updated only when it is used.
 #[derive(Default)]
 struct Slot {
     ranker: Option<Box<dyn Ranker>>,
-    /// The numbers of formulas and of changes to proofs that the ranker has seen.
-    seen: Option<(usize, usize)>,
+    is_current: bool,
 }
 
 /// Learns from proofs and ranks premises. Ranking takes `&self`, so several threads can rank at once.
 pub struct Learner {
+    config: Config,
+    seed: u64,
     knowledge: Knowledge,
+    adaptation: Adaptation,
     /// One for each of [`RANKERS`].
-    models: Vec<RwLock<Slot>>,
+    slots: Vec<RwLock<Slot>>,
 }
 
-const UNPOISONED: &str = "no ranker has panicked";
-
 impl Learner {
-    /// A learner that knows no formulas yet.
+    /// A learner that knows no formulas yet. All its random choices follow from `seed`.
     pub fn new(config: Config, seed: u64) -> Self {
         Self {
-            knowledge: Knowledge::new(config, seed),
-            models: RANKERS.iter().map(|_| RwLock::default()).collect(),
+            knowledge: Knowledge::new(config.for_features()),
+            config,
+            seed,
+            adaptation: Adaptation::default(),
+            slots: RANKERS.iter().map(|_| RwLock::default()).collect(),
         }
-    }
-
-    /// Takes in the formulas that the theory has gained. Call it before using their ids, always with the same theory.
-    pub fn sync(&mut self, theory: &Theory) {
-        if self.knowledge.sync(theory) {
-            self.models.fill_with(RwLock::default);
-        }
-    }
-
-    /// Learns that `premises` prove `goal`. Returns whether that is news.
-    ///
-    /// A proof of a goal from its own twin teaches nothing, and is ignored.
-    pub fn learn(&mut self, goal: FormulaId, premises: &[FormulaId]) -> bool {
-        let mut premises = premises.to_vec();
-        premises.retain(|premise| self.knowledge.rankable().contains(premise.index()));
-        premises.sort_unstable();
-        premises.dedup();
-        let choice = self.knowledge.config().several_proofs;
-        !premises.contains(&goal) && self.knowledge.proofs.add(goal, premises, choice)
-    }
-
-    /// Learns in which of the theory's formulas a model fails. Returns whether that is news.
-    pub fn learn_countermodel(&mut self, theory: &Theory, model: &Countermodel) -> bool {
-        self.sync(theory);
-        self.knowledge.countermodels.add(theory, model)
-    }
-
-    /// Withdraws every proof of `goal`, and all that was learned from them. Returns whether it had any.
-    pub fn forget(&mut self, goal: FormulaId) -> bool {
-        let was_proved = self.knowledge.proofs.remove(goal);
-        if was_proved {
-            self.knowledge.adaptation = Default::default();
-            self.drop_learned_models();
-        }
-        was_proved
     }
 
     /// The settings.
     pub fn config(&self) -> &Config {
-        self.knowledge.config()
-    }
-
-    /// Forgets every proof and model, and keeps what was computed from the formulas alone.
-    pub fn forget_proofs(&mut self) {
-        self.knowledge = self.knowledge.without_proofs();
-        self.drop_learned_models();
-    }
-
-    fn drop_learned_models(&mut self) {
-        for model in &mut self.models {
-            let model = model.get_mut().expect(UNPOISONED);
-            model.ranker.take_if(|ranker| ranker.remembers_proofs());
-            model.seen = None;
-        }
-    }
-
-    /// A job that adapts the default ranker to the proofs learned, if there are enough new ones. The snapshot is
-    /// cheap, and the job takes a few CPU seconds at most. The same job is offered until its update is applied.
-    pub fn retraining(&self) -> Option<Retraining> {
-        Retraining::if_worthwhile(&self.knowledge)
-    }
-
-    /// Makes the default ranker use what a job has fitted, in place of what earlier jobs did.
-    pub fn apply(&mut self, update: Adaptation) {
-        self.knowledge.adaptation = update.adaptation;
+        &self.config
     }
 
     /// The features, order and proofs that all rankers share.
     pub fn knowledge(&self) -> &Knowledge {
         &self.knowledge
+    }
+
+    /// Takes in the formulas that the theory has gained. Call it before using their ids, always with the same theory.
+    pub fn sync(&mut self, theory: &Theory) {
+        let count = self.knowledge.formula_count();
+        let is_renumbered = self.knowledge.sync(theory);
+        if self.knowledge.formula_count() != count {
+            self.invalidate(|_| is_renumbered);
+        }
+    }
+
+    /// Learns that `premises` prove `goal`. Returns whether that changed what is known.
+    ///
+    /// A proof that has the goal's own formula among its premises says nothing about other goals, and is ignored.
+    pub fn learn(&mut self, goal: FormulaId, premises: &[FormulaId]) -> bool {
+        let is_new = self.knowledge.add_proof(goal, premises, self.config.several_proofs);
+        if is_new {
+            self.invalidate(|_| false);
+        }
+        is_new
+    }
+
+    /// Learns which of the theory's formulas are false in a model. Returns whether that changed what is known.
+    pub fn learn_countermodel(&mut self, theory: &Theory, model: &Countermodel) -> bool {
+        self.sync(theory);
+        self.knowledge.add_countermodel(theory, model)
+    }
+
+    /// Withdraws every proof of `goal`, and all that was learned from them. Returns whether it had any.
+    ///
+    /// To replace a proof, call this and then [`Self::learn`]. Rankers refit their models at their next use, once for
+    /// any number of withdrawals. The default ranker loses its adaptation, and one that is being fitted is ignored.
+    pub fn forget(&mut self, goal: FormulaId) -> bool {
+        let was_proved = self.knowledge.remove_proofs(goal);
+        if was_proved {
+            self.discard_learned_models();
+        }
+        was_proved
+    }
+
+    /// Forgets every proof and countermodel, and keeps what was computed from the formulas alone.
+    pub fn forget_proofs(&mut self) {
+        self.knowledge = self.knowledge.without_proofs();
+        self.discard_learned_models();
+    }
+
+    /// A job that adapts the default ranker to the proofs learned, if there are enough new ones. Making it is cheap,
+    /// and running it takes a few CPU seconds at most. The same job is offered until its result is applied.
+    pub fn retraining(&self) -> Option<Retraining> {
+        self.adaptation.retraining(&self.knowledge, || self.config.cascade_model(), self.seed)
+    }
+
+    /// Makes the default ranker use what a retraining has fitted, in place of what earlier ones did.
+    pub fn apply(&mut self, adaptation: Adaptation) {
+        self.adaptation.replace(adaptation);
+        self.invalidate(|_| false);
     }
 
     /// The best `top` allowed premises, or all if there are fewer. `$true` and type declarations are never ranked.
@@ -117,10 +119,10 @@ impl Learner {
     }
 
     fn rank_goal(&self, ranker: &RankerName, goal: &Goal, top: usize) -> Ranking {
-        match &ranker.meaning {
-            Meaning::Registered(index) => self.rank_with_model(*index, goal, top),
-            Meaning::Knn(member) => member.rank(goal, top),
-            Meaning::Combination(mean, parts) => {
+        match &ranker.kind {
+            Kind::Registered(index) => self.rank_in_slot(*index, goal, top),
+            Kind::Knn(member) => member.rank(goal, top),
+            Kind::Combination(mean, parts) => {
                 let ranked = parts.iter().map(|(weight, part)| {
                     (*weight, self.rank_goal(part, goal, top.max(LEAST_DEPTH)))
                 });
@@ -129,21 +131,34 @@ impl Learner {
         }
     }
 
-    fn rank_with_model(&self, index: usize, goal: &Goal, top: usize) -> Ranking {
-        let current =
-            Some((self.knowledge.formula_count(), self.knowledge.proofs().changed_goals().len()));
+    fn rank_in_slot(&self, index: usize, goal: &Goal, top: usize) -> Ranking {
+        let (slot, (_, make)) = (&self.slots[index], RANKERS[index]);
         loop {
-            if let Slot { ranker: Some(ranker), seen } =
-                &*self.models[index].read().expect(UNPOISONED)
-                && *seen == current
+            if let Slot { ranker: Some(ranker), is_current: true } =
+                &*slot.read().expect(UNPOISONED)
             {
                 return ranker.rank(goal, top);
             }
-            let mut model = self.models[index].write().expect(UNPOISONED);
-            if model.seen != current {
-                model.ranker.get_or_insert_with(RANKERS[index].1).update(&self.knowledge);
-                model.seen = current;
+            let mut slot = slot.write().expect(UNPOISONED);
+            if !std::mem::replace(&mut slot.is_current, true) {
+                let ranker = slot.ranker.get_or_insert_with(|| make(&self.config, self.seed));
+                ranker.adapt(self.adaptation.correction());
+                ranker.update(&self.knowledge);
             }
+        }
+    }
+
+    fn discard_learned_models(&mut self) {
+        self.adaptation.withdraw();
+        self.invalidate(|ranker| ranker.remembers_proofs());
+    }
+
+    /// Marks every ranker as needing an update, and drops those that an update cannot mend.
+    fn invalidate(&mut self, must_drop: impl Fn(&dyn Ranker) -> bool) {
+        for slot in &mut self.slots {
+            let slot = slot.get_mut().expect(UNPOISONED);
+            slot.ranker.take_if(|ranker| must_drop(ranker.as_ref()));
+            slot.is_current = false;
         }
     }
 }

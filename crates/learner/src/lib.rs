@@ -34,43 +34,51 @@
 //! assert_eq!(best_two(&learner, "knn"), ["men", "law"]);
 //! # Ok::<(), premisa_tptp::Error>(())
 //! ```
+//!
+//! # Layers
+//!
+//! A module imports only from those before it in this table, and no files import each other in a cycle.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `hashing`, `ranking`, `trees` | Tools: hashes, the selection of the best n, and boosted trees |
+//! | `formula` | The analysis of formulas: literals, type encodings, synonyms, definitions and features |
+//! | `countermodel` | Finite models, and the formulas that are false in them |
+//! | `library` | The [`Knowledge`] of a library's formulas and proofs, and a goal prepared against it |
+//! | `rankers` | The trait of all rankers, and those from the literature |
+//! | `cascade` | The default ranker and its [`Model`] |
+//! | [`training`] | The training of that model, beforehand and during a run |
+//! | `config`, `registry`, `learner` | The settings, the rankers' names, and the [`Learner`] that joins everything |
+//! | [`evaluation`] | Experiments that compare rankers |
 
-mod combination;
+mod cascade;
 mod config;
-mod definitions;
-mod encoding;
-mod erasure;
+mod countermodel;
 pub mod evaluation;
-mod features;
-mod goal;
-mod index;
-mod knowledge;
+mod formula;
+mod hashing;
 mod learner;
-mod model;
-mod name;
-mod normaliser;
-mod outline;
-mod proofs;
+mod library;
 mod rankers;
-mod reranker;
-mod synonyms;
+mod ranking;
+mod registry;
+pub mod training;
 mod trees;
 
+pub use cascade::model::{Model, ModelError, ModelFile};
 pub use config::Config;
-pub use erasure::{TagEraser, has_naked_variable};
-pub use features::FeatureKind;
-pub use goal::{Query, Ranking};
-pub use index::FeatureIndex;
-pub use knowledge::Knowledge;
+pub use countermodel::index::Countermodels;
+pub use countermodel::interpretation::Countermodel;
+pub use countermodel::read::CountermodelError;
+pub use formula::features::FeatureKind;
+pub use formula::outline::has_naked_variable;
+pub use formula::wrappers::TagEraser;
 pub use learner::Learner;
-pub use model::{Countermodel, CountermodelError, Countermodels};
-pub use name::{NameError, RankerName};
-pub use proofs::{ProofChoice, Proofs};
-pub use rankers::mor::{Measure, MorConfig, Positive};
-pub use reranker::retraining::{Adaptation, Retraining};
-pub use reranker::{Model, ModelError, ModelFile};
-
-/// Trains and validates models for the default ranker.
-pub mod training {
-    pub use crate::reranker::{NoExamples, Validation, train, validate};
-}
+pub use library::goal::Query;
+pub use library::index::FeatureIndex;
+pub use library::knowledge::Knowledge;
+pub use library::proofs::{ProofChoice, Proofs};
+pub use rankers::mor::config::{Measure, MorConfig, Positive};
+pub use ranking::Ranking;
+pub use registry::{NameError, RankerName};
+pub use training::retraining::{Adaptation, Retraining};

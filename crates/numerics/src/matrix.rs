@@ -112,7 +112,7 @@ impl Cholesky {
     }
 
     /// Replaces `matrix` by `L⁻¹ · matrix`.
-    pub fn whiten(&self, matrix: &mut Matrix) {
+    pub fn solve_lower(&self, matrix: &mut Matrix) {
         triangular_solve::solve_lower_triangular_in_place(
             self.0.0.as_ref(),
             matrix.0.as_mut(),
@@ -122,7 +122,7 @@ impl Cholesky {
 
     /// Replaces `matrix` by `(L Lᵀ)⁻¹ · matrix`.
     pub(crate) fn solve(&self, matrix: &mut Matrix) {
-        self.whiten(matrix);
+        self.solve_lower(matrix);
         triangular_solve::solve_upper_triangular_in_place(
             self.0.0.transpose(),
             matrix.0.as_mut(),

@@ -1,6 +1,6 @@
 //! Known proofs as examples, and their division into those to learn from and those to score on.
 //!
-//! An example is a goal *formula* with all its proofs, so that a twin's proof never reaches a scored ranking.
+//! An example is a goal *formula* with all its proofs, so that a scored ranking never sees the proof of a duplicate.
 
 use std::collections::BTreeMap;
 
@@ -10,10 +10,11 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 
-use super::Score;
-use crate::goal::{Query, Ranking};
+use super::score::Score;
 use crate::learner::Learner;
-use crate::name::RankerName;
+use crate::library::goal::Query;
+use crate::ranking::Ranking;
+use crate::registry::RankerName;
 
 /// A random split scores one goal in this many.
 const GOALS_PER_SCORED_GOAL: usize = 10;
@@ -118,21 +119,19 @@ impl<'a> Dataset<'a> {
                     hold_out(split, goals.choose_multiple(&mut random, size).copied().collect())
                 }))
             }
-            Splitting::Chronological => {
-                Box::new(
-                    (0..goals.len()).map(move |place| Round {
-                        split: place * splits.min(goals.len()) / goals.len(),
-                        starts_afresh: place == 0,
-                        learned: (place.checked_sub(1).map_or(0, |last| goals[last])..goals[place])
-                            .collect(),
-                        scored: vec![goals[place]],
-                    }),
-                )
-            }
+            Splitting::Chronological => Box::new((0..goals.len()).map(move |place| {
+                let first_new = place.checked_sub(1).map_or(0, |last| goals[last]);
+                Round {
+                    split: place * splits.min(goals.len()) / goals.len(),
+                    starts_afresh: place == 0,
+                    learned: (first_new..goals[place]).collect(),
+                    scored: vec![goals[place]],
+                }
+            })),
         }
     }
 
-    /// Teaches a round's proofs, and brings the ranker's model up to date.
+    /// Gives the learner a round's proofs, and brings the ranker's model up to date.
     pub fn learn(&self, round: &Round, learner: &mut Learner, ranker: &RankerName) {
         if round.starts_afresh {
             learner.forget_proofs();

@@ -3,7 +3,7 @@
 use premisa_tptp::FormulaId;
 use rustc_hash::FxHashMap;
 
-use crate::goal::Ranking;
+use crate::ranking::Ranking;
 
 /// Where a ranking put the premises of a proof.
 #[derive(Clone, Debug, PartialEq)]

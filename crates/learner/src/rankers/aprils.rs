@@ -10,16 +10,17 @@
 use premisa_tptp::FormulaId;
 use rustc_hash::FxHashMap;
 
-use crate::goal::{Goal, Ranking, best_of};
-use crate::knowledge::Knowledge;
-use crate::rankers::Ranker;
+use super::ranker::Ranker;
+use crate::library::goal::Goal;
+use crate::library::knowledge::Knowledge;
+use crate::ranking::{Ranking, best_of};
 
 const TRANSITIVE_ROUNDS: usize = 2;
 /// A formula with more symbols relates none of them, which bounds the size of C.
 const MOST_RELATED_SYMBOLS: usize = 256;
 
 #[derive(Default)]
-pub(crate) struct Aprils {
+pub struct Aprils {
     /// The rows of C.
     together: Vec<Vec<(u32, u32)>>,
     row_sums: Vec<f64>,
@@ -83,11 +84,11 @@ impl Ranker for Aprils {
         let symbols = goal.knowledge.symbols();
         let mut counts = vec![0.0; symbols.feature_count()];
         goal.symbols.iter().for_each(|&(symbol, count)| counts[symbol as usize] = count.into());
-        let worth = self.strengths(&self.strengths(&counts));
-        let scored = goal.candidates.ones().map(FormulaId::from_index).map(|premise| {
+        let values = self.strengths(&self.strengths(&counts));
+        let scored = goal.allowed.ones().map(FormulaId::from_index).map(|premise| {
             let (mut product, mut size) = (0.0, 0.0_f64);
             for (&symbol, &count) in symbols.features(premise).iter().zip(symbols.counts(premise)) {
-                product += f64::from(count) * worth[symbol as usize];
+                product += f64::from(count) * values[symbol as usize];
                 size += f64::from(count) * self.total_strengths[symbol as usize];
             }
             (premise, (product / size.max(f64::MIN_POSITIVE)) as f32)

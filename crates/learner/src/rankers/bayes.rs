@@ -13,18 +13,19 @@
 
 use premisa_tptp::FormulaId;
 
-use crate::goal::{Goal, Ranking};
-use crate::knowledge::Knowledge;
-use crate::rankers::Ranker;
+use super::ranker::Ranker;
+use crate::library::goal::Goal;
+use crate::library::knowledge::Knowledge;
+use crate::ranking::Ranking;
 
-pub(crate) const SELF_USES: f32 = 1000.0;
-pub(crate) const PRIOR: f32 = 30.0;
-pub(crate) const HIT: f32 = 5.0;
-pub(crate) const MISS: f32 = -18.0;
-pub(crate) const ABSENT: f32 = 0.2;
+const SELF_USES: f32 = 1000.0;
+const PRIOR: f32 = 30.0;
+const HIT: f32 = 5.0;
+const MISS: f32 = -18.0;
+const ABSENT: f32 = 0.2;
 
 #[derive(Default)]
-pub(crate) struct Bayes {
+pub struct Bayes {
     baselines: Vec<f32>,
     /// For each feature, the premises whose score it changes, and by how much.
     gains: Vec<Vec<(FormulaId, f32)>>,
@@ -33,7 +34,7 @@ pub(crate) struct Bayes {
     changes_read: usize,
 }
 
-/// Works out one premise's part of the model.
+/// Computes one premise's part of the model.
 struct Counter {
     /// s(f) for the features in `seen`, and 0 for all others.
     uses_with: Vec<f32>,
@@ -124,12 +125,8 @@ impl Ranker for Bayes {
 
     fn rank(&self, goal: &Goal, top: usize) -> Ranking {
         let knowledge = goal.knowledge;
-        let all_missed = MISS
-            * goal
-                .features
-                .iter()
-                .map(|&(feature, _)| knowledge.features().weight(feature))
-                .sum::<f32>();
+        let weights = goal.features.iter().map(|&(it, _)| knowledge.features().weight(it));
+        let all_missed = MISS * weights.sum::<f32>();
         let mut scores: Vec<f32> =
             self.baselines.iter().map(|baseline| baseline + all_missed).collect();
         for &(feature, _) in &goal.features {
@@ -137,6 +134,7 @@ impl Ranker for Bayes {
                 scores[premise.index()] += gain;
             }
         }
+        // The premises of hidden proofs are scored again without those proofs.
         let mut counter = None;
         for &premise in
             goal.hidden.iter().flat_map(|&hidden| knowledge.proofs().of(hidden)).flatten()

@@ -1,21 +1,19 @@
-//! Distance-weighted k nearest neighbours, as a family: four measures of nearness times eight values of k.
+//! Distance-weighted k nearest neighbours, as a family: four measures of similarity times eight values of k.
 //!
-//! Each of the k nearest proved formulas gives `nearness / sqrt(|D|)` to each premise of its proof D. Every
-//! formula also gets its own nearness, so the ranker works without proofs and can suggest an unused premise.
-//! All members of a subfamily share one search.
-
-use std::cell::OnceCell;
+//! Each of the k nearest proved goals gives `similarity / sqrt(|D|)` to each premise of its proof D. Every formula
+//! also gets its own similarity, so the ranker works without proofs and can suggest an unused premise.
 
 use premisa_tptp::FormulaId;
 
-use crate::goal::{Goal, Ranking};
-use crate::rankers::Ranker;
+use super::ranker::Ranker;
+use crate::library::goal::{Goal, Neighbourhood};
+use crate::ranking::Ranking;
 
-pub(crate) const NEIGHBOUR_COUNTS: [usize; 8] = [5, 10, 20, 40, 80, 120, 160, 240];
+const NEIGHBOUR_COUNTS: [usize; 8] = [5, 10, 20, 40, 80, 120, 160, 240];
 
-/// How nearness is measured.
+/// A measure of similarity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Nearness {
+enum Measure {
     /// The square of the sum of IDF² over the shared features.
     Idf,
     /// The cube of the cosine between IDF-weighted vectors.
@@ -26,23 +24,14 @@ pub(crate) enum Nearness {
     InverseNormalised,
 }
 
-const SUBFAMILIES: [(Nearness, &str); 4] = [
-    (Nearness::Idf, "idf"),
-    (Nearness::IdfNormalised, "idf-normalised"),
-    (Nearness::Inverse, "inverse"),
-    (Nearness::InverseNormalised, "inverse-normalised"),
+const MEASURES: [(Measure, &str); 4] = [
+    (Measure::Idf, "idf"),
+    (Measure::IdfNormalised, "idf-normalised"),
+    (Measure::Inverse, "inverse"),
+    (Measure::InverseNormalised, "inverse-normalised"),
 ];
 
-struct Neighbourhood {
-    nearness: Vec<f32>,
-    nearest_proved: Ranking,
-}
-
-/// The searches made so far for one goal.
-#[derive(Default)]
-pub(crate) struct Neighbourhoods([OnceCell<Neighbourhood>; SUBFAMILIES.len()]);
-
-impl Nearness {
+impl Measure {
     fn of_all_formulas(self, goal: &Goal) -> Vec<f32> {
         let index = goal.knowledge.features();
         let mut sums = match self {
@@ -58,7 +47,7 @@ impl Nearness {
                 }))
             }
         };
-        goal.knowledge.countermodels().raise_nearness(goal.formulas, &mut sums);
+        goal.knowledge.countermodels().raise_similarities(goal.formulas, &mut sums);
         sums.iter_mut().for_each(|sum| *sum *= *sum);
         if self == Self::InverseNormalised {
             for (formula, sum) in sums.iter_mut().enumerate() {
@@ -69,60 +58,60 @@ impl Nearness {
     }
 
     fn search(self, goal: &Goal) -> Neighbourhood {
-        let nearness = self.of_all_formulas(goal);
+        let similarities = self.of_all_formulas(goal);
         let largest_count = NEIGHBOUR_COUNTS[NEIGHBOUR_COUNTS.len() - 1];
-        let nearest_proved = goal.nearest_proved(&nearness, largest_count);
-        Neighbourhood { nearness, nearest_proved }
+        let nearest_proved = goal.nearest_proved(&similarities, largest_count);
+        Neighbourhood { similarities, nearest_proved }
     }
 }
 
 /// One member of the family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Knn {
-    nearness: Nearness,
+pub struct Knn {
+    measure: Measure,
     neighbours: usize,
 }
 
 impl Knn {
     /// The member that plain `knn` names.
-    pub const STANDARD: Self = Self { nearness: Nearness::IdfNormalised, neighbours: 80 };
+    pub const STANDARD: Self = Self { measure: Measure::IdfNormalised, neighbours: 80 };
 
     pub fn family() -> impl Iterator<Item = Self> {
-        SUBFAMILIES.into_iter().flat_map(|(nearness, _)| {
-            NEIGHBOUR_COUNTS.map(|neighbours| Self { nearness, neighbours })
+        MEASURES.into_iter().flat_map(|(measure, _)| {
+            NEIGHBOUR_COUNTS.map(|neighbours| Self { measure, neighbours })
         })
     }
 
     pub fn name(self) -> String {
-        format!("knn-{}-{}", SUBFAMILIES[self.nearness as usize].1, self.neighbours)
+        format!("knn-{}-{}", MEASURES[self.measure as usize].1, self.neighbours)
     }
 
     /// The pattern of the members' names, for messages.
     pub fn name_pattern() -> String {
         let counts = NEIGHBOUR_COUNTS.map(|count| count.to_string());
-        format!("knn-{{{}}}-{{{}}}", SUBFAMILIES.map(|(_, name)| name).join(","), counts.join(","))
+        format!("knn-{{{}}}-{{{}}}", MEASURES.map(|(_, name)| name).join(","), counts.join(","))
     }
 }
 
 impl Ranker for Knn {
     fn rank(&self, goal: &Goal, top: usize) -> Ranking {
-        let neighbourhood = goal.neighbourhoods.0[self.nearness as usize]
-            .get_or_init(|| self.nearness.search(goal));
-        let mut scores = neighbourhood.nearness.clone();
+        let neighbourhood =
+            goal.neighbourhoods[self.measure as usize].get_or_init(|| self.measure.search(goal));
+        let mut scores = neighbourhood.similarities.clone();
         vote(goal, neighbourhood.nearest_proved.iter().copied().take(self.neighbours), &mut scores);
         goal.best(&scores, top)
     }
 }
 
 /// Adds each neighbour's votes for the premises of its proofs.
-pub(super) fn vote(
+pub fn vote(
     goal: &Goal,
     neighbours: impl IntoIterator<Item = (FormulaId, f32)>,
     scores: &mut [f32],
 ) {
-    for (neighbour, nearness) in neighbours {
+    for (neighbour, similarity) in neighbours {
         for proof in goal.proofs_of(neighbour) {
-            let vote = nearness / (proof.len() as f32).sqrt();
+            let vote = similarity / (proof.len() as f32).sqrt();
             proof.iter().for_each(|premise| scores[premise.index()] += vote);
         }
     }

@@ -10,24 +10,33 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use rustc_hash::FxHashMap;
 
-use crate::goal::{Goal, Ranking};
-use crate::knowledge::Knowledge;
-use crate::rankers::Ranker;
+use super::knn::vote;
+use super::ranker::Ranker;
+use crate::library::goal::Goal;
+use crate::library::knowledge::Knowledge;
+use crate::ranking::Ranking;
 
 /// Topics are made of the most frequent features, and fitted to an even sample of the formulas.
 const MOST_FEATURES: usize = 1 << 14;
 const MOST_FORMULAS: usize = 1 << 15;
 const ITERATIONS: usize = 3;
-/// Relative to the largest direction, this silences those that X does not have.
+/// Relative to the largest eigenvalue, this ridge keeps the factorisation stable when X has fewer dimensions than topics.
 const RIDGE: f64 = 1e-12;
 const NEIGHBOURS: usize = 80;
-const NEARNESS_POWER: i32 = 4;
+const COSINE_POWER: i32 = 4;
 
-#[derive(Default)]
-pub(crate) struct Lsa {
+pub struct Lsa {
+    topic_count: usize,
+    seed: u64,
     topics: Option<Topics>,
     /// Each formula's unit vector of topics, one after another.
     projections: Vec<f32>,
+}
+
+impl Lsa {
+    pub fn new(topic_count: usize, seed: u64) -> Self {
+        Self { topic_count, seed, topics: None, projections: Vec::new() }
+    }
 }
 
 struct Topics {
@@ -37,19 +46,13 @@ struct Topics {
 }
 
 impl Topics {
-    fn fit(knowledge: &Knowledge) -> Self {
+    fn fit(knowledge: &Knowledge, count: usize, seed: u64) -> Self {
         let index = knowledge.features();
         let mut features: Vec<u32> = (0..index.feature_count() as u32).collect();
         features.sort_by_key(|&feature| std::cmp::Reverse(index.formulas(feature).len()));
         features.truncate(MOST_FEATURES);
-        let count = knowledge
-            .config()
-            .lsa_topics
-            .get()
-            .min(features.len())
-            .min(knowledge.formula_count())
-            .max(1);
-        let mut random = StdRng::seed_from_u64(knowledge.seed());
+        let count = count.min(features.len()).min(knowledge.formula_count()).max(1);
+        let mut random = StdRng::seed_from_u64(seed);
         let start = features
             .iter()
             .map(|_| (0..count).map(|_| random.random_range(-1.0..1.0)).collect::<Vec<_>>());
@@ -76,7 +79,7 @@ impl Topics {
         let products = next.times_transposed(&next);
         let largest =
             (0..products.rows()).map(|topic| products.column(topic)[topic]).fold(1.0, f64::max);
-        Cholesky::new(products, RIDGE * largest).whiten(&mut next);
+        Cholesky::new(products, RIDGE * largest).solve_lower(&mut next);
         self.basis = next;
     }
 
@@ -115,7 +118,8 @@ fn dot(first: &[f32], second: &[f32]) -> f32 {
 
 impl Ranker for Lsa {
     fn update(&mut self, knowledge: &Knowledge) {
-        let topics = self.topics.get_or_insert_with(|| Topics::fit(knowledge));
+        let topics =
+            self.topics.get_or_insert_with(|| Topics::fit(knowledge, self.topic_count, self.seed));
         for formula in self.projections.len() / topics.basis.rows()..knowledge.formula_count() {
             self.projections
                 .extend(topics.unit_vector(knowledge, &[FormulaId::from_index(formula)]));
@@ -125,15 +129,15 @@ impl Ranker for Lsa {
     fn rank(&self, goal: &Goal, top: usize) -> Ranking {
         let topics = self.topics.as_ref().expect("a ranker is updated before it ranks");
         let vector = topics.unit_vector(goal.knowledge, goal.formulas);
-        let mut needed = goal.candidates.clone();
+        let mut needed = goal.allowed.clone();
         needed.extend(goal.proved().map(|formula| formula.index()));
         let mut scores = vec![0.0; goal.knowledge.formula_count()];
         for formula in needed.ones() {
             let cosine = dot(&vector, &self.projections[formula * vector.len()..][..vector.len()]);
-            scores[formula] = cosine.max(0.0).powi(NEARNESS_POWER);
+            scores[formula] = cosine.max(0.0).powi(COSINE_POWER);
         }
         let nearest = goal.nearest_proved(&scores, NEIGHBOURS);
-        super::knn::vote(goal, nearest, &mut scores);
+        vote(goal, nearest, &mut scores);
         goal.best(&scores, top)
     }
 }

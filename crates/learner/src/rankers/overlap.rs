@@ -2,11 +2,12 @@
 
 use premisa_tptp::FormulaId;
 
-use crate::goal::{Goal, Ranking, best_of};
-use crate::rankers::Ranker;
+use super::ranker::Ranker;
+use crate::library::goal::Goal;
+use crate::ranking::{Ranking, best_of};
 
 /// The cosine between IDF-weighted feature vectors.
-pub(crate) struct Similarity;
+pub struct Similarity;
 
 impl Ranker for Similarity {
     fn rank(&self, goal: &Goal, top: usize) -> Ranking {
@@ -14,14 +15,14 @@ impl Ranker for Similarity {
     }
 }
 
-/// Shared features over all features of the two, unweighted.
-pub(crate) struct Jaccard;
+/// The number of shared features, divided by the number of features that either formula has.
+pub struct Jaccard;
 
 impl Ranker for Jaccard {
     fn rank(&self, goal: &Goal, top: usize) -> Ranking {
         let index = goal.knowledge.features();
         let shared = index.overlaps(goal.features.iter().map(|&(feature, _)| (feature, 1.0)));
-        let scored = goal.candidates.ones().map(FormulaId::from_index).map(|premise| {
+        let scored = goal.allowed.ones().map(FormulaId::from_index).map(|premise| {
             let shared = shared[premise.index()];
             let together = (goal.features.len() + index.features(premise).len()) as f32 - shared;
             (premise, shared / together.max(1.0))

@@ -1,6 +1,6 @@
 //! SInE as a ranking.
 //!
-//! The generality of a symbol is the number of candidates that have it. At tolerance t, a symbol triggers a premise if
+//! The generality of a symbol is the number of allowed premises that have it. At tolerance t, a symbol triggers a premise if
 //! it is at most t times as general as the premise's rarest symbol. Level 1 is what the goal's symbols trigger, and
 //! level d + 1 what the symbols of level d trigger. Premises are sorted by the lowest tolerance that reaches them,
 //! then by level, then by similarity to the goal.
@@ -8,23 +8,24 @@
 use fixedbitset::FixedBitSet;
 use premisa_tptp::FormulaId;
 
-use crate::goal::{Goal, Ranking};
-use crate::rankers::Ranker;
+use super::ranker::Ranker;
+use crate::library::goal::Goal;
+use crate::ranking::Ranking;
 
 const TOLERANCES: [f32; 3] = [1.2, 2.0, 5.0];
 
-pub(crate) struct Sine;
+pub struct Sine;
 
 impl Ranker for Sine {
     fn rank(&self, goal: &Goal, top: usize) -> Ranking {
         let symbols = goal.knowledge.symbols();
-        let candidates = || goal.candidates.ones().map(FormulaId::from_index);
+        let allowed = || goal.allowed.ones().map(FormulaId::from_index);
         let mut generality = vec![0u32; symbols.feature_count()];
-        for &symbol in candidates().flat_map(|premise| symbols.features(premise)) {
+        for &symbol in allowed().flat_map(|premise| symbols.features(premise)) {
             generality[symbol as usize] += 1;
         }
         let mut least_generality = vec![0; goal.knowledge.formula_count()];
-        for premise in candidates() {
+        for premise in allowed() {
             let generalities =
                 symbols.features(premise).iter().map(|&symbol| generality[symbol as usize]);
             least_generality[premise.index()] = generalities.min().unwrap_or(0);

@@ -7,7 +7,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
-use super::{
+use super::forest::{
     BLOCK_ROWS, Block, DEPTH, Forest, LEAF_UNIT, LEAVES, Row, Test, Tree, WIDTH, leaves_reached,
     probability, transpose,
 };
@@ -20,13 +20,25 @@ const LONGEST_STEP: f32 = 4.0;
 
 /// Labelled rows.
 #[derive(Default)]
-pub(crate) struct Examples {
+pub struct Examples {
     pub rows: Vec<Row>,
-    pub targets: Vec<Target>,
+    pub labels: Vec<Label>,
+}
+
+impl Examples {
+    /// The weighted logistic loss once `forest` has corrected the estimates.
+    pub fn loss(&self, forest: &Forest) -> f32 {
+        let mut log_odds: Vec<f32> = self.labels.iter().map(|label| label.log_odds).collect();
+        forest.add_to(&self.rows, &mut log_odds);
+        let losses = self.labels.iter().zip(log_odds).map(|(label, log_odds)| {
+            -label.weight * probability(if label.is_positive { log_odds } else { -log_odds }).ln()
+        });
+        losses.sum()
+    }
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Target {
+pub struct Label {
     pub is_positive: bool,
     pub weight: f32,
     /// The estimate that the forest is to correct.
@@ -34,22 +46,22 @@ pub(crate) struct Target {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Schedule {
+pub struct Schedule {
     pub trees: usize,
     pub shrinkage: f32,
-    /// Added to the curvature in each leaf, which draws thinly supported leaves to zero.
-    pub damping: f32,
+    /// Added to the curvature in each leaf, which draws leaves with few examples towards zero.
+    pub l2_penalty: f32,
 }
 
 /// The negative gradient of the loss, and its curvature.
 #[derive(Clone, Copy, Default)]
-struct Slope([f32; 2]);
+struct Gradient([f32; 2]);
 
-impl Slope {
-    fn of(target: &Target) -> Self {
-        let estimate = probability(target.log_odds);
-        let error = f32::from(target.is_positive) - estimate;
-        Self([target.weight * error, target.weight * estimate * (1.0 - estimate)])
+impl Gradient {
+    fn of(label: &Label) -> Self {
+        let estimate = probability(label.log_odds);
+        let error = f32::from(label.is_positive) - estimate;
+        Self([label.weight * error, label.weight * estimate * (1.0 - estimate)])
     }
 
     fn plus(self, other: Self) -> Self {
@@ -60,12 +72,12 @@ impl Slope {
         Self([self.0[0] - other.0[0], self.0[1] - other.0[1]])
     }
 
-    fn step(self, damping: f32) -> f32 {
-        self.0[0] / (self.0[1].max(0.0) + damping)
+    fn step(self, l2_penalty: f32) -> f32 {
+        self.0[0] / (self.0[1].max(0.0) + l2_penalty)
     }
 
-    fn gain(self, damping: f32) -> f32 {
-        self.0[0] * self.step(damping)
+    fn gain(self, l2_penalty: f32) -> f32 {
+        self.0[0] * self.step(l2_penalty)
     }
 }
 
@@ -87,8 +99,8 @@ fn bin_limits(rows: &[Row], input: usize) -> Vec<u8> {
     limits
 }
 
-pub(crate) fn fit(examples: Examples, schedule: Schedule, seed: u64) -> Forest {
-    let Examples { mut rows, mut targets } = examples;
+pub fn fit(examples: Examples, schedule: Schedule, seed: u64) -> Forest {
+    let Examples { mut rows, mut labels } = examples;
     let limits: Vec<Vec<u8>> = (0..WIDTH).map(|input| bin_limits(&rows, input)).collect();
     let bin_of = |limits: &Vec<u8>| -> [u8; 256] {
         std::array::from_fn(|code| limits.partition_point(|&limit| usize::from(limit) < code) as u8)
@@ -107,27 +119,27 @@ pub(crate) fn fit(examples: Examples, schedule: Schedule, seed: u64) -> Forest {
     }
 
     let mut random = SmallRng::seed_from_u64(seed);
-    let (mut slopes, mut reached, mut sample) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut gradients, mut reached, mut sample) = (Vec::new(), Vec::new(), Vec::new());
     let trees = (0..schedule.trees).map(|_| {
-        slopes.clear();
-        slopes.extend(targets.iter().map(Slope::of));
+        gradients.clear();
+        gradients.extend(labels.iter().map(Gradient::of));
         let inputs: Vec<usize> =
             varying.choose_multiple(&mut random, SAMPLED_INPUTS).copied().collect();
-        draw_sample(&rows, &slopes, &inputs, &mut random, &mut sample);
-        let mut tests = choose_tests(&sample, &inputs, schedule.damping);
+        draw_sample(&rows, &gradients, &inputs, &mut random, &mut sample);
+        let mut tests = choose_tests(&sample, &inputs, schedule.l2_penalty);
 
         reached.clear();
         blocks.iter().for_each(|block| reached.extend(leaves_reached(&tests, block)));
-        let mut sums = [Slope::default(); LEAVES];
-        for (&leaf, &slope) in reached.iter().zip(&slopes) {
-            sums[usize::from(leaf)] = sums[usize::from(leaf)].plus(slope);
+        let mut sums = [Gradient::default(); LEAVES];
+        for (&leaf, &gradient) in reached.iter().zip(&gradients) {
+            sums[usize::from(leaf)] = sums[usize::from(leaf)].plus(gradient);
         }
         let leaves = sums.map(|sum| {
-            let step = sum.step(schedule.damping).clamp(-LONGEST_STEP, LONGEST_STEP);
+            let step = sum.step(schedule.l2_penalty).clamp(-LONGEST_STEP, LONGEST_STEP);
             (schedule.shrinkage * step / LEAF_UNIT).round() as i16
         });
-        for (target, &leaf) in targets.iter_mut().zip(&reached) {
-            target.log_odds += f32::from(leaves[usize::from(leaf)]) * LEAF_UNIT;
+        for (label, &leaf) in labels.iter_mut().zip(&reached) {
+            label.log_odds += f32::from(leaves[usize::from(leaf)]) * LEAF_UNIT;
         }
         for test in &mut tests {
             let limit = limits[usize::from(test.input)].get(usize::from(test.threshold));
@@ -138,48 +150,48 @@ pub(crate) fn fit(examples: Examples, schedule: Schedule, seed: u64) -> Forest {
     Forest::new(trees.collect())
 }
 
-/// A row's bins for the sampled inputs, and its slope over its chance of being drawn.
-type Drawn = ([u8; SAMPLED_INPUTS], Slope);
+/// A row's bins for the sampled inputs, and its gradient divided by its chance of being drawn.
+type Drawn = ([u8; SAMPLED_INPUTS], Gradient);
 
 fn draw_sample(
     rows: &[Row],
-    slopes: &[Slope],
+    gradients: &[Gradient],
     inputs: &[usize],
     random: &mut SmallRng,
     sample: &mut Vec<Drawn>,
 ) {
-    let importance = |slope: &Slope| slope.0[0].abs() + slope.0[1];
-    let total: f64 = slopes.iter().map(|slope| f64::from(importance(slope))).sum();
+    let importance = |gradient: &Gradient| gradient.0[0].abs() + gradient.0[1];
+    let total: f64 = gradients.iter().map(|gradient| f64::from(importance(gradient))).sum();
     let scale = SAMPLED_ROWS / total as f32;
     sample.clear();
     // Systematic sampling: a row is drawn when the running sum of chances passes a whole number.
     let mut running: f32 = random.random();
-    for (row, slope) in rows.iter().zip(slopes) {
-        let chance = (scale * importance(slope)).min(1.0);
+    for (row, gradient) in rows.iter().zip(gradients) {
+        let chance = (scale * importance(gradient)).min(1.0);
         running += chance;
         if running >= 1.0 {
             running -= 1.0;
             let mut bins = [0; SAMPLED_INPUTS];
             bins.iter_mut().zip(inputs).for_each(|(bin, &input)| *bin = row[input]);
-            sample.push((bins, Slope(slope.0.map(|part| part / chance))));
+            sample.push((bins, Gradient(gradient.0.map(|part| part / chance))));
         }
     }
 }
 
-/// The sampled rows that reach a node, and their slopes by input and bin.
+/// The sampled rows that reach a node, and their gradients by input and bin.
 struct Node {
     members: Vec<u32>,
-    histogram: Vec<[Slope; BINS]>,
+    histogram: Vec<[Gradient; BINS]>,
 }
 
 impl Node {
     fn new(members: Vec<u32>, sample: &[Drawn]) -> Self {
-        let mut histogram = vec![[Slope::default(); BINS]; SAMPLED_INPUTS];
+        let mut histogram = vec![[Gradient::default(); BINS]; SAMPLED_INPUTS];
         for &member in &members {
-            let (bins, slope) = &sample[member as usize];
+            let (bins, gradient) = &sample[member as usize];
             for (sums, &bin) in histogram[..SAMPLED_INPUTS].iter_mut().zip(bins) {
                 let sum = &mut sums[usize::from(bin) % BINS];
-                *sum = sum.plus(*slope);
+                *sum = sum.plus(*gradient);
             }
         }
         Self { members, histogram }
@@ -199,18 +211,18 @@ impl Node {
     }
 }
 
-/// Level by level, the test that gains most over all nodes. Its threshold is a bin.
-fn choose_tests(sample: &[Drawn], inputs: &[usize], damping: f32) -> [Test; DEPTH] {
+/// For each level in turn, the test that gains most over all its nodes. Thresholds are still numbers of bins here.
+fn choose_tests(sample: &[Drawn], inputs: &[usize], l2_penalty: f32) -> [Test; DEPTH] {
     let mut nodes = vec![Node::new((0..sample.len() as u32).collect(), sample)];
     std::array::from_fn(|level| {
         let mut gains = vec![[0.0f32; BINS]; inputs.len()];
         for node in nodes.iter().filter(|node| !node.members.is_empty()) {
-            let total = node.histogram[0].into_iter().fold(Slope::default(), Slope::plus);
+            let total = node.histogram[0].into_iter().fold(Gradient::default(), Gradient::plus);
             for (gains, sums) in gains.iter_mut().zip(&node.histogram) {
-                let mut low = Slope::default();
+                let mut low = Gradient::default();
                 for (gain, &sum) in gains.iter_mut().zip(sums) {
                     low = low.plus(sum);
-                    *gain += low.gain(damping) + total.minus(low).gain(damping);
+                    *gain += low.gain(l2_penalty) + total.minus(low).gain(l2_penalty);
                 }
             }
         }

@@ -59,9 +59,9 @@ fn weight<'de, Source: Deserializer<'de>>(source: Source) -> Result<f64, Source:
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Measure {
-    /// The area under the ROC curve, which the worst-ranked premises decide.
+    /// The area under the ROC curve, which depends mostly on the worst-ranked needed premises.
     Auc,
-    /// The mean logarithm of the needed premises' ranks, which favours the top of the ranking, where provers look.
+    /// The mean logarithm of the needed premises' ranks, which depends mostly on the top of the ranking.
     LogRank,
 }
 

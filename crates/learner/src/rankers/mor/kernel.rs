@@ -7,7 +7,7 @@ use premisa_numerics::{Cholesky, Matrix};
 use premisa_tptp::FormulaId;
 use rustc_hash::FxHashMap;
 
-use crate::knowledge::Knowledge;
+use crate::library::index::FeatureIndex;
 
 /// Added to the kernel's diagonal, since different goals can have the same features.
 const JITTER: f64 = 1e-8;
@@ -15,20 +15,22 @@ const JITTER: f64 = 1e-8;
 const LEAST_EXPONENT: f64 = -100.0;
 
 /// A sparse vector of features.
-pub(super) struct Vector(Vec<(u32, f64)>);
+pub struct Vector(Vec<(u32, f64)>);
 
 impl Vector {
-    pub fn for_kernel(knowledge: &Knowledge, formulas: &[FormulaId]) -> Self {
-        if knowledge.config().mor.weigh_features {
-            return Self::weighted(knowledge, formulas);
-        }
-        let bag = knowledge.features().bag(formulas);
-        Self(bag.into_iter().map(|(feature, count)| (feature, count.into())).collect())
+    /// The plain counts of the features.
+    pub fn counts(index: &FeatureIndex, formulas: &[FormulaId]) -> Self {
+        Self(
+            index
+                .bag(formulas)
+                .into_iter()
+                .map(|(feature, count)| (feature, count.into()))
+                .collect(),
+        )
     }
 
     /// The IDF-weighted vector of unit length.
-    pub fn weighted(knowledge: &Knowledge, formulas: &[FormulaId]) -> Self {
-        let index = knowledge.features();
+    pub fn weighted(index: &FeatureIndex, formulas: &[FormulaId]) -> Self {
         let weigh = |(feature, count): (u32, u16)| {
             (feature, f64::from(index.weight(feature)) * (1.0 + f64::from(count).ln()))
         };
@@ -45,7 +47,7 @@ impl Vector {
 
 /// Vectors, indexed by feature.
 #[derive(Default)]
-pub(super) struct Points {
+pub struct Points {
     by_feature: FxHashMap<u32, Vec<(usize, f64)>>,
     squared_lengths: Vec<f64>,
 }
@@ -95,7 +97,7 @@ impl Points {
 }
 
 /// Gives vectors their coordinates, one for each landmark.
-pub(super) struct Embedding {
+pub struct Embedding {
     sigma: f64,
     landmarks: Points,
     factor: Cholesky,
@@ -111,7 +113,7 @@ impl Embedding {
     /// A column for each vector.
     pub fn coordinates(&self, vectors: &[Vector]) -> Matrix {
         let mut columns = self.landmarks.kernel(self.sigma, vectors.iter());
-        self.factor.whiten(&mut columns);
+        self.factor.solve_lower(&mut columns);
         columns
     }
 

@@ -9,9 +9,9 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 
+use super::config::Measure;
 use super::kernel::{Embedding, Points, Vector};
-use super::{Loss, Measure, outputs, own_score};
-use crate::knowledge::Knowledge;
+use super::objective::Objective;
 
 const FOLDS: usize = 10;
 const LAMBDAS: [f64; 6] = [1.0, 4.0, 0.25, 16.0, 0.0625, 0.015625];
@@ -20,14 +20,22 @@ const MOST_SIGMA_STEPS: usize = 4;
 /// A sample consists of stretches of the library, so that its goals keep their nearest neighbours.
 const STRETCH: usize = 64;
 
-/// λ and σ, as configured or else as they serve these proved goals best.
-pub(super) fn choose(knowledge: &Knowledge, loss: Loss, goals: &[FormulaId]) -> (f64, f64) {
-    let config = &knowledge.config().mor;
+#[derive(Clone, Copy)]
+pub struct Hyperparameters {
+    /// The weight of the regularisation.
+    pub lambda: f64,
+    /// The width of the kernel.
+    pub sigma: f64,
+}
+
+/// λ and σ as configured, or else the values that rank best for the proved goals.
+pub(super) fn cross_validate(objective: Objective, seed: u64) -> Hyperparameters {
+    let config = objective.config;
     let lambdas = config.lambda.map_or(LAMBDAS.to_vec(), |lambda| vec![lambda.get()]);
-    let sample = Sample::new(knowledge, loss, goals);
+    let sample = Sample::new(objective, seed);
     let first_sigma = config.sigma.map_or_else(|| sample.typical_distance(), |sigma| sigma.get());
     if sample.goals.len() < FOLDS || config.lambda.is_some() && config.sigma.is_some() {
-        return (lambdas[0], first_sigma);
+        return Hyperparameters { lambda: lambdas[0], sigma: first_sigma };
     }
     let mut best = sample.try_sigma(first_sigma, &lambdas);
     for factor in [SIGMA_FACTOR.recip(), SIGMA_FACTOR] {
@@ -36,25 +44,24 @@ pub(super) fn choose(knowledge: &Knowledge, loss: Loss, goals: &[FormulaId]) -> 
         }
         for _ in 0..MOST_SIGMA_STEPS {
             let next = sample.try_sigma(best.sigma * factor, &lambdas);
-            if next.merit <= best.merit {
+            if next.quality <= best.quality {
                 break;
             }
             best = next;
         }
     }
-    (best.lambda, best.sigma)
+    Hyperparameters { lambda: best.lambda, sigma: best.sigma }
 }
 
 struct Choice {
     lambda: f64,
     sigma: f64,
-    merit: f64,
+    quality: f64,
 }
 
 /// Proved goals in random order. The candidates are the premises that any of them uses, numbered densely.
 struct Sample<'a> {
-    knowledge: &'a Knowledge,
-    loss: Loss,
+    objective: Objective<'a>,
     goals: Vec<FormulaId>,
     vectors: Vec<Vector>,
     outputs: Vec<Vec<(usize, f64)>>,
@@ -63,10 +70,10 @@ struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    fn new(knowledge: &'a Knowledge, loss: Loss, proved: &[FormulaId]) -> Self {
-        let config = &knowledge.config().mor;
-        let mut random = StdRng::seed_from_u64(knowledge.seed());
-        let mut proved = proved.to_vec();
+    fn new(objective: Objective<'a>, seed: u64) -> Self {
+        let Objective { knowledge, config, .. } = objective;
+        let mut random = StdRng::seed_from_u64(seed);
+        let mut proved = knowledge.proofs().goals().to_vec();
         proved.sort_unstable_by_key(|&goal| knowledge.position(goal));
         let mut stretches: Vec<_> = proved.chunks(STRETCH).collect();
         stretches.shuffle(&mut random);
@@ -74,25 +81,24 @@ impl<'a> Sample<'a> {
         goals.truncate(config.validation_proofs.get());
         goals.shuffle(&mut random);
 
-        let used = goals.iter().flat_map(|&goal| outputs(knowledge, goal));
+        let used = goals.iter().flat_map(|&goal| objective.outputs(goal));
         let mut candidates: Vec<FormulaId> = used.map(|(premise, _)| premise).collect();
         candidates.sort_unstable();
         candidates.dedup();
         let number =
             |(premise, share)| (candidates.partition_point(|&other| other < premise), share);
-        let weighted = |&formula: &FormulaId| Vector::weighted(knowledge, &[formula]);
+        let weighted = |&formula: &FormulaId| Vector::weighted(knowledge.features(), &[formula]);
         let statements = Points::new(&candidates.iter().map(weighted).collect::<Vec<_>>());
         let own_scores = |goal| {
             let similarities = statements.dot_products(&weighted(goal)).into_iter();
-            similarities.map(|similarity| own_score(config, similarity)).collect()
+            similarities.map(|similarity| objective.own_score(similarity)).collect()
         };
         Self {
-            knowledge,
-            loss,
-            vectors: goals.iter().map(|&goal| Vector::for_kernel(knowledge, &[goal])).collect(),
+            objective,
+            vectors: goals.iter().map(|&goal| objective.vector(&[goal])).collect(),
             outputs: goals
                 .iter()
-                .map(|&goal| outputs(knowledge, goal).map(number).collect())
+                .map(|&goal| objective.outputs(goal).map(number).collect())
                 .collect(),
             own_scores: goals.iter().map(own_scores).collect(),
             goals,
@@ -103,7 +109,7 @@ impl<'a> Sample<'a> {
         let points = Points::new(&self.vectors);
         let total: f64 =
             self.vectors.iter().flat_map(|vector| points.squared_distances(vector)).sum();
-        // One more, in case all goals look alike.
+        // Adding 1 keeps σ positive when all goals have the same features.
         ((total + 1.0) / 2.0).sqrt() / self.vectors.len() as f64
     }
 
@@ -116,12 +122,12 @@ impl<'a> Sample<'a> {
             )
         };
         let mut choices: Vec<_> =
-            lambdas.iter().map(|&lambda| Choice { lambda, sigma, merit: 0.0 }).collect();
+            lambdas.iter().map(|&lambda| Choice { lambda, sigma, quality: 0.0 }).collect();
         for fold in 0..FOLDS {
             let (held_out, kept): (Vec<usize>, Vec<usize>) =
                 (0..self.goals.len()).partition(|it| it % FOLDS == fold);
             let kept_goals: Vec<FormulaId> = kept.iter().map(|&place| self.goals[place]).collect();
-            let relevance = self.loss.relevance(self.knowledge, &kept_goals);
+            let relevance = self.objective.relevance(&kept_goals);
             let weights = Regression::weights_by_lambda(
                 &columns(&kept),
                 &relevance,
@@ -130,16 +136,18 @@ impl<'a> Sample<'a> {
             );
             for (choice, weights) in choices.iter_mut().zip(weights) {
                 for (row, &goal) in held_out.iter().enumerate() {
-                    choice.merit += self.merit(goal, kept.iter().copied().zip(weights.row(row)));
+                    choice.quality +=
+                        self.quality(goal, kept.iter().copied().zip(weights.row(row)));
                 }
             }
         }
-        let better = |best: Choice, next: Choice| if next.merit > best.merit { next } else { best };
+        let better =
+            |best: Choice, next: Choice| if next.quality > best.quality { next } else { best };
         choices.into_iter().reduce(better).expect("there is a λ")
     }
 
     /// How good the ranking for a goal is, given the weights of other goals. More is better.
-    fn merit(&self, goal: usize, weights: impl Iterator<Item = (usize, f64)>) -> f64 {
+    fn quality(&self, goal: usize, weights: impl Iterator<Item = (usize, f64)>) -> f64 {
         let mut scores = self.own_scores[goal].clone();
         for (other, weight) in weights {
             self.outputs[other]
@@ -152,13 +160,13 @@ impl<'a> Sample<'a> {
             .map(|&(premise, _)| std::mem::replace(&mut scores[premise], f64::NAN));
         let needed: Vec<f64> = needed.filter(|score| !score.is_nan()).collect();
         let others = scores.len() - needed.len();
-        let merit = |&score: &f64| {
-            let beaten = scores.iter().filter(|&&other| other < score).count();
-            match self.knowledge.config().mor.validation_measure {
-                Measure::Auc => beaten as f64 / others.max(1) as f64,
-                Measure::LogRank => -((others - beaten + 1) as f64).ln(),
+        let quality = |&score: &f64| {
+            let below = scores.iter().filter(|&&other| other < score).count();
+            match self.objective.config.validation_measure {
+                Measure::Auc => below as f64 / others.max(1) as f64,
+                Measure::LogRank => -((others - below + 1) as f64).ln(),
             }
         };
-        needed.iter().map(merit).sum::<f64>() / needed.len().max(1) as f64
+        needed.iter().map(quality).sum::<f64>() / needed.len().max(1) as f64
     }
 }

@@ -1,0 +1,5 @@
+//! Finite countermodels for semantic guidance, as in MaLARea SG1.
+
+pub mod index;
+pub mod interpretation;
+pub mod read;
