@@ -1,6 +1,6 @@
 //! Dense matrices and multi-output least squares, single-threaded and in `f64`.
 //!
-//! This is a crate of its own so that faer's generic kernels are compiled once, not with each change to the learner.
+//! This is a crate of its own so that nalgebra's generic code is compiled once, and optimised even in debug builds.
 
 mod matrix;
 mod regression;

@@ -1,21 +1,41 @@
-//! The few operations on dense matrices that the rankers need, over faer.
+//! The few operations on dense matrices that the rankers need, over nalgebra.
+//!
+//! Of nalgebra's routines only the matrix product is tuned to the cache and the CPU. So large factorisations and
+//! triangular systems are split into blocks here, which turns most of their work into products.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::{factor, update};
-use faer::linalg::{matmul, triangular_solve};
-use faer::{Accum, Mat, MatRef, Par};
+use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 
 /// A growing matrix reserves room for up to this many more rows and columns.
 const GROWTH_STEP: usize = 128;
+/// A triangular matrix with at most this many rows is not split.
+const SMALLEST_BLOCK: usize = 16;
+/// A product transposes this many columns at a time, which bounds the size of the copy.
+const TRANSPOSED_COLUMNS: usize = 256;
 
 /// A matrix whose columns are contiguous.
 #[derive(Clone, Debug)]
-pub struct Matrix(Mat<f64>);
+pub struct Matrix {
+    /// The matrix is its top left corner, and the rest is zero.
+    storage: DMatrix<f64>,
+    shape: (usize, usize),
+}
 
 impl Matrix {
+    fn new(storage: DMatrix<f64>) -> Self {
+        Self { shape: storage.shape(), storage }
+    }
+
+    fn view(&self) -> DMatrixView<'_, f64> {
+        self.storage.view((0, 0), self.shape)
+    }
+
+    fn view_mut(&mut self) -> DMatrixViewMut<'_, f64> {
+        self.storage.view_mut((0, 0), self.shape)
+    }
+
     /// A matrix of zeros.
     pub fn zeros(rows: usize, columns: usize) -> Self {
-        Self(Mat::zeros(rows, columns))
+        Self::new(DMatrix::zeros(rows, columns))
     }
 
     /// The matrix with the given columns, each of `rows` entries.
@@ -32,27 +52,27 @@ impl Matrix {
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.0.nrows()
+        self.shape.0
     }
 
     /// The number of columns.
     pub fn columns(&self) -> usize {
-        self.0.ncols()
+        self.shape.1
     }
 
     /// One column.
     pub fn column(&self, index: usize) -> &[f64] {
-        self.0.col_as_slice(index)
+        &self.storage.as_slice()[index * self.storage.nrows()..][..self.shape.0]
     }
 
-    /// One column, to be changed.
-    pub fn column_mut(&mut self, index: usize) -> &mut [f64] {
-        self.0.col_as_slice_mut(index)
+    pub(crate) fn column_mut(&mut self, index: usize) -> &mut [f64] {
+        let start = index * self.storage.nrows();
+        &mut self.storage.as_mut_slice()[start..][..self.shape.0]
     }
 
     /// A copy of one row.
     pub fn row(&self, index: usize) -> Vec<f64> {
-        self.0.row(index).iter().copied().collect()
+        self.view().row(index).iter().copied().collect()
     }
 
     /// Adds `factor` times `vector` to a column.
@@ -63,28 +83,31 @@ impl Matrix {
 
     /// Pads the matrix with zeros.
     pub(crate) fn grow(&mut self, rows: usize, columns: usize) {
-        self.0.reserve(rows.next_multiple_of(GROWTH_STEP), columns.next_multiple_of(GROWTH_STEP));
-        self.0.resize_with(rows, columns, |_, _| 0.0);
+        if rows > self.storage.nrows() || columns > self.storage.ncols() {
+            let [rows, columns] = [rows, columns].map(|it| it.next_multiple_of(GROWTH_STEP));
+            self.storage.resize_mut(rows, columns, 0.0);
+        }
+        self.shape = (rows, columns);
     }
 
     /// `selfᵀ · other`.
-    pub fn transposed_times(&self, other: &Self) -> Self {
-        product(self.0.transpose(), other.0.as_ref())
+    pub(crate) fn transposed_times(&self, other: &Self) -> Self {
+        Self::new(self.view().tr_mul(&other.view()))
     }
 
     /// `self · otherᵀ`.
     pub fn times_transposed(&self, other: &Self) -> Self {
-        product(self.0.as_ref(), other.0.transpose())
+        let mut product = DMatrix::zeros(self.rows(), other.rows());
+        for start in (0..self.columns()).step_by(TRANSPOSED_COLUMNS) {
+            let count = TRANSPOSED_COLUMNS.min(self.columns() - start);
+            let transposed = other.view().columns(start, count).transpose();
+            product.gemm(1.0, &self.view().columns(start, count), &transposed, 1.0);
+        }
+        Self::new(product)
     }
 }
 
-fn product(left: MatRef<f64>, right: MatRef<f64>) -> Matrix {
-    let mut result = Matrix::zeros(left.nrows(), right.ncols());
-    matmul::matmul(result.0.as_mut(), Accum::Replace, left, right, 1.0, Par::Seq);
-    result
-}
-
-/// The lower triangular factor L of a positive definite matrix L Lᵀ.
+/// The lower triangular factor L of a positive definite matrix L Lᵀ. Entries above the diagonal are never read.
 #[derive(Clone, Debug)]
 pub struct Cholesky(Matrix);
 
@@ -92,62 +115,66 @@ impl Cholesky {
     /// Factorises a positive semidefinite matrix of finite numbers, with a positive `ridge` added to its diagonal.
     pub fn new(mut matrix: Matrix, ridge: f64) -> Self {
         (0..matrix.rows()).for_each(|index| matrix.column_mut(index)[index] += ridge);
-        // No true pivot is below the ridge, so only rounding errors are lifted.
-        let lift = factor::LltRegularization {
-            dynamic_regularization_delta: ridge,
-            dynamic_regularization_epsilon: ridge / 2.0,
-        };
-        let size =
-            factor::cholesky_in_place_scratch::<f64>(matrix.rows(), Par::Seq, Default::default());
-        let mut scratch = MemBuffer::new(size);
-        factor::cholesky_in_place(
-            matrix.0.as_mut(),
-            lift,
-            Par::Seq,
-            MemStack::new(&mut scratch),
-            Default::default(),
-        )
-        .expect("every pivot is positive");
+        factorise(matrix.view_mut(), ridge);
         Self(matrix)
     }
 
     /// Replaces `matrix` by `L⁻¹ · matrix`.
     pub fn solve_lower(&self, matrix: &mut Matrix) {
-        triangular_solve::solve_lower_triangular_in_place(
-            self.0.0.as_ref(),
-            matrix.0.as_mut(),
-            Par::Seq,
-        );
+        solve_lower(self.0.view(), matrix.view_mut());
     }
 
     /// Replaces `matrix` by `(L Lᵀ)⁻¹ · matrix`.
     pub(crate) fn solve(&self, matrix: &mut Matrix) {
         self.solve_lower(matrix);
-        triangular_solve::solve_upper_triangular_in_place(
-            self.0.0.transpose(),
-            matrix.0.as_mut(),
-            Par::Seq,
-        );
+        self.0.view().tr_solve_lower_triangular_unchecked_mut(&mut matrix.view_mut());
     }
 
     /// Gives L one more row, which ends with its diagonal entry.
     pub fn push_row(&mut self, row: &[f64]) {
         self.0.grow(row.len(), row.len());
-        for (index, &entry) in row.iter().enumerate() {
-            self.0.column_mut(index)[row.len() - 1] = entry;
-        }
+        self.0.view_mut().row_mut(row.len() - 1).copy_from_slice(row);
     }
 
     /// Adds `weight · vector · vectorᵀ` to the factorised matrix, in quadratic time. The weight is not negative.
     pub(crate) fn add_outer(&mut self, weight: f64, mut vector: Vec<f64>) {
-        let length = vector.len();
-        let vector = faer::MatMut::from_column_major_slice_mut(&mut vector, length, 1);
-        let weight = &mut [weight];
-        update::rank_r_update_clobber(
-            self.0.0.as_mut(),
-            vector,
-            faer::ColMut::from_slice_mut(weight).as_diagonal_mut(),
-        )
-        .expect("the matrix stays positive definite");
+        // nalgebra's own update needs a matrix without spare room, so this applies the Givens rotations itself.
+        vector.iter_mut().for_each(|value| *value *= weight.sqrt());
+        for index in 0..vector.len() {
+            let (column, rest) = (&mut self.0.column_mut(index)[index..], &mut vector[index..]);
+            let length = column[0].hypot(rest[0]);
+            let (cosine, sine) = (column[0] / length, rest[0] / length);
+            for (entry, value) in column.iter_mut().zip(rest) {
+                (*entry, *value) =
+                    (cosine * *entry + sine * *value, cosine * *value - sine * *entry);
+            }
+        }
     }
+}
+
+fn factorise(mut matrix: DMatrixViewMut<f64>, ridge: f64) {
+    let half = matrix.nrows() / 2;
+    if matrix.nrows() <= SMALLEST_BLOCK {
+        // No true pivot is below the ridge, so the substitute replaces only rounding errors.
+        let factor = nalgebra::Cholesky::new_with_substitute(matrix.clone_owned(), ridge);
+        return matrix.copy_from(factor.expect("the ridge is positive").l_dirty());
+    }
+    factorise(matrix.view_range_mut(..half, ..half), ridge);
+    let mut above = matrix.view_range(half.., ..half).transpose();
+    solve_lower(matrix.view_range(..half, ..half), above.as_view_mut());
+    let below = above.transpose();
+    matrix.view_range_mut(half.., ..half).copy_from(&below);
+    matrix.view_range_mut(half.., half..).gemm(-1.0, &below, &above, 1.0);
+    factorise(matrix.view_range_mut(half.., half..), ridge);
+}
+
+fn solve_lower(factor: DMatrixView<f64>, mut matrix: DMatrixViewMut<f64>) {
+    let half = factor.nrows() / 2;
+    if factor.nrows() <= SMALLEST_BLOCK {
+        return factor.solve_lower_triangular_unchecked_mut(&mut matrix);
+    }
+    let (mut top, mut bottom) = matrix.rows_range_pair_mut(..half, half..);
+    solve_lower(factor.view_range(..half, ..half), top.as_view_mut());
+    bottom.gemm(-1.0, &factor.view_range(half.., ..half), &top, 1.0);
+    solve_lower(factor.view_range(half.., half..), bottom);
 }

@@ -16,11 +16,11 @@ use crate::matrix::{Cholesky, Matrix};
 /// Which differences between examples the loss counts.
 #[derive(Clone, Debug)]
 pub enum Relevance {
-    /// None: each example's own error counts, and L = I.
+    /// No differences: each example's own error counts, and L = I.
     Identity,
-    /// Those of all pairs. L is divided by the number of examples, so that λ keeps its meaning as they grow.
+    /// The differences of all pairs. L is divided by the number of examples, so that λ keeps its meaning as they grow.
     AllPairs,
-    /// Those of any relevance matrix: for each example, earlier examples with a weight that is not negative.
+    /// Any relevance matrix. For each example, it lists earlier examples with weights that are not negative.
     Pairs(Vec<Vec<(usize, f64)>>),
 }
 
@@ -162,7 +162,11 @@ impl Regression {
     fn loss_row(&self, example: usize) -> Vec<f64> {
         let mut unit = Matrix::zeros(1, self.examples.columns());
         unit.column_mut(example)[0] = 1.0;
-        let related = self.relevance.apply(&unit);
-        difference(&related.row(0), &self.plain_weights(self.examples.times_transposed(&related)))
+        let related = self.relevance.apply(&unit).row(0);
+        let mut query = Matrix::zeros(self.examples.rows(), 1);
+        for (other, &weight) in related.iter().enumerate().filter(|&(_, &weight)| weight != 0.0) {
+            query.add_to_column(0, weight, self.example(other));
+        }
+        difference(&related, &self.plain_weights(query))
     }
 }

@@ -123,3 +123,31 @@ fn hiding_every_example_leaves_no_weight() {
         );
     }
 }
+
+/// The sizes are past those at which matrices are split into blocks, and at which growing ones are moved.
+#[test]
+fn a_large_model_satisfies_its_normal_equations() {
+    const ROWS: usize = 141;
+    const COUNT: usize = 300;
+    let example = |index: usize| {
+        Vec::from_iter((0..ROWS.min(index + 1)).map(|row| ((index * row + index) as f64).sin()))
+    };
+    let padded = |index| [example(index), vec![0.0; ROWS]].concat()[..ROWS].to_vec();
+    let fit = |count: usize| {
+        let rows = ROWS.min(count);
+        let examples = Matrix::from_columns(rows, (0..count).map(|it| padded(it)[..rows].to_vec()));
+        Regression::fit(examples, Relevance::Identity, LAMBDA)
+    };
+    let mut grown = fit(37);
+    (37..COUNT).for_each(|index| grown.push(&example(index), Vec::new()));
+    let (examples, query) = (Vec::from_iter((0..COUNT).map(padded)), example(COUNT));
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    for model in [fit(COUNT), grown] {
+        // (K + λI) w = k
+        let weights = model.weights(Matrix::from_columns(ROWS, [&query].iter()), &[]);
+        let kernel_row = |of: &[f64]| Vec::from_iter(examples.iter().map(|it| dot(of, it)));
+        let left =
+            (0..COUNT).map(|it| dot(&kernel_row(&examples[it]), &weights) + LAMBDA * weights[it]);
+        assert_close(&Vec::from_iter(left), &kernel_row(&query));
+    }
+}
