@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use premisa_proof::{audit, check, check_foreign};
+use premisa_proof::{Finding, Output, Problem, audit};
 use premisa_provers::{Ending, ProofFormat, Reading, read_output};
 use premisa_tptp::{BatchFile, FormulaId, Naming, ProblemId, Theory, read_names, read_proofs};
 use tempfile::NamedTempFile;
@@ -61,22 +61,24 @@ fn example() -> (Theory, ProblemId) {
 /// Whatever proof is accepted must pass the audit once it is printed.
 fn output(text: &str) {
     static EXAMPLE: LazyLock<(Theory, ProblemId)> = LazyLock::new(example);
-    let ((theory, problem), given) = (&*EXAMPLE, [FormulaId(0), FormulaId(1)]);
-    let find = |hash| theory.formulas().find(|&it| theory.content_hash(it) == hash);
-    let _ = audit(theory, *problem, text, find);
+    let (theory, id) = (&EXAMPLE.0, EXAMPLE.1);
+    let mut problem = Problem::new(id, [FormulaId(0), FormulaId(1)]);
+    problem.adapt(theory, &|_| true);
+    let _ = audit(theory, id, text);
     for format in [ProofFormat::Tstp, ProofFormat::Spass, ProofFormat::Other] {
-        let verdict = match read_output(text, format) {
+        let reading = read_output(text, format);
+        let output = match &reading {
             Reading::Answer(Ending::Proof { text, answers }) => {
-                check(theory, *problem, &given, &text, &answers)
+                Output::Derivation { text, answers }
             }
             Reading::Answer(Ending::ForeignProof { used, text }) => {
-                check_foreign(theory, *problem, &given, used.as_deref(), &text)
+                Output::Foreign { used: used.as_deref(), text }
             }
             _ => continue,
         };
-        if let Ok(proof) = verdict.map(|it| it.render(theory, *problem)) {
-            audit(theory, *problem, &proof, find)
-                .unwrap_or_else(|error| panic!("{error}\n{proof}"));
+        if let Ok(Finding::Verdict(verdict)) = problem.judge(theory, output) {
+            let proof = verdict.render(theory, id);
+            audit(theory, id, &proof).unwrap_or_else(|error| panic!("{error}\n{proof}"));
         }
     }
 }

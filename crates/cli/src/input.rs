@@ -179,7 +179,7 @@ impl Input {
         self.problems.retain(|&problem| {
             let mut names: Vec<_> =
                 theory.goals(problem).iter().map(|&goal| theory.name(goal)).collect();
-            if !theory.is_in_library(problem) {
+            if theory.problem_file(problem).is_some() {
                 names.extend(names_of_file(theory.problem_name(problem)));
             }
             any_wanted(names)
