@@ -22,6 +22,7 @@ mod observer;
 mod options;
 pub mod prove;
 mod queries;
+mod recorded_input;
 pub mod report;
 mod run;
 pub mod select;

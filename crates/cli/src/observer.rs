@@ -4,7 +4,7 @@ use std::io;
 use std::pin::Pin;
 use std::time::Duration;
 
-use premisa_proof::{Status, status_line};
+use premisa_proof::{Status, one_line, status_line};
 use premisa_scheduler::Session;
 use premisa_tptp::ProblemId;
 
@@ -37,19 +37,32 @@ pub struct Answer {
     pub status: Status,
     /// The SZS status line, followed by the proof if there is one.
     pub text: String,
+    /// Up to 8 unproved or disproved theorems of the library that the proof rests on. The text names them too.
+    pub rests_on: Vec<String>,
 }
 
 impl Answer {
     pub(crate) fn of(session: &Session, problem: ProblemId, status: Status) -> Self {
-        let theory = session.theory();
-        match session.verdict(problem) {
-            Some(verdict) => Self { status, text: verdict.render(theory, problem) },
-            None => Self::without_proof(status, theory.problem_name(problem)),
+        let (theory, proofs) = (session.theory(), &session.store().proofs);
+        let Some(verdict) = proofs.verdict(problem) else {
+            return Self::without_proof(status, theory.problem_name(problem));
+        };
+        let (mut text, mut rests_on) = (verdict.render(theory, problem), Vec::new());
+        let mut warnings = String::new();
+        for theorem in proofs.open_theorems_under(theory, verdict) {
+            let is_disproved = proofs.verdict(theorem).is_some_and(|it| !it.status().is_proof());
+            let state = if is_disproved { "disproved" } else { "unproved" };
+            let name = theory.problem_name(theorem);
+            warnings += &format!("% This proof rests on the {state} theorem {}.\n", one_line(name));
+            rests_on.push(name.to_owned());
         }
+        // After the status line, so that a client which reads to the end of the proof has them.
+        text.insert_str(text.find('\n').map_or(0, |end| end + 1), &warnings);
+        Self { status, text, rests_on }
     }
 
     pub(crate) fn without_proof(status: Status, name: &str) -> Self {
-        Self { status, text: status_line(status, name) }
+        Self { status, text: status_line(status, name), rests_on: Vec::new() }
     }
 }
 

@@ -16,6 +16,7 @@ use premisa_store::{
 
 use self::page::Page;
 use crate::options::DEFAULT_OUT;
+use crate::recorded_input::RecordedInput;
 
 /// Where a run left its results.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -45,7 +46,7 @@ impl Source {
             "there is no store at {}: name the output folder of a run, and its --store if it had one",
             store.display()
         );
-        let snapshot = Snapshot::read(&store, self.out.as_deref())?;
+        let mut snapshot = Snapshot::read(&store, self.out.as_deref())?;
         let Summary { run, folder, .. } = &snapshot.summary;
         // Several folders may share a store.
         let own = self.out.as_deref().and_then(read_summary);
@@ -54,7 +55,32 @@ impl Source {
             "the store's latest run is that of {}: run `premisa prove` with --recheck on this folder's input first",
             folder.display()
         );
+        if snapshot.needs_review() {
+            self.review(&mut snapshot)?;
+        }
         Ok(snapshot)
+    }
+
+    /// Checks the results of an earlier premisa against the input, as the next run will.
+    fn review(&self, snapshot: &mut Snapshot) -> anyhow::Result<()> {
+        let solved =
+            snapshot.problems.iter().map(|it| &it.0.result).filter(|it| it.status.is_solved());
+        let mut names: Vec<_> = solved.map(|result| &*result.problem).collect();
+        names.sort_unstable();
+        let cause = match RecordedInput::load(&snapshot.summary, self.out(), None, &names) {
+            Ok(mut input) => {
+                snapshot.review(&mut input.theory, &input.problems)?;
+                input.failures.pop().map(|failure| failure.1)
+            }
+            Err(error) => Some(format!("{error:#}")),
+        };
+        if let Some(cause) = cause {
+            snapshot.review_without_input()?;
+            tracing::warn!(
+                "an earlier premisa stored these results, and not all can be checked again: {cause}"
+            );
+        }
+        Ok(())
     }
 
     fn write_report(&self, draft: &str) -> anyhow::Result<PathBuf> {

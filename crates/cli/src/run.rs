@@ -1,12 +1,12 @@
 //! The stages of a run that `prove`, `tune` and `ltb` share: prepare, start, enter what is known, search, finish.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use premisa_provers::{Pool, Portfolio, WorkerCommand};
+use premisa_provers::{Definition, Pool, Portfolio, WorkerCommand};
 use premisa_scheduler::{Agenda, Budget, Closing, Config, Dispatcher, Event, Session, Stop};
 use premisa_store::{Location, Reservation};
 use premisa_tptp::{KnownProof, ProblemId, Theory};
@@ -132,7 +132,8 @@ impl RunOptions {
         input: serde_json::Value,
     ) -> anyhow::Result<Session> {
         let Preparation { config, budget, portfolio, store } = preparation;
-        let store = store.open(&theory, library)?;
+        let mut store = store.open(&theory, library)?;
+        store.report.families.extend(families(&config));
         let dispatcher = if self.slurm {
             let programs: Vec<_> = portfolio.programs();
             let workers = WorkerCommand::slurm(&std::env::current_exe()?)?;
@@ -144,6 +145,21 @@ impl RunOptions {
         session.set_input(input);
         Ok(session)
     }
+}
+
+/// The family of each prover that is a variant of another: it says so, or it runs the program of a shipped one.
+pub(crate) fn families(config: &Config) -> BTreeMap<String, String> {
+    let program = |it: &Definition| Some(Path::new(it.program.as_ref()?).file_name()?.to_owned());
+    let shipped = Definition::all(&BTreeMap::new());
+    let family = |(name, definition): (String, Definition)| {
+        let twin = shipped
+            .iter()
+            .find(|it| program(it.1).is_some_and(|it| Some(it) == program(&definition)));
+        let twins_family = twin.map(|(name, twin)| twin.family.as_ref().unwrap_or(name).clone());
+        let family = definition.family.or(twins_family).filter(|family| *family != name)?;
+        Some((name, family))
+    };
+    Definition::all(&config.provers).into_iter().filter_map(family).collect()
 }
 
 /// Tells the session what is known: the stored results, also of a library's other goals, and the known proofs.

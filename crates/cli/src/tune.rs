@@ -7,7 +7,7 @@ use anyhow::{Context, bail};
 use clap::builder::RangedU64ValueParser;
 use premisa_scheduler::tune::{FEWEST_TASKS, Settings, Tuning, proved_among, tune};
 use premisa_scheduler::{Budget, Stop};
-use premisa_store::replace_file;
+use premisa_store::{DRAFT, check_replaceable, replace_file};
 
 use crate::input::{Input, InputOptions};
 use crate::observer::Observer;
@@ -66,6 +66,10 @@ pub fn run(options: &Options, observer: &mut dyn Observer) -> anyhow::Result<Out
 }
 
 async fn tune_and_write(options: &Options, observer: &mut dyn Observer) -> anyhow::Result<Outcome> {
+    let path = options.out.join("tuned.toml");
+    check_replaceable(&path, |start| {
+        start.starts_with("# Of ") && start.contains(" strategies, ")
+    })?;
     let mut preparation = options.run.prepare(Some(options.out.clone()))?;
     if (options.run.cpu, options.run.wall) == (None, None) {
         preparation.budget.cpu = Some(DEFAULT_CPU);
@@ -104,8 +108,7 @@ async fn tune_and_write(options: &Options, observer: &mut dyn Observer) -> anyho
     let stop = stop.await;
     finish(&mut session, stop).await?;
     let Some(tuning) = tuning else { bail!("interrupted. The same command goes on from here") };
-    let path = options.out.join("tuned.toml");
-    replace_file(&path, &options.out.join(".tuned.toml"), tuning.to_toml().as_bytes())
+    replace_file(&path, &options.out.join(DRAFT), tuning.to_toml().as_bytes())
         .context("cannot write the result")?;
     Ok(Outcome { tuning, config: path, had_errors: !failures.is_empty() })
 }

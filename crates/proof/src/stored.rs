@@ -90,6 +90,16 @@ impl StoredVerdict {
         if let (Body::Saturation, _) = self.body() { &[] } else { &self.premises }
     }
 
+    /// Whether it is a proof, and not a disproof.
+    pub fn is_proof(&self) -> bool {
+        !matches!(self.body().0, Body::Saturation)
+    }
+
+    /// Whether the proof is in a prover's own words, and so is no derivation.
+    pub fn is_foreign(&self) -> bool {
+        matches!(self.body().0, Body::Foreign(_))
+    }
+
     /// How far the proof has been checked.
     pub fn checked(&self) -> Checked {
         self.body().1

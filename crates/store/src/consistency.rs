@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::database::{ALL_INPUTS, Database, to_bytes};
 use crate::error::Result;
+use crate::proof_store::hashes;
 use crate::summary::{InconsistentSet, SHOWN};
 
 const SETS: &str = "inconsistent sets";
@@ -101,8 +102,7 @@ impl Consistency {
     /// Keeps the premises of a verdict that refutes them alone, and warns of the first few such sets. Returns whether
     /// the set is new.
     pub fn note_inconsistent(&mut self, theory: &Theory, verdict: &Verdict) -> bool {
-        let is_new = verdict.is_inconsistent_set()
-            && self.insert(verdict.premises().iter().map(|&it| theory.content_hash(it)).collect());
+        let is_new = verdict.is_inconsistent_set() && self.insert(hashes(theory, verdict));
         if is_new && self.warnings < SHOWN {
             self.warnings += 1;
             let names: Vec<_> = verdict.premise_units().iter().map(|&it| theory.name(it)).collect();

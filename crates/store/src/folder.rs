@@ -11,7 +11,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::proof_files::{ProofFiles, has_proof_files, safe_stem};
-pub use self::signature::is_unedited;
+pub use self::signature::{finder_named_in, is_unedited};
 use crate::error::{Result, StoreError};
 use crate::records::ProblemResult;
 use crate::summary::Summary;

@@ -71,7 +71,7 @@ impl KnownInput {
 
 /// The input of the run that wrote a folder's `summary`, if that run is one of this store.
 pub(crate) fn input_of(database: &Database, summary: &Summary) -> Result<Option<i64>> {
-    let query = "SELECT input FROM runs WHERE id = ? AND ifnull(summary ->> '$.folder', '') = ?";
+    let query = "SELECT input FROM runs WHERE id = ? AND summary ->> '$.folder' = ?";
     Ok(database.column(query, (summary.run, summary.folder.to_string_lossy()))?.pop())
 }
 

@@ -31,7 +31,7 @@ pub use database::{AttemptRecord, Ending, FORMAT_VERSION, Hash};
 pub use error::StoreError;
 pub use folder::{
     DRAFT, PROOFS, REJECTED, REPORT, RESULTS, STORE, SUMMARY, check_replaceable, check_report,
-    is_unedited, read_summary, replace_file, replace_file_with,
+    finder_named_in, is_unedited, read_summary, replace_file, replace_file_with,
 };
 pub use learned::Learned;
 pub use location::{Location, Reservation};

@@ -6,6 +6,7 @@
 
 mod dependencies;
 mod stored;
+mod withdrawal;
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
@@ -19,7 +20,8 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::dependencies::NAMED_OPEN_THEOREMS;
 use self::dependencies::OpenTheorems;
 pub(crate) use self::stored::StoredProof;
-use crate::consistency::is_subset;
+use self::withdrawal::Withdrawals;
+pub(crate) use self::withdrawal::{hashes, withdrawn_conjecture};
 use crate::database::Database;
 use crate::error::Result;
 use crate::formula_index::FormulaIndex;
@@ -40,8 +42,7 @@ pub struct ProofStore {
     invalidated_by_premise: FxHashMap<ContentHash, Vec<(ProblemId, i64)>>,
     /// Proofs that may solve a problem for which they were not found.
     implied: VecDeque<(ProblemId, Implied)>,
-    /// For each problem, sets of premises from which `verify` has shown that its goal does not follow, with the cause.
-    insufficient: FxHashMap<ProblemId, Vec<(Vec<ContentHash>, String)>>,
+    withdrawals: Withdrawals,
     open_theorems: OnceCell<OpenTheorems>,
     /// The number of the newest proof, and that of the newest that an earlier run stored.
     last_id: i64,
@@ -121,14 +122,8 @@ impl ProofStore {
             for proof in
                 StoredProof::of_goal(database, goal, if is_proved { 0 } else { CANDIDATES })?
             {
-                if let Some(refutation) =
-                    proof.refutation.as_ref().filter(|it| it.premises_are_insufficient)
-                {
-                    let premises = proof.verdict.premises().to_vec();
-                    self.insufficient
-                        .entry(problem)
-                        .or_default()
-                        .push((premises, refutation.cause.clone()));
+                if let Some(refutation) = &proof.refutation {
+                    self.withdrawals.note(goal, proof.verdict.premises(), refutation);
                 }
                 let holds = Some(proof.id) == own || self.offer(theory, problem, &proof);
                 if !holds && proof.is_unused && recheck.hint.is_empty() {
@@ -161,6 +156,11 @@ impl ProofStore {
     /// Takes a stored proof for a problem if it is an improvement. Returns whether it holds at all.
     fn offer(&mut self, theory: &Theory, problem: ProblemId, proof: &StoredProof) -> bool {
         let Some(verdict) = proof.bind(theory, problem, &mut self.formulas) else { return false };
+        if self.withdrawals.is_pending(proof.id)
+            || self.objection(theory, problem, &verdict).is_some()
+        {
+            return false;
+        }
         if self.is_improved_by(problem, &verdict) {
             self.revived.extend(proof.is_unused.then_some(proof.id));
             self.hold(
@@ -175,24 +175,12 @@ impl ProofStore {
     fn hold(&mut self, theory: &Theory, problem: ProblemId, held: Held) {
         if let Some(claim) = theory.claim(problem).filter(|_| held.verdict.is_learnable()) {
             self.open_theorems.take();
+            self.withdrawals.conjectures.remove(&claim);
             let hash = theory.content_hash(theory.unit(claim).formula);
             let users = self.invalidated_by_premise.remove(&hash).into_iter().flatten();
             self.implied.extend(users.map(|(user, id)| (user, Implied::Stored(id))));
         }
         self.held.insert(problem, held);
-    }
-
-    /// Why the goal is known not to follow from the premises of `verdict`, if it is.
-    pub(crate) fn refutation_of(
-        &self,
-        theory: &Theory,
-        problem: ProblemId,
-        verdict: &Verdict,
-    ) -> Option<&str> {
-        let known = self.insufficient.get(&problem).filter(|_| verdict.status().is_proof())?;
-        let premises: Vec<_> =
-            verdict.premises().iter().map(|&it| theory.content_hash(it)).collect();
-        known.iter().find(|(refuted, _)| is_subset(&premises, refuted)).map(|it| &*it.1)
     }
 
     /// Makes a new verdict the problem's own.
@@ -262,6 +250,7 @@ impl ProofStore {
 
     pub(crate) fn write(&self, database: &Database) -> Result<()> {
         self.uncommitted.iter().try_for_each(|proof| proof.write(database))?;
+        self.withdrawals.write(database)?;
         for id in &self.revived {
             database.execute("DELETE FROM unused_proofs WHERE proof = ?", [id])?;
         }
@@ -272,6 +261,7 @@ impl ProofStore {
 
     pub(crate) fn note_committed(&mut self) {
         (self.uncommitted, self.revived, self.superseded) = Default::default();
+        self.withdrawals.note_committed();
     }
 }
 

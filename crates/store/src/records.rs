@@ -1,8 +1,12 @@
 //! What is recorded of each problem, in `results.jsonl` and in the store.
 
-use premisa_proof::Status;
+use premisa_proof::{Checked, Status};
 use premisa_tptp::{FormulaId, Theory};
 use serde::{Deserialize, Serialize};
+
+/// The cause for a stored proof that once counted as one of its goal, and now shows an inconsistent set.
+pub(crate) const ONLY_A_CONTRADICTION: &str =
+    "it shows only that its premises contradict each other";
 
 /// The attempt that found a verdict.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +61,9 @@ pub struct ProblemResult {
     pub premises: Vec<String>,
     /// The proof's file, from the output folder.
     pub proof: Option<String>,
+    /// How far that proof has been checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<Checked>,
     /// The prover of that proof or disproof.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prover: Option<String>,
@@ -131,7 +138,7 @@ impl ProblemRecord {
 
     /// Whether it once had a real proof, has none now, and the user has not accepted that.
     pub(crate) fn is_missing(&self) -> bool {
-        self.former_premises.is_some() && !self.is_loss_accepted
+        self.former_premises.is_some() && !self.has_real_proof() && !self.is_loss_accepted
     }
 
     /// The record of the same problem without its verdict. A real proof counts as lost.
@@ -155,6 +162,7 @@ impl ProblemRecord {
             status: Status::NotTried,
             premises: Vec::new(),
             proof: None,
+            checked: None,
             prover: None,
             strategy: None,
             change: None,

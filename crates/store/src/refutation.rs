@@ -1,11 +1,11 @@
-//! Records that `premisa verify` has shown a stored proof to be wrong.
+//! Records that a stored proof has been shown wrong, by `premisa verify` or during a run.
 //!
 //! Nothing is deleted. From then on no command takes the proof for one, and the next run tries its problem again.
 
 use std::path::Path;
 
 use premisa_proof::{StoredVerdict, goal_hash};
-use premisa_tptp::{FormulaId, ProblemId, Theory};
+use premisa_tptp::{ContentHash, FormulaId, ProblemId, Theory};
 use serde::{Deserialize, Serialize};
 
 use crate::consistency::is_subset;
@@ -22,6 +22,37 @@ pub struct Refutation {
     /// Whether the goal does not follow from the proof's premises. Then no proof from them or from some of them is
     /// accepted again. Otherwise only this derivation is wrong.
     pub premises_are_insufficient: bool,
+}
+
+/// A refutation with the proof that it is of.
+pub(crate) struct RefutedProof {
+    pub goal: ContentHash,
+    pub premises: Vec<ContentHash>,
+    /// A wrong derivation may be stored more than once, but not under a higher number than this.
+    pub newest: i64,
+    pub refutation: Refutation,
+}
+
+impl RefutedProof {
+    /// Marks the stored proofs that the refutation covers. Returns whether there are any.
+    pub fn write(&self, database: &Database) -> Result<bool> {
+        let (query, mut is_stored) = ("SELECT id, verdict FROM proofs WHERE goal = ?", false);
+        for (id, bytes) in database.rows::<(i64, Vec<u8>)>(query, [self.goal.0])? {
+            let stored: StoredVerdict = database.decode_bytes(&bytes)?;
+            let is_copy = id <= self.newest && stored.premises().len() == self.premises.len();
+            if stored.is_proof()
+                && is_subset(stored.premises(), &self.premises)
+                && (is_copy || self.refutation.premises_are_insufficient)
+            {
+                database.execute(
+                    "REPLACE INTO refutations VALUES (?, ?)",
+                    (id, to_json(&self.refutation)),
+                )?;
+                is_stored = true;
+            }
+        }
+        Ok(is_stored)
+    }
 }
 
 /// A store that is open for recording refutations. A run may be writing it at the same time.
@@ -47,26 +78,9 @@ impl Refutations {
         premises: &[FormulaId],
         refutation: &Refutation,
     ) -> Result<bool> {
-        let premises: Vec<_> = premises.iter().map(|&it| theory.content_hash(it)).collect();
-        let query = "SELECT id, verdict FROM proofs WHERE goal = ?";
-        let mut is_stored = false;
-        for (id, bytes) in
-            self.database.rows::<(i64, Vec<u8>)>(query, [goal_hash(theory, problem).0])?
-        {
-            let stored: StoredVerdict = self.database.decode_bytes(&bytes)?;
-            let find = |hash| theory.formulas().find(|&it| theory.content_hash(it) == hash);
-            if is_subset(stored.premises(), &premises)
-                && (refutation.premises_are_insufficient || stored.premises().len() == premises.len())
-                // A disproof has no premises either, and is not what was refuted.
-                && (!stored.premises().is_empty()
-                    || stored.bind(theory, problem, find).is_some_and(|it| it.status().is_proof()))
-            {
-                let statement = "REPLACE INTO refutations VALUES (?, ?)";
-                self.database.execute(statement, (id, to_json(refutation)))?;
-                is_stored = true;
-            }
-        }
-        Ok(is_stored)
+        let premises = premises.iter().map(|&it| theory.content_hash(it)).collect();
+        let (goal, refutation) = (goal_hash(theory, problem), refutation.clone());
+        RefutedProof { goal, premises, newest: i64::MAX, refutation }.write(&self.database)
     }
 
     /// Writes what has been recorded.

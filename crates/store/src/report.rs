@@ -5,6 +5,7 @@ mod history;
 mod losses;
 mod publish;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use premisa_proof::{Status, goal_hash, one_line};
@@ -18,7 +19,7 @@ use crate::error::Result;
 use crate::folder::{ProofFiles, REJECTED, create_numbered, safe_stem};
 use crate::input::Run;
 use crate::proof_store::ProofStore;
-use crate::records::Fingerprint;
+use crate::records::{Change, Fingerprint, ONLY_A_CONTRADICTION, ProblemRecord};
 
 /// How many of an open problem's best premises are kept for the report.
 const SHOWN_PREMISES: usize = 12;
@@ -28,6 +29,8 @@ const KEPT_REJECTIONS: usize = 100;
 /// The results of one run, and the output folder that shows them.
 #[derive(Default)]
 pub struct RunReport {
+    /// The family of each prover that is a variant of another. `verify` takes no confirmation from a proof's own family.
+    pub families: BTreeMap<String, String>,
     entries: Vec<Entry>,
     by_problem: FxHashMap<ProblemId, usize>,
     by_key: FxHashMap<String, usize>,
@@ -170,6 +173,26 @@ impl RunReport {
         entry.record.result.invalidated.replace(cause).is_none()
     }
 
+    /// Reports that a problem's verdict has been withdrawn during the run.
+    pub(crate) fn withdraw(&mut self, problem: ProblemId, cause: String) {
+        let place = self.by_problem[&problem];
+        let record = &mut self.entries[place].record;
+        if let (Some(files), Some(file)) = (&mut self.files, &record.result.proof) {
+            files.release(file);
+        }
+        let was_new = record.result.change == Some(Change::New);
+        *record = ProblemRecord {
+            is_conjecture: record.is_conjecture,
+            ..record.without_verdict(&record.result.problem)
+        };
+        record.result.invalidated = Some(cause);
+        // No run has reported it as proved, so nothing is lost.
+        if was_new {
+            (record.former_premises, record.result.change) = (None, None);
+        }
+        self.uncommitted.push(place);
+    }
+
     /// Reports the verdict that the proof store has just taken from an earlier run, and writes its proof file.
     pub(crate) fn restore(
         &mut self,
@@ -179,9 +202,12 @@ impl RunReport {
     ) -> Result<()> {
         let place = self.note_verdict(theory, problem, proofs);
         let entry = &mut self.entries[place];
+        let past = self.history.of(&entry.key, &entry.identity);
         if entry.record.has_real_proof() {
-            let past = self.history.of(&entry.key, &entry.identity);
             entry.record.result.change = past.and_then(|it| it.change_if_proved());
+        } else if past.is_some_and(|it| it.record.learned_goal.is_some() && it.proof == entry.proof)
+        {
+            entry.record.result.invalidated = Some(ONLY_A_CONTRADICTION.into());
         }
         // The proof may be one of this run that is not committed yet.
         if proofs.has_uncommitted() { Ok(()) } else { self.write_proof_files(theory, proofs) }
@@ -238,7 +264,8 @@ impl RunReport {
             let entry = &self.entries[place];
             if let (Some(problem), Some(file)) = (entry.problem, &entry.record.result.proof) {
                 let verdict = proofs.verdict(problem).expect("it has a proof file");
-                files.write(file, &verdict.render(theory, problem))?;
+                let prover = entry.record.result.prover.as_deref().unwrap_or_default();
+                files.write(file, &verdict.render(theory, problem), prover)?;
                 // A library's derivations are needed only in their files, and would make a long run grow.
                 if self.is_library {
                     proofs.release_steps(problem);

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use premisa_proof::Status;
 use premisa_tptp::{ProblemId, Theory};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,8 +11,8 @@ use crate::error::Result;
 use crate::folder::read_summary;
 use crate::formula_index::FormulaIndex;
 use crate::input::input_of;
-use crate::proof_store::{NAMED_OPEN_THEOREMS, StoredProof};
-use crate::records::ProblemRecord;
+use crate::proof_store::{NAMED_OPEN_THEOREMS, StoredProof, withdrawn_conjecture};
+use crate::records::{ONLY_A_CONTRADICTION, ProblemRecord};
 use crate::refutation::Refutation;
 use crate::summary::Summary;
 
@@ -23,10 +24,11 @@ pub struct Snapshot {
     pub earlier: Vec<Summary>,
     /// The run's problems, in order, each with its statement.
     pub problems: Vec<(ProblemRecord, String)>,
-    /// The stored proof of each problem.
+    /// The stored proof of each problem, until it has been reviewed.
     proofs: Vec<Option<i64>>,
     places: FxHashMap<Tag, usize>,
     needs_review: bool,
+    is_library: bool,
     database: Database,
 }
 
@@ -37,7 +39,7 @@ impl Snapshot {
     /// input of the folder `out`.
     pub fn read(path: &Path, out: Option<&Path>) -> Result<Self> {
         let (database, own) = (Database::read(path)?, out.and_then(read_summary));
-        let (runs, mut rows) = database.at_one_moment(|| {
+        let (is_library, runs, rows) = database.at_one_moment(|| {
             let input = own.map(|summary| input_of(&database, &summary)).transpose()?.flatten();
             // Tuning makes runs that have no problems of their own.
             let query = "SELECT input, run FROM problems WHERE input = ifnull(?, input) ORDER BY run DESC, input DESC LIMIT 1";
@@ -46,7 +48,9 @@ impl Snapshot {
             let runs: Vec<(u32, Option<String>, u32)> = database.rows(query, (input, run))?;
             let query = "SELECT identity, proof, record, statement, refutation FROM problems
                          LEFT JOIN refutations USING (proof) WHERE input = ? AND run = ? ORDER BY position";
-            Ok((runs, database.rows::<ProblemRow>(query, (input, run))?))
+            let rows = database.rows::<ProblemRow>(query, (input, run))?;
+            let query = "SELECT count(*) FROM inputs WHERE id = ? AND is_library";
+            Ok((database.value(query, [input])?, runs, rows))
         })?;
         let needs_review = runs.last().is_some_and(|run| run.2 == 1);
         let (mut earlier, mut summary) = (Vec::new(), Summary::default());
@@ -57,9 +61,10 @@ impl Snapshot {
         }
         let (problems, proofs, places) = Default::default();
         let mut snapshot =
-            Self { summary, earlier, problems, proofs, places, needs_review, database };
+            Self { summary, earlier, problems, proofs, places, needs_review, is_library, database };
         let mut refuted = FxHashMap::default();
-        for (place, (identity, proof, record, statement, refutation)) in rows.drain(..).enumerate()
+        for (place, (identity, proof, record, statement, refutation)) in
+            rows.into_iter().enumerate()
         {
             snapshot.places.entry(tag(&identity)).or_insert(place);
             snapshot
@@ -95,12 +100,12 @@ impl Snapshot {
                 continue;
             };
             let record = &self.problems[place].0;
-            let id = self.proofs[place].filter(|_| record.result.status.is_solved());
+            let id = self.proofs[place].take().filter(|_| record.result.status.is_solved());
             let proof = id.map(|id| StoredProof::read(&self.database, id)).transpose()?.flatten();
             let Some(proof) = proof else { continue };
             let cause = match proof.bind(theory, *problem, &mut formulas) {
-                Some(verdict) if verdict.is_inconsistent_set() && record.has_real_proof() => {
-                    "its premises contradict each other".into()
+                Some(verdict) if verdict.is_inconsistent_set() && record.learned_goal.is_some() => {
+                    ONLY_A_CONTRADICTION.into()
                 }
                 Some(verdict) => {
                     _ = verdict.is_learnable() && theory.admit(*problem);
@@ -115,17 +120,39 @@ impl Snapshot {
         Ok(())
     }
 
+    /// For the problems that no [`Snapshot::review`] has had: withdraws the results that may be of a faulty kind, as
+    /// far as the store alone shows.
+    pub fn review_without_input(&mut self) -> Result<()> {
+        let mut doubtful = FxHashMap::default();
+        for (place, (record, statement)) in self.problems.iter().enumerate() {
+            let (result, Some(id)) = (&record.result, self.proofs[place]) else { continue };
+            let query =
+                "SELECT instr(verdict, CAST('distinct' AS BLOB)) > 0 FROM proofs WHERE id = ?";
+            if statement.contains("$distinct")
+                || self.database.column::<bool>(query, [id])? == [true]
+                || !result.status.is_proof()
+                || self.is_library && result.status == Status::ContradictoryAxioms
+                || StoredProof::read(&self.database, id)?
+                    .is_some_and(|it| it.doubt(|| statement.contains("$let")).is_some())
+            {
+                doubtful
+                    .insert(place, "it may be of a kind that an earlier premisa got wrong".into());
+            }
+        }
+        self.withdraw(doubtful);
+        Ok(())
+    }
+
     /// Takes the verdicts from the problems at some places, and counts again. In a library, the proofs that use such a
     /// goal rest on it now, or are withdrawn with it if it is a conjecture.
     fn withdraw(&mut self, mut causes: FxHashMap<usize, String>) {
-        let is_library = self.summary.facts.input.get("library").is_some_and(|it| !it.is_null());
         let mut open_under = FxHashMap::<String, Vec<String>>::default();
         let mut conjectures = FxHashSet::default();
         for (place, (record, _)) in self.problems.iter_mut().enumerate() {
             let (name, premises) = (record.result.problem.clone(), &record.result.premises);
             let conjecture = premises.iter().find(|it| conjectures.contains(*it));
             let cause = (causes.remove(&place).filter(|_| record.result.status.is_solved()))
-                .or(conjecture.map(|it| format!("the proof of the conjecture {it} was withdrawn")));
+                .or(conjecture.map(|it| withdrawn_conjecture(it)));
             let mut open = Vec::from_iter(
                 premises.iter().flat_map(|it| open_under.get(it)).flatten().cloned(),
             );
@@ -145,7 +172,7 @@ impl Snapshot {
                 rests_on.retain(|it| !open.contains(it));
                 rests_on.splice(..0, open.iter().cloned());
             }
-            if is_library && !open.is_empty() {
+            if self.is_library && !open.is_empty() {
                 open_under.insert(name, open);
             }
         }

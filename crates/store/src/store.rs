@@ -13,11 +13,12 @@ use crate::attempt_cache::AttemptCache;
 use crate::consistency::Consistency;
 use crate::database::{AttemptRecord, Database, to_json};
 use crate::error::{Result, StoreError};
-use crate::input::Run;
+use crate::input::{Run, input_of};
 use crate::learned::Learned;
 use crate::location::{Locks, Reservation};
-use crate::proof_store::ProofStore;
+use crate::proof_store::{ProofStore, hashes};
 use crate::records::{Credit, Fingerprint, Origin};
+use crate::refutation::Refutation;
 use crate::report::RunReport;
 use crate::summary::{RunFacts, Summary};
 
@@ -69,7 +70,7 @@ pub enum Settlement {
     Kept,
     /// The problem has one that is as good.
     NotBetter,
-    /// `premisa verify` has shown that the goal does not follow from its premises, for this cause.
+    /// It cannot be right, for this cause: a proof from its premises has been refuted, or it uses a withdrawn conjecture.
     Refuted(String),
 }
 
@@ -84,10 +85,21 @@ impl Store {
         let mut consistency =
             Consistency::read(database, run.input, run.number, library.map(|_| theory))?;
         consistency.review_old_sets(theory);
+        let mut report =
+            RunReport::read(database, run, reservation.out.as_deref(), library.is_some())?;
+        if let Some(last) = &reservation.last_summary {
+            report.families.clone_from(&last.families);
+            if last.proved > 0 && input_of(database, last)?.is_none() {
+                let (folder, store) = (last.folder.display(), database.path().display());
+                tracing::warn!(
+                    "the last run in {folder} is not in the store {store}, so its proofs cannot be rechecked. Their files are left alone"
+                );
+            }
+        }
         Ok(Self {
             attempts: AttemptCache::read(database, run.oldest_kept)?,
             proofs: ProofStore::read(database)?,
-            report: RunReport::read(database, run, reservation.out.as_deref(), library.is_some())?,
+            report,
             consistency,
             learned: Learned::read(database)?,
             run,
@@ -162,7 +174,8 @@ impl Store {
         self.attempts.log(Some(&self.report.entry(problem).identity), record);
     }
 
-    /// Offers a verdict for a problem that has entered. It must not be announced before the next commit.
+    /// Offers a verdict for a problem that has entered. It must not be announced before the next commit. For the same
+    /// derivation, checked further, pass `Credit::default()`: its prover stays.
     pub fn settle(
         &mut self,
         theory: &Theory,
@@ -170,8 +183,8 @@ impl Store {
         verdict: &Verdict,
         credit: &Credit,
     ) -> Settlement {
-        if let Some(cause) = self.proofs.refutation_of(theory, problem, verdict) {
-            return Settlement::Refuted(cause.to_owned());
+        if let Some(cause) = self.proofs.objection(theory, problem, verdict) {
+            return Settlement::Refuted(cause);
         }
         self.consistency.note_inconsistent(theory, verdict);
         if !self.proofs.is_improved_by(problem, verdict) {
@@ -179,6 +192,7 @@ impl Store {
         }
         let (prover, strategy) = (credit.prover.clone(), credit.strategy.clone());
         let origin = match self.proofs.held(problem).filter(|it| it.verdict.status().is_proof()) {
+            Some(known) if prover.is_empty() => known.origin.clone(),
             Some(known) => Origin { prover, strategy, ..known.origin.clone() },
             None => Origin { run: self.run.number, first: credit.clone(), prover, strategy },
         };
@@ -193,6 +207,27 @@ impl Store {
     pub fn next_implied(&mut self, theory: &Theory) -> Result<Option<ProblemId>> {
         let problem = self.proofs.next_implied(self.database.as_ref(), theory)?;
         Ok(problem.inspect(|&problem| _ = self.report.note_verdict(theory, problem, &self.proofs)))
+    }
+
+    /// Withdraws a problem's proof that has been shown wrong, with what was learned from it. The proof stays stored with
+    /// the cause, and never holds again. Returns the problems that have lost their verdicts: this one, those that
+    /// shared its proof, and those that used its goal as a conjecture.
+    pub fn withdraw(
+        &mut self,
+        theory: &Theory,
+        problem: ProblemId,
+        refutation: &Refutation,
+    ) -> Vec<ProblemId> {
+        if let Some(verdict) = self.proofs.verdict(problem) {
+            self.consistency.withdraw(&hashes(theory, verdict));
+            self.learned.withdraw();
+        }
+        let mut problems = Vec::new();
+        for (problem, cause) in self.proofs.withdraw(theory, problem, refutation) {
+            self.report.withdraw(problem, cause);
+            problems.push(problem);
+        }
+        problems
     }
 
     /// The problem's verdict with its steps, which are read from the database if they have been released.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use premisa_proof::Status;
+use premisa_proof::{Checked, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::records::{Change, ProblemResult};
@@ -100,6 +100,8 @@ pub struct Summary {
     pub proved: usize,
     /// How many have each status.
     pub statuses: BTreeMap<Status, usize>,
+    /// How many proofs have been checked how far.
+    pub checked: BTreeMap<Checked, usize>,
     /// How many are proved for the first time.
     pub new: usize,
     /// How many have a proof again.
@@ -117,7 +119,7 @@ pub struct Summary {
     /// The first few of those.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing_names: Vec<String>,
-    /// How many stored results were found to be wrong, and have not been replaced.
+    /// How many stored results were found to be wrong or unreliable, and have not been replaced.
     pub invalidated: usize,
     /// How many problems are open, apart from those that this run lost.
     pub open: usize,
@@ -131,6 +133,9 @@ pub struct Summary {
     /// The proof files in the folder that belong to another library or set of problems.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_proofs: Vec<String>,
+    /// The family of each prover that is a variant of another, from this and earlier runs.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub families: BTreeMap<String, String>,
     /// Times, versions and the seed.
     #[serde(flatten)]
     pub facts: RunFacts,
@@ -152,7 +157,11 @@ impl Summary {
         self.resting_on_open = count(|it| !it.rests_on.is_empty());
         self.suspect = count(|it| !it.suspect.is_empty());
         self.invalidated = count(|it| it.invalidated.is_some());
-        self.statuses.clear();
+        (self.statuses, self.checked) = Default::default();
+        for result in results.clone().filter(|it| it.status.is_proof()) {
+            // The results of a store of format 1 do not say it.
+            *self.checked.entry(result.checked.unwrap_or(Checked::Leaves)).or_default() += 1;
+        }
         results.for_each(|result| *self.statuses.entry(result.status).or_default() += 1);
     }
 }
@@ -185,7 +194,7 @@ impl fmt::Display for Summary {
             let count = self.invalidated;
             write!(
                 out,
-                "\nStored results that were found to be wrong: {count}. results.jsonl has the causes."
+                "\nStored results that are wrong or unreliable: {count}. results.jsonl has the causes."
             )?;
         }
         if self.resting_on_open > 0 {

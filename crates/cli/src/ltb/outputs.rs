@@ -1,8 +1,9 @@
-//! Where solutions go. A batch is refused if one of them would destroy another, or anything that the run needs.
+//! Where solutions go. A batch is refused if one of them would destroy another, or any other file.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
+use premisa_store::check_replaceable;
 use premisa_tptp::{BatchFile, BatchProblem, Error, VariantFinder};
 
 /// Gives each place in the file system one path, however it is spelled and whether or not it exists yet.
@@ -35,6 +36,10 @@ fn root_of<'a>(outputs: impl Iterator<Item = &'a Path>) -> Option<&'a Path> {
 fn ending_of(output: &Path, root: Option<&Path>) -> PathBuf {
     let folders = root.or(output.parent()).map_or(0, |root| root.components().count());
     output.components().skip(folders).filter(|it| matches!(it, Component::Normal(_))).collect()
+}
+
+fn is_solution(start: &str) -> bool {
+    start.starts_with("% SZS status ")
 }
 
 /// The output file of each problem line, in order. `reserved` are further files and folders that must stay.
@@ -73,6 +78,11 @@ pub fn outputs(
             format!("line {} has the same output file", first.line)
         } else if is_needed {
             format!("the output would replace {}, which the run needs", output.display())
+        } else if output.is_file() && check_replaceable(&output, is_solution).is_err() {
+            format!(
+                "the output would replace {}, which is not an earlier solution",
+                output.display()
+            )
         } else {
             outputs.push(output);
             continue;

@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use premisa_proof::{Problem, audit, problem_named_in};
-use premisa_store::{PROOFS, ProblemResult, RESULTS, SUMMARY, Summary};
-use premisa_tptp::{ProblemId, Theory};
-use serde::Deserialize;
+use premisa_store::{
+    PROOFS, ProblemResult, RESULTS, SUMMARY, Summary, finder_named_in, is_unedited,
+};
+use premisa_tptp::{FormulaId, ProblemId, Theory};
+
+use crate::recorded_input::RecordedInput;
 
 /// What the files alone show.
 #[derive(Default)]
@@ -18,23 +21,23 @@ pub struct Audit {
     pub sound: Vec<Claim>,
     /// The files that did not, each with the reason.
     pub wrong: Vec<(String, String)>,
+    /// Where the run's store is today.
+    pub store: PathBuf,
+    /// The family of each of the run's provers that is a variant of another.
+    pub families: BTreeMap<String, String>,
 }
 
 /// That a problem's goal follows from some of its premises.
 pub struct Claim {
     pub file: String,
+    /// Whether the file is as premisa wrote it, and so stands for the stored proof.
+    pub is_unedited: bool,
     pub problem: Problem,
-    /// Who found the proof, and how, if the results say so.
+    /// The premises among its leaves.
+    pub premises: Vec<FormulaId>,
+    /// Who found the proof, and how, if the results or the file say so.
     pub prover: Option<String>,
     pub strategy: Option<String>,
-}
-
-/// The part of a summary's `input` that says where problems are. Problem files go by their own paths.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Origin {
-    library: Option<PathBuf>,
-    include_roots: Vec<PathBuf>,
 }
 
 struct ProofFile {
@@ -53,45 +56,19 @@ fn read_text(path: &Path) -> anyhow::Result<String> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
-/// Where the run's relative paths count from today. A project that was copied or moved whole has its own input.
-fn working_directory(summary: &Summary, out: &Path, input: &Path) -> PathBuf {
-    let beside = || {
-        let depth = summary.folder.strip_prefix(&summary.directory).ok()?.components().count();
-        Some(out.canonicalize().ok()?.ancestors().nth(depth)?.to_owned())
-    };
-    let mut places = beside().into_iter().chain([summary.directory.clone()]);
-    places.find(|place| place.join(input).exists()).unwrap_or_default()
-}
-
 impl Audit {
     pub fn of(out: &Path, library: Option<&Path>) -> anyhow::Result<Self> {
         let summary =
             read_text(&out.join(SUMMARY)).context("this is no output folder of premisa")?;
         let summary: Summary = serde_json::from_str(&summary).context(SUMMARY)?;
-        let origin: Option<Origin> =
-            serde_json::from_value(summary.facts.input.clone()).context(SUMMARY)?;
-        let origin = origin.unwrap_or_default();
-        let mut audit = Self::default();
-        let mut pending = audit.list_files(out)?;
-        let input = origin.library.as_deref().or(pending.keys().next().map(Path::new));
-        let base = working_directory(&summary, out, input.unwrap_or(Path::new("")));
-        origin.include_roots.iter().for_each(|it| audit.theory.add_include_root(base.join(it)));
-        // The run may have left out ill-typed premises. A proof that uses one is not confirmed.
-        audit.theory.skip_ill_typed_premises();
-        let mut problems = Vec::new();
-        if let Some(library) =
-            library.map(Path::to_owned).or(origin.library.map(|it| base.join(it)))
-        {
-            let goals = audit.theory.load_library(&library, |name| pending.contains_key(name))?;
-            problems
-                .extend(goals.into_iter().map(|it| (it, audit.theory.problem_name(it).to_owned())));
-        } else {
-            for (name, files) in &mut pending {
-                match audit.theory.load_problem(&base.join(name)) {
-                    Ok(problem) => problems.push((problem, name.clone())),
-                    Err(error) => files.iter_mut().for_each(|it| it.fault = error.to_string()),
-                }
-            }
+        let mut audit = Self { families: summary.families.clone(), ..Self::default() };
+        let mut pending = audit.list_files(out, &summary.other_proofs)?;
+        let names: Vec<_> = pending.keys().map(String::as_str).collect();
+        let RecordedInput { theory, problems, failures, store } =
+            RecordedInput::load(&summary, out, library, &names)?;
+        (audit.theory, audit.store) = (theory, store);
+        for (name, cause) in failures {
+            pending.entry(name).or_default().iter_mut().for_each(|it| it.fault.clone_from(&cause));
         }
         for (problem, name) in problems {
             if let Some(files) = pending.get_mut(&name) {
@@ -102,7 +79,8 @@ impl Audit {
         Ok(audit)
     }
 
-    fn list_files(&mut self, out: &Path) -> anyhow::Result<Pending> {
+    /// All proof files, apart from those of other inputs that share the folder, which are sorted.
+    fn list_files(&mut self, out: &Path, of_others: &[String]) -> anyhow::Result<Pending> {
         let mut pending = Pending::new();
         let mut add = |name: String, file, result| {
             let fault = format!("today's input has no problem `{name}`");
@@ -123,7 +101,10 @@ impl Audit {
         }
         for entry in fs::read_dir(out.join(PROOFS)).into_iter().flatten() {
             let file = format!("{PROOFS}/{}", entry?.file_name().display());
-            if file.ends_with(".tstp") && !listed.contains(&file) {
+            if file.ends_with(".tstp")
+                && !listed.contains(&file)
+                && of_others.binary_search(&file).is_err()
+            {
                 match read_text(&out.join(&file)).ok().as_deref().and_then(problem_named_in) {
                     Some(name) => add(name.to_owned(), file, None),
                     None => self.wrong.push((file, "it names no problem".into())),
@@ -151,8 +132,12 @@ impl Audit {
             }
             Ok(Claim {
                 file: file.file.clone(),
+                is_unedited: is_unedited(&file.file, &text),
                 problem,
-                prover: result.and_then(|it| it.prover.clone()),
+                premises: units.iter().map(|&unit| theory.unit(unit).formula).collect(),
+                prover: result
+                    .and_then(|it| it.prover.clone())
+                    .or(finder_named_in(&text).map(Into::into)),
                 strategy: result.and_then(|it| it.strategy.clone()),
             })
         };

@@ -1,4 +1,4 @@
-//! Proves goals again from the leaves of their proofs, with another prover first.
+//! Proves goals again from the leaves of their proofs, with a prover of another family than the one that found them.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
@@ -20,7 +20,7 @@ pub enum Finding {
 }
 
 /// What one prover made of another's proofs, each counted once.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Tally {
     pub confirmed: usize,
     pub unconfirmed: usize,
@@ -34,6 +34,8 @@ pub struct Reprover<'a> {
     pub theory: &'a Theory,
     pub dispatcher: Dispatcher,
     pub limit: Duration,
+    /// The family of each prover that is a variant of another.
+    pub families: BTreeMap<String, String>,
 }
 
 /// A claim that is being tried.
@@ -47,6 +49,8 @@ struct Trial<'a> {
     tools: VecDeque<StrategyId>,
     /// The last word of each prover.
     findings: BTreeMap<String, Finding>,
+    /// The first family that has proved it again.
+    proved_by: Option<String>,
 }
 
 impl<'a> Reprover<'a> {
@@ -97,10 +101,10 @@ impl<'a> Reprover<'a> {
         let is_refutable = problem.preserves_disproofs()
             && formulas.iter().all(|&formula| is_plain_first_order(theory, formula));
         let tools = self.tools(claim, &formulas);
-        Trial { claim, job, is_refutable, tools, findings: BTreeMap::new() }
+        Trial { claim, job, is_refutable, tools, findings: BTreeMap::new(), proved_by: None }
     }
 
-    /// Another prover first, then the strategy and the prover that found the proof, then the rest.
+    /// The other provers, and then the finder's own family, which can refute the proof but cannot confirm it.
     fn tools(&self, claim: &Claim, formulas: &[FormulaId]) -> VecDeque<StrategyId> {
         let (theory, portfolio) = (self.theory, self.dispatcher.portfolio());
         let fragment = Fragment::new(theory, formulas.iter().copied());
@@ -108,13 +112,6 @@ impl<'a> Reprover<'a> {
         if languages != [Language::Fof] && formulas.iter().all(|&it| fragment.contains(it)) {
             languages = vec![Language::Tf0];
         }
-        let finder = portfolio
-            .backends()
-            .map(|(_, it)| it)
-            .find(|it| Some(it.name()) == claim.prover.as_deref());
-        let is_own = |&tool: &StrategyId| {
-            finder.is_some_and(|it| it.family() == portfolio.backend_of(tool).family())
-        };
         let mut tools = portfolio.searching(&languages);
         tools.retain(|&it| {
             portfolio.is_automatic(it) || claim.strategy.as_deref() == Some(portfolio.name(it))
@@ -123,9 +120,36 @@ impl<'a> Reprover<'a> {
         tools.sort_by_key(|&it| {
             (portfolio.is_automatic(it), portfolio.backend_of(it).complete_strategy().is_none())
         });
-        let (own, others): (Vec<_>, Vec<_>) = tools.into_iter().partition(is_own);
-        let (second_opinion, rest) = others.split_at(others.len().min(1));
-        [second_opinion, &own, rest].concat().into()
+        tools.sort_by_key(|&it| self.is_finder(claim, portfolio.backend_of(it).name()));
+        tools.into()
+    }
+
+    fn family<'n>(&'n self, prover: &'n str) -> &'n str {
+        self.families.get(prover).map_or(prover, String::as_str)
+    }
+
+    /// Whether a prover is of the family that found the proof, and so would repeat that prover's mistakes.
+    fn is_finder(&self, claim: &Claim, prover: &str) -> bool {
+        claim.prover.as_deref().is_some_and(|finder| self.family(finder) == self.family(prover))
+    }
+
+    /// What it means that `prover` has proved a claim again.
+    fn weigh_proof(&self, trial: &mut Trial<'_>, prover: &str) -> Finding {
+        let (claim, family) = (trial.claim, self.family(prover));
+        // Any prover may have found a proof that an earlier premisa wrote and no longer lists, so two must agree.
+        let may_be_finder = claim.prover.is_none()
+            && claim.is_unedited
+            && trial.proved_by.get_or_insert(family.into()) == family;
+        if self.is_finder(claim, prover) {
+            trial.tools.clear();
+        } else if !may_be_finder {
+            return Finding::Confirmed;
+        }
+        Finding::Unconfirmed {
+            reason: format!(
+                "only {prover} proves it again, and a prover cannot confirm its own proofs"
+            ),
+        }
     }
 
     /// Returns the id of the attempt, unless no tool is left.
@@ -155,12 +179,14 @@ impl<'a> Reprover<'a> {
             }
             Ending::Timeout => unconfirmed("ran out of time: try a higher --limit"),
             _ => match trial.job.judge(self.theory, ending) {
-                Ok(Some(_)) => Finding::Confirmed,
+                Ok(Some(_)) => self.weigh_proof(trial, prover),
                 Ok(None) => unconfirmed("gave up"),
                 Err(cause) => unconfirmed(&format!("failed: {cause}")),
             },
         };
-        trial.findings.insert(prover.into(), finding.clone());
+        if matches!(finding, Finding::Refuted { .. }) || !self.is_finder(trial.claim, prover) {
+            trial.findings.insert(prover.into(), finding.clone());
+        }
         finding
     }
 }

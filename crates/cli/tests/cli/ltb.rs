@@ -61,7 +61,7 @@ fn the_examples_get_their_lines_and_files_and_verify() {
     }
     assert!(sandbox.read("new/out/selection").ends_with("output end Refutation for selection.p\n"));
     assert_eq!(std::fs::read_dir(sandbox.path("new/out")).unwrap().count(), 5);
-    sandbox.run("verify kept --provers e --limit 10m", 0);
+    sandbox.verify("kept");
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn any_variant_solves_its_problem_but_only_by_a_proof() {
     assert!(!sandbox.path("out/b").exists());
     assert_eq!(statuses(&log, "Problems/c^1.p"), "Started Inappropriate Ended");
     assert!(warnings.contains("reads TH0"), "{warnings}");
-    sandbox.run("verify kept --provers e --limit 10m", 0);
+    sandbox.verify("kept");
 }
 
 #[test]
@@ -176,7 +176,7 @@ fn an_existential_conjecture_gets_an_answer_only_if_the_batch_asks_for_one() {
         );
         assert_eq!(statuses(&log, "all.p"), "Started Theorem Ended");
         assert!(!sandbox.read("out/all").contains("answers"));
-        sandbox.run("verify kept --provers e --limit 10m", 0);
+        sandbox.verify("kept");
     }
 }
 

@@ -16,4 +16,5 @@ mod search;
 mod select;
 mod train;
 mod typed;
+mod upgrade;
 mod verify;

@@ -72,7 +72,7 @@ fn a_generalised_premise_gets_its_proofs_repaired() {
         sandbox.run(PROVE, 0).0,
         "Proved 3 of 3: 0 new, 2 repaired, 0 lost, 0 still open.\n"
     );
-    sandbox.run("verify out --provers e", 0);
+    sandbox.verify("out");
 }
 
 #[test]
@@ -246,11 +246,12 @@ fn start(sandbox: &Sandbox) -> Child {
     run
 }
 
-/// A recheck removes each proof file that the store does not back.
+/// Each proof file must be among the results of a recheck, which come from the store alone.
 fn assert_nothing_is_lost(sandbox: &Sandbox) {
     let announced = proof_files(sandbox);
     sandbox.run(&format!("{PROVE_LIBRARY} --recheck"), 0);
     assert!(proof_files(sandbox).is_superset(&announced));
+    assert_eq!(summary(sandbox)["proved"], proof_files(sandbox).len());
     sandbox.run("verify out --sample 0", 0);
 }
 
@@ -267,7 +268,7 @@ fn killed_runs_lose_no_proof() {
 }
 
 #[test]
-fn during_a_run_a_second_is_refused_but_a_report_is_written() {
+fn during_a_run_a_second_is_refused_but_a_report_is_written_and_a_query_answered() {
     let sandbox = Sandbox::with(&[]);
     let mut run = start(&sandbox);
     let refusals = ["--out out", "--out out --store other.db", "--out other --store out/store.db"]
@@ -275,15 +276,19 @@ fn during_a_run_a_second_is_refused_but_a_report_is_written() {
             sandbox.command(&format!("prove problems/examples {place}")).output().unwrap()
         });
     let report = sandbox.command("report out").output().unwrap();
+    let mut query = sandbox
+        .command("prove --library problems/library.p --stdin --store out/store.db --provers e");
+    let answer = query.write_stdin("fof(g, conjecture, $true).").output().unwrap();
     run.kill().unwrap();
     run.wait().unwrap();
     for refusal in refusals {
         let message = String::from_utf8(refusal.stderr).unwrap();
         assert!(
-            !refusal.status.success() && message.contains(&format!("process {}", run.id())),
+            !refusal.status.success() && message.contains(&format!("process {} on ", run.id())),
             "{message}"
         );
     }
+    assert!(answer.status.success() && answer.stdout.starts_with(b"% SZS status "));
     assert_eq!(report.stdout, b"out/report.html\n");
     assert!(fs::read_to_string(sandbox.path("out/report.html")).unwrap().contains("not finished"));
 }
@@ -307,4 +312,69 @@ fn a_full_disk_is_an_error_and_loses_no_proof() {
         assert_eq!(!proof_files(&sandbox).is_empty(), has_proofs);
         assert_nothing_is_lost(&sandbox);
     }
+}
+
+#[test]
+fn a_library_that_is_cut_down_fails_until_that_is_accepted() {
+    let sandbox = proved(LIBRARY);
+    fs::write(sandbox.path("lib.p"), LIBRARY.split("fof(q_r").next().unwrap()).unwrap();
+    let gate = format!("{PROVE} --fail-on-lost");
+    assert!(sandbox.run(&gate, 3).0.contains("have left the library: 2"));
+    assert!(sandbox.run(&gate, 3).0.contains("2 (second, the third)"));
+    sandbox.run(&format!("{PROVE} --recheck --accept-lost"), 0);
+    sandbox.run(&gate, 0);
+}
+
+#[test]
+fn a_forgotten_or_deleted_store_is_refused_and_the_proofs_stay() {
+    let sandbox = Sandbox::with(&[("lib.p", LIBRARY)]);
+    sandbox.run(&format!("{PROVE} --store kept.db"), 0);
+    assert!(sandbox.run(PROVE, 1).1.contains("kept.db"));
+    fs::remove_file(sandbox.path("kept.db")).unwrap();
+    assert!(sandbox.run(&format!("{PROVE} --store kept.db"), 1).1.contains("is missing"));
+    assert_eq!(proof_files(&sandbox).len(), 3);
+}
+
+#[test]
+fn no_command_replaces_a_file_of_the_users() {
+    let sandbox = proved(LIBRARY);
+    let batch = "% SZS start BatchConfiguration\nlimit.time.problem.wc 60\n% SZS end BatchConfiguration\n\
+                 % SZS start BatchProblems\nproblems/examples/grandparent.p notes\n% SZS end BatchProblems\n";
+    fs::write(sandbox.path("batch"), batch).unwrap();
+    for (file, command) in [
+        ("out/tuned.toml", "tune --library lib.p --out out --provers e"),
+        ("out/notes", "ltb batch out --provers e"),
+        ("out/report.html", "report out"),
+        ("out/report.html", PROVE),
+    ] {
+        fs::write(sandbox.path(file), "mine").unwrap();
+        assert!(sandbox.run(command, 1).1.contains(file), "{command}");
+        assert_eq!(fs::read_to_string(sandbox.path(file)).unwrap(), "mine");
+    }
+}
+
+#[test]
+fn a_query_only_reads_the_store_and_names_the_open_theorems_that_it_rests_on() {
+    let sandbox = proved(&format!("{LIBRARY} fof(wrong, theorem, w). fof(user, theorem, w | v)."));
+    let files = ["out/store.db", "out/results.jsonl"];
+    let contents = || files.map(|file| fs::read(sandbox.path(file)).unwrap());
+    let before = contents();
+    let answer = |store: &str, goal: &str| {
+        let mut command = sandbox.command(&format!(
+            "prove --library lib.p --stdin --provers e --problem-wall 10m {store}"
+        ));
+        let assert =
+            command.write_stdin(format!("fof(query, conjecture, {goal}).\n")).assert().success();
+        String::from_utf8(assert.get_output().stdout.clone()).unwrap()
+    };
+    let warning = |state| {
+        format!(
+            "% SZS status Theorem for query\n% This proof rests on the {state} theorem wrong.\n"
+        )
+    };
+    assert!(answer("--store out/store.db", "w & w").starts_with(&warning("disproved")));
+    assert!(answer("", "w & w").starts_with(&warning("unproved")));
+    let sound = answer("--store out/store.db", "q(c) | u");
+    assert!(sound.starts_with("% SZS status Theorem") && !sound.contains("rests on"), "{sound}");
+    assert!(contents() == before);
 }

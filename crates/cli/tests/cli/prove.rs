@@ -173,7 +173,7 @@ fn a_proof_without_type_tags_counts_only_if_it_can_be_reconstructed() {
             .unwrap()
             .contains("default erased")
     );
-    sandbox.run("verify run --provers e --limit 10m", 0);
+    sandbox.verify("run");
 }
 
 #[test]
@@ -190,7 +190,7 @@ fn a_goal_that_needs_extensionality_is_reduced_proved_and_verified() {
     assert_eq!(results(&sandbox)["goal"]["premises"], serde_json::json!(["sets", "union"]));
     let proof = std::fs::read_to_string(sandbox.path("run/proofs/goal.tstp")).unwrap();
     assert!(proof.contains("reduce_goal"), "{proof}");
-    sandbox.run("verify run --provers e --limit 10m", 0);
+    sandbox.verify("run");
 }
 
 #[test]
@@ -201,7 +201,7 @@ fn another_systems_symbols_can_be_proved_about_but_not_disproved() {
     sandbox.run(&format!("prove --library library.p {PATIENT} --out run"), 0);
     assert_eq!(results(&sandbox)["yes"]["status"], "Theorem");
     assert_eq!(results(&sandbox)["maybe"]["status"], "GaveUp");
-    sandbox.run("verify run --provers e --limit 10m", 0);
+    sandbox.verify("run");
 }
 
 #[test]
@@ -371,7 +371,7 @@ fn linked_folders_are_searched_and_any_path_is_cited_in_ascii() {
     let file = format!("run/{}", results(&sandbox)["in/linked/é|.p"]["proof"].as_str().unwrap());
     let proof = std::fs::read_to_string(sandbox.path(&file)).unwrap();
     assert!(proof.contains("file('in/linked/%C3%A9|.p',a)"), "{proof}");
-    sandbox.run("verify run --provers e --limit 10m", 0);
+    sandbox.verify("run");
 }
 
 #[test]

@@ -1,13 +1,16 @@
 //! `premisa verify` on honest, stale and forged proofs.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 use crate::overnight::{LIBRARY, PROVE, edit, proved};
 use crate::sandbox::Sandbox;
 
 const VERIFY: &str = "verify out --provers e --jobs 1";
+const WITH_SPASS: &str = "verify out --provers e,spass --limit 10m";
 
 #[test]
+#[ignore = "needs SPASS"]
 fn another_prover_confirms_honest_proofs_without_the_store() {
     let sandbox = proved(&LIBRARY.replace("theorem", "conjecture"));
     fs::remove_file(sandbox.path("out/store.db")).unwrap();
@@ -18,17 +21,18 @@ fn another_prover_confirms_honest_proofs_without_the_store() {
     );
     assert!(
         sandbox
-            .run(&format!("{VERIFY} --sample 2"), 0)
+            .run(&format!("{WITH_SPASS} --sample 2"), 0)
             .0
             .ends_with("0 wrong, 1 not proved again.\n")
     );
 }
 
 #[test]
+#[ignore = "needs SPASS"]
 fn problem_files_are_found_from_any_folder() {
     let sandbox = Sandbox::with(&[]);
     sandbox.run("prove problems/examples --out out --provers e --jobs 1 --cpu 20", 0);
-    let mut verify = sandbox.command("verify . --provers e");
+    let mut verify = sandbox.command("verify . --provers e,spass --limit 10m");
     let report =
         verify.current_dir(sandbox.path("out")).assert().success().get_output().stdout.clone();
     assert!(report.ends_with(b"Checked 4: 4 confirmed, 0 unconfirmed, 0 wrong.\n"));
@@ -73,6 +77,7 @@ fn forge(sandbox: &Sandbox, base: &str) {
 }
 
 #[test]
+#[ignore = "needs SPASS"]
 fn a_wrong_inference_is_refuted_or_at_least_unconfirmed() {
     let sandbox = proved(LIBRARY);
     forge(&sandbox, "p(c)");
@@ -81,22 +86,27 @@ fn a_wrong_inference_is_refuted_or_at_least_unconfirmed() {
         report.starts_with("WRONG out/proofs/first.tstp: e shows that its leaves do not prove"),
         "{report}"
     );
+    // The file was edited, so this says nothing about the stored proof.
+    assert!(sandbox.run("export out", 0).0.starts_with("first:"));
 
     // With a numeral, no saturation is believed.
     let sandbox = proved(&LIBRARY.replace("p(c)", "p(c) & n(1)"));
     forge(&sandbox, "p(c) & n(1)");
-    let (report, _) = sandbox.run(VERIFY, 3);
+    let (report, _) = sandbox.run(WITH_SPASS, 3);
     assert!(
         report.starts_with("UNCONFIRMED out/proofs/first.tstp")
-            && report.ends_with("1 unconfirmed, 0 wrong.\n")
+            && report.ends_with("1 unconfirmed, 0 wrong.\n"),
+        "{report}"
     );
 }
 
 #[test]
+#[ignore = "needs SPASS"]
 fn proofs_that_the_last_run_did_not_list_are_checked_too() {
     let sandbox = proved(LIBRARY);
     sandbox.run(&format!("{PROVE} --only second"), 0);
-    assert!(sandbox.run(VERIFY, 0).0.contains("Checked 3: 3 confirmed"));
+    assert!(sandbox.run(WITH_SPASS, 0).0.contains("Checked 3: 3 confirmed"));
+    assert!(sandbox.run(VERIFY, 3).0.contains("Checked 3: 0 confirmed, 3 unconfirmed"));
     fs::rename(sandbox.path("lib.p"), sandbox.path("moved.p")).unwrap();
     edit(&sandbox, "moved.p", "s(X,X)", "s(X,d)");
     assert!(sandbox.run(&format!("{VERIFY} --library moved.p"), 1).0.contains("the_third.tstp"));
@@ -114,4 +124,48 @@ fn a_prover_without_arithmetic_confirms_a_proof_that_needs_none() {
     let sandbox = Sandbox::with(&[("lib.p", &library), ("out/proofs/g.tstp", &proof)]);
     sandbox.run(&format!("{PROVE} --recheck"), 0);
     assert!(sandbox.run(VERIFY, 0).0.contains("Checked 1: 1 confirmed"));
+}
+
+#[test]
+fn no_prover_confirms_the_proofs_of_its_own_family() {
+    for definition in ["family = 'e'", ""] {
+        let config = format!(
+            "[provers.twin]\nprogram = 'eprover'\narguments = ['--auto', '--tstp-format', '--proof-object']\n{definition}"
+        );
+        let sandbox = Sandbox::with(&[("lib.p", LIBRARY), ("twin.toml", &config)]);
+        sandbox.run("prove --library lib.p --out out --provers twin --config twin.toml", 0);
+        for checker in ["e", "twin --config twin.toml"] {
+            let (report, _) =
+                sandbox.run(&format!("verify out --limit 10m --provers {checker}"), 3);
+            assert_eq!(report.matches("cannot confirm its own proofs").count(), 3, "{report}");
+        }
+    }
+}
+
+#[test]
+fn a_refuted_proof_is_recorded_hidden_and_withdrawn() {
+    let liar = "#!/bin/sh\necho '% SZS status Theorem'\n";
+    let sandbox = Sandbox::with(&[
+        ("lib.p", "fof(a, axiom, p). fof(lie, theorem, q)."),
+        ("liar", liar),
+        ("liar.toml", "[provers.liar]\nprogram = './liar'\nproofs = 'other'\nlanguages = ['fof']"),
+    ]);
+    fs::set_permissions(sandbox.path("liar"), PermissionsExt::from_mode(0o755)).unwrap();
+    let prove =
+        "prove --library lib.p --out out --store kept.db --cpu 1 --config liar.toml --provers";
+    sandbox.run(&format!("{prove} liar"), 0);
+    assert_eq!(sandbox.run("export out --store kept.db", 0).0, "lie:a\n");
+
+    assert!(sandbox.run(VERIFY, 1).0.starts_with("WRONG out/proofs/lie.tstp: e shows"));
+    assert!(sandbox.path("out/proofs/lie.tstp").exists());
+    assert_eq!(sandbox.run("export out --store kept.db", 0).0, "");
+    sandbox.run("report out --store kept.db", 0);
+    assert!(fs::read_to_string(sandbox.path("out/report.html")).unwrap().contains("0 of 1 proved"));
+
+    // The same prover says the same again.
+    let summary = sandbox.command(&format!("{prove} liar")).output().unwrap().stdout;
+    assert!(summary.starts_with(b"Proved 0 of 1: 0 new, 0 repaired, 1 lost"));
+    let results = fs::read_to_string(sandbox.path("out/results.jsonl")).unwrap();
+    assert!(results.contains(r#""invalidated":"e shows that its leaves"#), "{results}");
+    assert!(!sandbox.path("out/proofs/lie.tstp").exists());
 }

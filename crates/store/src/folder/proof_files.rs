@@ -10,7 +10,7 @@ use premisa_proof::{one_line, problem_named_in};
 use premisa_tptp::{ProblemId, Theory};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::signature::{is_signed, is_unedited, sign};
+use super::signature::{is_signed, is_unedited, sign, with_finder};
 use super::{DRAFT, PROOFS, RESULTS, create_numbered, is_blank, replace_file};
 use crate::database::Database;
 use crate::error::{Result, StoreError};
@@ -110,6 +110,11 @@ impl ProofFiles {
         }
     }
 
+    /// Gives up the file of a proof that has been withdrawn, so that it counts as stale.
+    pub fn release(&mut self, file: &str) {
+        self.claimed.remove(&file.to_lowercase());
+    }
+
     fn try_claim(&mut self, file: &str, subject: Subject<'_>, is_recorded: bool) -> bool {
         let (path, folded) = (self.out.join(file), file.to_lowercase());
         if self.claimed.contains(&folded) {
@@ -142,7 +147,8 @@ impl ProofFiles {
     }
 
     /// Writes a claimed file, unless it is right already, as most are from one night to the next.
-    pub fn write(&self, file: &str, proof: &str) -> Result<()> {
+    pub fn write(&self, file: &str, proof: &str, prover: &str) -> Result<()> {
+        let proof = &with_finder(proof, prover);
         let (content, path, folder) =
             (sign(file, proof), self.out.join(file), self.out.join(PROOFS));
         match self.text_of(file) {

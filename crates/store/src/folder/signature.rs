@@ -1,12 +1,24 @@
 //! Tells a proof file that is as premisa wrote it from an edited file, a copy and a file of the user's.
 //!
-//! Each proof file ends with a checksum of its name and its text, and then a sentence that says who wrote it.
+//! Each proof file ends with its prover, a checksum of its name and its text, and a sentence that says who wrote it.
 
+use premisa_proof::one_line;
 use premisa_tptp::ContentHash;
 
 const SIGNATURE: &str =
     "% Written by premisa, which replaces or removes this file when the input changes.\n";
 const CHECKSUM: &str = "% Checksum: ";
+const FINDER: &str = "% Found by the prover ";
+
+/// A proof, followed by the name of the prover that found it.
+pub(super) fn with_finder(proof: &str, prover: &str) -> String {
+    format!("{proof}{FINDER}{}\n", one_line(prover))
+}
+
+/// The prover that a proof file names as its finder. Files from a store of format 1 name none.
+pub fn finder_named_in(text: &str) -> Option<&str> {
+    text.lines().rev().find_map(|line| line.strip_prefix(FINDER))
+}
 
 /// The content of the file for `proof`. `file` is its path from the output folder.
 pub(super) fn sign(file: &str, proof: &str) -> String {

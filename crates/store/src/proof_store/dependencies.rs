@@ -4,7 +4,7 @@
 //! directly or through other proofs, shows its goal only if that theorem is true.
 
 use premisa_proof::Verdict;
-use premisa_tptp::{Theory, UnitId};
+use premisa_tptp::{ProblemId, Theory, UnitId};
 use rustc_hash::FxHashMap;
 
 use super::ProofStore;
@@ -13,14 +13,14 @@ use super::ProofStore;
 pub(crate) const NAMED_OPEN_THEOREMS: usize = 8;
 
 /// For each claim of the library, the unproved theorems that using it brings in: itself, or those under its proof.
-pub(super) type OpenTheorems = FxHashMap<UnitId, Vec<UnitId>>;
+pub(super) type OpenTheorems = FxHashMap<UnitId, Vec<ProblemId>>;
 
 impl ProofStore {
     /// Up to 8 of the library's theorems without a proof that `verdict` rests on, the nearest first. A theorem that
     /// follows only from an inconsistent set counts as unproved.
-    pub fn open_theorems_under(&self, theory: &Theory, verdict: &Verdict) -> Vec<UnitId> {
+    pub fn open_theorems_under(&self, theory: &Theory, verdict: &Verdict) -> Vec<ProblemId> {
         let open_theorems = self.open_theorems.get_or_init(|| self.find_open_theorems(theory));
-        nearest(open_theorems, verdict.premise_units())
+        nearest(theory, open_theorems, verdict.premise_units())
     }
 
     fn find_open_theorems(&self, theory: &Theory) -> OpenTheorems {
@@ -29,8 +29,8 @@ impl ProofStore {
             let goal = theory.goals(problem)[0];
             if theory.unit(goal).role.is_claim() {
                 let open = match self.verdict(problem).filter(|it| it.is_learnable()) {
-                    Some(verdict) => nearest(&open_theorems, verdict.premise_units()),
-                    None => vec![goal],
+                    Some(verdict) => nearest(theory, &open_theorems, verdict.premise_units()),
+                    None => vec![problem],
                 };
                 open_theorems.insert(goal, open);
             }
@@ -39,12 +39,14 @@ impl ProofStore {
     }
 }
 
-fn nearest(open_theorems: &OpenTheorems, premises: &[UnitId]) -> Vec<UnitId> {
+fn nearest(theory: &Theory, open_theorems: &OpenTheorems, premises: &[UnitId]) -> Vec<ProblemId> {
     let lists: Vec<_> =
         premises.iter().filter_map(|it| Some((it, open_theorems.get(it)?))).collect();
-    let direct = lists.iter().filter(|(premise, list)| list.first() == Some(premise));
+    let direct = lists.iter().filter(|&&(&premise, list)| {
+        list.first().is_some_and(|&it| theory.claim(it) == Some(premise))
+    });
     let mut nearest = Vec::new();
-    for &theorem in direct.map(|it| it.0).chain(lists.iter().flat_map(|it| it.1)) {
+    for &theorem in direct.chain(&lists).flat_map(|it| it.1) {
         if nearest.len() < NAMED_OPEN_THEOREMS && !nearest.contains(&theorem) {
             nearest.push(theorem);
         }

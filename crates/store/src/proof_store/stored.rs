@@ -1,7 +1,7 @@
 //! One proof or disproof, as the database has it.
 
 use premisa_proof::{StoredVerdict, Verdict, goal_hash};
-use premisa_tptp::{ContentHash, ProblemId, Theory};
+use premisa_tptp::{ContentHash, FormulaId, Head, Operator, ProblemId, Term, Theory};
 
 use crate::database::{Database, Hash, to_bytes, to_json};
 use crate::error::Result;
@@ -79,18 +79,60 @@ impl StoredProof {
         problem: ProblemId,
         formulas: &mut FormulaIndex,
     ) -> Option<Verdict> {
-        self.refutation
+        let find = formulas.finder(theory);
+        self.objection(theory, problem, find)
             .is_none()
-            .then(|| self.verdict.bind(theory, problem, formulas.finder(theory)))?
+            .then(|| self.verdict.bind(theory, problem, find))?
     }
 
-    /// Why the proof is wrong, if it is. One that only does not fit today's input has no fault.
+    /// Why the proof is wrong or cannot be trusted, if that is so. One that only does not fit today's input has no fault.
     pub fn fault(
         &self,
-        _theory: &Theory,
-        _problem: ProblemId,
-        _formulas: &mut FormulaIndex,
+        theory: &Theory,
+        problem: ProblemId,
+        formulas: &mut FormulaIndex,
     ) -> Option<String> {
-        self.refutation.as_ref().map(|it| it.cause.clone())
+        let find = formulas.finder(theory);
+        let rejection =
+            || self.verdict.recheck(theory, problem, find).err().map(|it| it.to_string());
+        self.objection(theory, problem, find).or_else(rejection)
+    }
+
+    /// What speaks against the proof apart from its own content.
+    fn objection(
+        &self,
+        theory: &Theory,
+        problem: ProblemId,
+        find: impl Fn(ContentHash) -> Option<FormulaId>,
+    ) -> Option<String> {
+        let has_let = || {
+            let premises = self.verdict.premises().iter().filter_map(|&it| find(it));
+            let is_let = |it: Term<'_>| it.head() == Head::Operator(Operator::Assign);
+            premises
+                .chain(theory.goal_formulas(problem))
+                .any(|it| theory.term(it).subterms().any(is_let))
+        };
+        self.refutation
+            .as_ref()
+            .map(|it| it.cause.clone())
+            .or_else(|| self.doubt(has_let).map(Into::into))
+    }
+
+    /// Why a proof from a store of format 1 must be found again, if the way in which it was found could give a false one.
+    pub fn doubt(&self, has_let: impl Fn() -> bool) -> Option<&'static str> {
+        let Origin { prover, strategy, .. } = &self.origin;
+        if !self.verdict.is_suspect() || !self.verdict.is_proof() {
+            None
+        } else if self.verdict.is_foreign() {
+            Some(
+                "it was only the word of a prover without TSTP output, which an earlier premisa did not cross-check",
+            )
+        } else if strategy.ends_with("vampire-choice") {
+            Some("it was found by the strategy vampire-choice, which was unsound")
+        } else if (prover.contains("vampire") || strategy.contains("vampire")) && has_let() {
+            Some("it has a $let, which some of Vampire's strategies misread")
+        } else {
+            None
+        }
     }
 }

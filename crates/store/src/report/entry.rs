@@ -70,7 +70,9 @@ impl Entry {
         result.prover = Some(origin.prover.clone());
         result.strategy = Some(origin.strategy.clone());
         result.answers = verdict.answers().to_vec();
-        (result.error, result.invalidated) = (None, None);
+        result.checked = verdict.status().is_proof().then(|| verdict.checked());
+        result.error = None;
+        result.invalidated.take_if(|_| !verdict.is_inconsistent_set());
         record.origin = Some(origin.clone());
         let goal = theory.goals(problem).first().filter(|_| verdict.is_learnable());
         record.learned_goal = goal.map(|&it| theory.name(it).into());

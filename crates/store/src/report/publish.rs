@@ -40,6 +40,7 @@ impl RunReport {
             folder: self.files.as_ref().map(|it| as_text(it.out())).unwrap_or_default(),
             store: store.map(as_text).unwrap_or_default(),
             inconsistent_sets,
+            families: self.families.clone(),
             other_proofs: self.files.as_ref().map(|it| it.of_others()).unwrap_or_default(),
             facts: facts.clone(),
             ..Summary::default()
@@ -59,8 +60,12 @@ impl RunReport {
         let name = |&unit: &UnitId| theory.name(unit).to_owned();
         for (place, entry) in self.entries.iter_mut().enumerate() {
             let Some(verdict) = entry.problem.and_then(|it| proofs.verdict(it)) else { continue };
-            let rests_on =
-                Vec::from_iter(proofs.open_theorems_under(theory, verdict).iter().map(name));
+            let rests_on = Vec::from_iter(
+                proofs
+                    .open_theorems_under(theory, verdict)
+                    .iter()
+                    .map(|&it| theory.problem_name(it).to_owned()),
+            );
             let is_suspect = |&&unit: &&UnitId| suspects.contains(&theory.unit(unit).formula);
             let suspect =
                 Vec::from_iter(verdict.premise_units().iter().filter(is_suspect).map(name));

@@ -115,3 +115,97 @@ fn with_no_location_the_results_are_kept_in_memory() {
     night.prove("q", "a b");
     assert_eq!(night.store.publish(&night.theory, &RunFacts::default()).unwrap().proved, 1);
 }
+
+#[test]
+fn a_folder_with_a_file_of_the_users_under_one_of_our_names_is_refused() {
+    let cases = [
+        ("summary.json", r#"{"version": 3, "problems": 7}"#),
+        ("summary.json", "{}"),
+        ("results.jsonl", r#"{"problem": "mine"}"#),
+        ("report.html", "<title>My report</title>"),
+        ("proofs", "a list"),
+        (".lock", "mine"),
+        ("store.db", "notes"),
+    ];
+    for (file, text) in cases {
+        let project = Project::new();
+        fs::create_dir(project.path("out")).unwrap();
+        fs::write(project.path("out").join(file), text).unwrap();
+        let refusal = project.location().reserve().err().expect(file).to_string();
+        assert!(refusal.contains(file), "{refusal}");
+        assert_eq!(fs::read_to_string(project.path("out").join(file)).unwrap(), text);
+    }
+}
+
+#[test]
+fn a_proof_gets_another_name_than_a_file_of_the_users() {
+    let project = Project::new();
+    fs::create_dir_all(project.path("out/proofs")).unwrap();
+    fs::write(project.path("out/proofs/q.tstp"), "% SZS status Theorem for q\n").unwrap();
+    let mut night = project.night(LIBRARY);
+    night.prove("q", "a b");
+    for morning in [night.finish(), project.night(LIBRARY).finish()] {
+        assert_eq!(morning.of("q").proof.as_deref(), Some("proofs/q~2.tstp"));
+        assert_eq!(
+            fs::read(project.path("out/proofs/q.tstp")).unwrap(),
+            b"% SZS status Theorem for q\n"
+        );
+    }
+}
+
+#[test]
+fn copies_and_annotations_of_proofs_are_never_lost() {
+    for is_old in [false, true] {
+        let project = Project::proved();
+        let path = |file: &str| project.path("out/proofs").join(file);
+        let read = |file| fs::read_to_string(path(file)).unwrap();
+        for file in ["q.tstp", "r.tstp", "s.tstp"].into_iter().filter(|_| is_old) {
+            let is_kept =
+                |line: &&str| !line.starts_with("% Checksum") && !line.starts_with("% Found by");
+            fs::write(
+                path(file),
+                String::from_iter(read(file).split_inclusive('\n').filter(is_kept)),
+            )
+            .unwrap();
+        }
+        let annotated = |file| read(file).replace("\nfof(", "\n% My note.\nfof(");
+        let files = [
+            ("s-copy.tstp", read("s.tstp")),
+            ("r.tstp", annotated("r.tstp")),
+            ("q.tstp", annotated("q.tstp")),
+        ];
+        files.iter().for_each(|(file, text)| fs::write(path(file), text).unwrap());
+        project.night(&LIBRARY.replace("fof(r, theorem, r). fof(s, theorem, s).", "")).finish();
+        assert_eq!(files_in(&path("")), ["q.tstp", "q.tstp.edited", "r.tstp", "s-copy.tstp"]);
+        assert_eq!(["s-copy.tstp", "r.tstp", "q.tstp.edited"].map(read), files.map(|it| it.1));
+        assert!(!read("q.tstp").contains("My note"));
+    }
+}
+
+#[test]
+fn a_proof_file_appears_only_with_its_commit() {
+    let project = Project::new();
+    let mut night = project.night(LIBRARY);
+    night.store.commit(&night.theory).unwrap();
+    for (goal, premises) in [("q", "a b"), ("r", "q c")] {
+        let verdict = night.verdict(night.problem(goal), premises, true);
+        night.store.settle(&night.theory, night.problem(goal), &verdict, &Default::default());
+    }
+    assert!(!project.path("out/proofs").exists() && project.snapshot().summary.proved == 0);
+    night.store.commit(&night.theory).unwrap();
+    assert_eq!(
+        (files_in(&project.path("out/proofs")).len(), project.snapshot().summary.proved),
+        (2, 2)
+    );
+}
+
+#[test]
+fn each_rejected_derivation_is_kept_with_its_cause() {
+    let project = Project::new();
+    let mut night = project.night(LIBRARY);
+    let paths = ["first", "second"]
+        .map(|text| night.store.report.keep_rejected("../q", "step 3\nis false", text));
+    assert_eq!(files_in(&project.path("out/rejected")), ["q.tstp", "q~2.tstp"]);
+    let text = fs::read_to_string(paths[1].as_ref().unwrap()).unwrap();
+    assert_eq!(text, "% Rejected for ../q: step 3 is false\nsecond");
+}

@@ -1,7 +1,9 @@
 //! The store, from one run to the next. Proofs are made up here: no prover is needed to keep them.
 
 mod files;
+mod losses;
 mod nights;
+mod sharing;
 mod store;
 
 use std::fs;
@@ -213,4 +215,12 @@ fn files_in(folder: &Path) -> Vec<String> {
     let mut names: Vec<_> = names.collect();
     names.sort();
     names
+}
+
+/// The name and the content of each file directly in a folder.
+fn contents_of(folder: &Path) -> Vec<(String, Option<Vec<u8>>)> {
+    files_in(folder)
+        .into_iter()
+        .map(|name| (name.clone(), fs::read(folder.join(name)).ok()))
+        .collect()
 }

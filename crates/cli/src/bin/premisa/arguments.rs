@@ -103,7 +103,15 @@ pub enum Command {
                         To use the model, set `model = \"my.model\"` in the [learner] table of a configuration."
     )]
     Train(train::Options),
-    Verify(verify::Args),
+    /// Check each proof file in DIR against today's input, without trusting the store.
+    ///
+    /// A proof's leaves must be its problem's own formulas, its steps must lead from them to $false, and another prover must
+    /// prove the goal again from those leaves alone. The exit status is 0 if every proof holds, 1 if one is wrong, and 3
+    /// if none is wrong but one is not confirmed.
+    #[command(
+        after_help = "Examples:\n  premisa verify nightly\n  premisa verify run --sample 100 --limit 10s"
+    )]
+    Verify(verify::Options),
     /// Write DIR/report.html from the store, also while a run is going on, and print its path
     #[command(after_help = "Example:\n  premisa report nightly")]
     Report(report::Source),

@@ -23,6 +23,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The exit status of `--fail-on-lost`. Any error gives 1, and a usage error 2.
 const LOST: u8 = 3;
+/// The exit status of `verify` when no proof is wrong, but some are not confirmed.
+const UNCONFIRMED: u8 = 3;
 
 fn main() -> ExitCode {
     progress::start_logging();
@@ -96,7 +98,14 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Train(options) => {
             train::run(&options)?.iter().try_for_each(|it| print(&it.to_string()))?
         }
-        Command::Verify(args) => return verify::run(args),
+        Command::Verify(options) => {
+            let outcome = verify::run(&options)?;
+            print_line(&outcome)?;
+            had_errors = !outcome.wrong.is_empty();
+            if !had_errors && !outcome.unconfirmed.is_empty() {
+                return Ok(UNCONFIRMED.into());
+            }
+        }
         Command::Report(source) => print_line(report::run(&source)?.display())?,
         Command::Export(source) => print(&export::run(&source)?)?,
         Command::Normalize { file } => normalize::run(&file, stdout().lock())?,
