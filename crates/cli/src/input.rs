@@ -13,7 +13,8 @@ use premisa_tptp::{
 use crate::goals::{GoalList, names_of_file, warn_of_names, warn_of_unknown_names};
 
 /// The problems to work on, and the known proofs to learn from.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
 pub struct InputOptions {
     /// Problem files of any name, or folders of *.p files
     #[arg(value_name = "INPUT", required_unless_present_any = ["library", "problems"])]
@@ -124,6 +125,7 @@ impl InputOptions {
             "problems": self.problems.as_ref().map(text),
             "goals": self.goals.as_ref().map(text),
             "only": self.only,
+            "skip_ill_typed": self.skip_ill_typed,
             "proofs": Vec::from_iter(self.proofs.iter().map(text)),
         })
     }

@@ -12,6 +12,7 @@
 pub mod check;
 pub mod doctor;
 pub mod eval;
+pub mod explain;
 pub mod export;
 mod goals;
 mod input;

@@ -1,9 +1,11 @@
 //! `premisa report`: one HTML file that tells what a run did, and needs no network.
 
 mod chart;
-mod effort;
+mod data;
+pub(crate) mod diagnosis;
+pub(crate) mod effort;
 mod page;
-mod problems;
+mod totals;
 
 use std::path::{Path, PathBuf};
 

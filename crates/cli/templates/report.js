@@ -1,39 +1,11 @@
 "use strict";
-// Only one page of rows is ever in the document, so the size of a library costs nothing but a filter and a sort.
-const PAGE = 25;
+// The address holds the whole state of the page: the search, the filter, the order, the page of rows and the name
+// that is open. So a link or the Back button shows the same thing again, and a link by name outlives the run.
+const ROWS = 25;
+const CHECKS = { "steps": "step by step", "second-prover": "by a second prover", "leaves": "only at the leaves" };
+const NAMES_AT_FIRST = 60;
 const $ = (selector) => document.querySelector(selector);
-const problems = JSON.parse($("#data").textContent);
-problems.forEach((problem, place) => (problem.place = place));
-const byName = new Map(problems.map((problem) => [problem.problem, problem]));
-
-const isOpen = (problem) => ["Timeout", "GaveUp", "NotTried"].includes(problem.status);
-const attempts = (problem) => (problem.tried ?? []).reduce((sum, row) => sum + row[1] + row[2] + row[3], 0);
-const note = (problem) => (problem.suspect ? "suspect" : problem.rests_on ? "rests on open" : "");
-
-const views = new Map([
-  ["all", ["All", () => true]],
-  ["proved", ["Proved", (problem) => problem.proof]],
-  ["open", ["Still open", (problem) => isOpen(problem) && !problem.change]],
-  ["new", ["New", (problem) => problem.change === "new"]],
-  ["repaired", ["Repaired", (problem) => problem.change === "repaired"]],
-  ["lost", ["Lost", (problem) => problem.change === "lost"]],
-  ["resting", ["Resting on an open theorem", (problem) => problem.rests_on]],
-  ["suspect", ["Using a suspect premise", (problem) => problem.suspect]],
-]);
-for (const status of new Set(problems.map((problem) => problem.status))) {
-  views.set(status, [status, (problem) => problem.status === status]);
-}
-
-// Each column's title, its value, and the class of its cell.
-const columns = [
-  ["Problem", (problem) => problem.problem],
-  ["Status", (problem) => problem.status, (problem) => (problem.proof ? "proved" : isOpen(problem) ? "dim" : "lost")],
-  ["Change", (problem) => problem.change ?? "", (problem) => problem.change],
-  ["Note", note, () => "note"],
-  ["Premises", (problem) => (problem.proof ? problem.premises.length : "")],
-  ["Strategy", (problem) => problem.strategy ?? ""],
-  ["Failures", (problem) => attempts(problem) || ""],
-];
+const { problems, premises, strategies, removed, groups } = JSON.parse($("#data").textContent);
 
 // Strings among the children become text nodes, so nothing of the user's is ever read as markup.
 function element(tag, properties, ...children) {
@@ -42,97 +14,228 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-const link = (problem, text) => element("a", { href: "#" + problem.place }, text);
-let [sorted, shown, first] = [problems, problems, 0];
+const button = (text, onclick) => element("button", { className: "link", onclick }, text);
 
-function draw() {
-  const row = (problem) => {
-    const cells = columns.map(([, value, style], column) =>
-      element("td", { className: style?.(problem) ?? "" }, column ? value(problem) : link(problem, problem.problem)));
-    return element("tr", { title: problem.problem, onclick: () => (location.hash = problem.place) }, ...cells);
-  };
-  const last = Math.min(first + PAGE, shown.length);
-  $("#table tbody").replaceChildren(...shown.slice(first, last).map(row));
-  $("#count").textContent = shown.length ? `${first + 1}–${last} of ${shown.length}` : "None";
-  $("#back").disabled = first === 0;
-  $("#on").disabled = last === shown.length;
+// ---- Names. A library may repeat one, so a problem is known by its name and its number among those of that name.
+
+function indexBy(keysOf) {
+  const index = new Map();
+  for (const problem of problems) {
+    for (const key of keysOf(problem) ?? []) {
+      if (!index.has(key)) index.set(key, []);
+      index.get(key).push(problem);
+    }
+  }
+  return (key) => index.get(key) ?? [];
 }
 
-function filter() {
-  const words = $("#search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const [, isInView] = views.get($("#show").value);
-  const text = (problem) =>
+const named = indexBy((problem) => [problem.problem]);
+const filesWithGoal = indexBy((problem) => problem.goal && [problem.goal]);
+const usersOf = indexBy((problem) => new Set(problem.premises));
+const formerUsersOf = indexBy((problem) => problem.former && new Set(problem.former));
+const statementsOf = new Map(premises);
+
+function address(state) {
+  return "#" + new URLSearchParams(Object.entries(state).filter(([, value]) => value));
+}
+
+const link = (name, nth) => element("a", { href: address({ name, nth }) }, name);
+const linkTo = (problem) => link(problem.problem, named(problem.problem).indexOf(problem));
+
+// ---- The table
+
+const failures = (problem) => (problem.tried ?? []).reduce((sum, row) => sum + row[1] + row[2] + row[3], 0);
+const note = (problem) => (problem.suspect ? "suspect" : problem.rests_on ? "rests on open" : "");
+const strategy = (problem) => strategies[problem.strategy] ?? problem.strategy ?? "";
+
+const views = new Map([
+  ["", ["All", () => true]],
+  ["proved", ["Proved", (problem) => problem.proof]],
+  ...groups.map(([key, title]) => [key, [title[0].toUpperCase() + title.slice(1), (problem) => problem.group === key]]),
+  ["resting", ["Resting on an open theorem", (problem) => problem.rests_on]],
+  ["suspect", ["Using a suspect premise", (problem) => problem.suspect]],
+]);
+for (const status of new Set(problems.map((problem) => problem.status))) {
+  views.set("status-" + status, ["Status " + status, (problem) => problem.status === status]);
+}
+for (const [checked, how] of Object.entries(CHECKS)) {
+  views.set("checked-" + checked, ["Checked " + how, (problem) => problem.checked === checked]);
+}
+
+// Each column's value, and the class of its cells.
+const columns = new Map([
+  ["Problem", [(problem) => problem.problem]],
+  ["Status", [(problem) => problem.status, (problem) => (problem.proof ? "proved" : problem.group === "open" ? "dim" : "lost")]],
+  ["Change", [(problem) => problem.change ?? "", (problem) => problem.change]],
+  ["Note", [note, () => "note"]],
+  ["Premises", [(problem) => (problem.proof ? problem.premises.length : "")]],
+  ["Strategy", [strategy]],
+  ["Failures", [(problem) => failures(problem) || ""]],
+]);
+
+function sorted(rows, { sort, down }) {
+  if (!columns.has(sort)) return rows;
+  const [value] = columns.get(sort);
+  const compare = (left, right) => (left === "") - (right === "") || (down ? -1 : 1) * ((left > right) - (left < right));
+  const keyed = rows.map((problem) => [value(problem), problem]);
+  return keyed.sort(([left], [right]) => compare(left, right)).map(([, problem]) => problem);
+}
+
+function row(problem) {
+  const anchor = linkTo(problem);
+  const cells = [...columns.values()].map(([value, style], column) =>
+    element("td", { className: style?.(problem) ?? "", title: value(problem) }, column ? value(problem) : anchor));
+  return element("tr", { onclick: (event) => event.target === anchor || anchor.click() }, ...cells);
+}
+
+// Only one page of rows is ever in the document, so a large library costs no more than a filter and a sort.
+function drawTable(state) {
+  const words = (state.search ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const hasWords = (text) => words.every((word) => text.includes(word));
+  const searched = (problem) =>
     (problem.searched ??= [problem.problem, problem.statement, ...problem.premises].join("\n").toLowerCase());
-  shown = sorted.filter((problem) => isInView(problem) && words.every((word) => text(problem).includes(word)));
-  first = 0;
-  draw();
+  const view = views.has(state.show) ? state.show : "";
+  const [title, isInView] = views.get(view);
+  const matches = words.length ? problems.filter((problem) => hasWords(searched(problem))) : problems;
+  const shown = sorted(matches.filter(isInView), state);
+  const pages = Math.max(1, Math.ceil(shown.length / ROWS));
+  const page = Math.min(Math.max(parseInt(state.page) || 0, 0), pages - 1);
+  const rows = shown.slice(page * ROWS, (page + 1) * ROWS);
+
+  if ($("#search").value !== (state.search ?? "")) $("#search").value = state.search ?? "";
+  $("#show").value = view;
+  $("#table tbody").replaceChildren(...rows.map(row));
+  $("#count").textContent = rows.length ? `${page * ROWS + 1}–${page * ROWS + rows.length} of ${shown.length}` : "No rows";
+  Object.assign($("#previous"), { disabled: page === 0, onclick: () => go({ page: page - 1 }) });
+  Object.assign($("#next"), { disabled: page === pages - 1, onclick: () => go({ page: page + 1 }) });
+  for (const heading of $("#table thead tr").children) {
+    heading.ariaSort = heading.textContent !== state.sort ? null : state.down ? "descending" : "ascending";
+  }
+
+  const hints = [];
+  const hidden = words.length ? matches.length - shown.length : 0;
+  if (hidden) {
+    const text = `The filter “${title}” hides ${hidden} ${hidden === 1 ? "match" : "matches"}. `;
+    hints.push(element("p", { id: "hidden" }, text, button("Show all matches", () => showRows({ show: "" }))));
+  }
+  const others = words.length ? [...new Set([...statementsOf.keys(), ...removed])] : [];
+  const found = others.filter((name) => !named(name).length && hasWords(name.toLowerCase())).slice(0, 10);
+  if (found.length) hints.push(element("p", { id: "others" }, "Other formulas: ", ...found.flatMap((name) => [link(name), " "])));
+  $("#hints").replaceChildren(...hints);
 }
 
-function sortBy(heading, value) {
-  const sign = heading.ariaSort === "ascending" ? -1 : 1;
-  for (const other of heading.parentNode.children) other.ariaSort = null;
-  heading.ariaSort = sign > 0 ? "ascending" : "descending";
-  const compare = (left, right) => (left === "") - (right === "") || sign * ((left > right) - (left < right));
-  const keyed = problems.map((problem) => [value(problem), problem]);
-  sorted = keyed.sort(([left], [right]) => compare(left, right)).map(([, problem]) => problem);
-  filter();
+// ---- The details of one name
+
+function list(items, show) {
+  const node = element("p", { className: "names" });
+  const fill = (some) => node.replaceChildren(...some.flatMap((item) => [show(item), " "]));
+  fill(items.slice(0, NAMES_AT_FIRST));
+  if (items.length > NAMES_AT_FIRST) {
+    node.append(button(`and ${items.length - NAMES_AT_FIRST} more`, () => (fill(items), node.children[NAMES_AT_FIRST].focus())));
+  }
+  return node;
 }
 
 function triedTable(tried) {
-  const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
+  const line = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
   const titles = ["Premises", "Timed out", "Saturated", "Gave up", "Longest limit", "CPU time"];
   const rows = tried.map(([bound, timeouts, saturations, others, longest, cpu]) =>
-    row("td", ["up to " + bound, timeouts, saturations, others, longest / 1000 + " s", cpu / 1000 + " s"]));
-  return element("table", { className: "figures" }, row("th", titles), ...rows);
+    line("td", ["up to " + bound, timeouts, saturations, others, longest / 1000 + " s", cpu / 1000 + " s"]));
+  return element("div", { className: "scroll" }, element("table", { className: "figures" }, line("th", titles), ...rows));
 }
 
-function describe(problem) {
-  const parts = [];
+function subtitle(name, problem) {
+  if (problem) {
+    const [run, seconds] = problem.solved ?? [];
+    const origin = run ? `, found in run ${run} after ${seconds.toFixed(1)} CPU s by ${strategy(problem) || problem.prover}` : "";
+    return problem.status + origin + (problem.checked ? `, and checked ${CHECKS[problem.checked]}` : "");
+  }
+  if (removed.includes(name)) return "This theorem was proved, and has left the library since the last run.";
+  const isKnown = statementsOf.has(name) || usersOf(name).length || filesWithGoal(name).length;
+  return isKnown ? "A premise" : "This run has no problem of this name, and none of its proofs uses such a premise.";
+}
+
+function details(name, nth) {
+  const problem = named(name)[nth] ?? named(name)[0];
+  const parts = [element("h2", { id: "subject" }, name), element("p", { className: "dim" }, subtitle(name, problem))];
   const add = (title, value, show) => value?.length && parts.push(element("h3", {}, title), show(value));
+  const sentence = (value) => element("p", {}, value);
   const text = (value) => element("pre", {}, value);
-  const name = (it) => (byName.has(it) ? link(byName.get(it), it) : element("span", {}, it));
-  const names = (list) => element("p", { className: "names" }, ...list.flatMap((it) => [name(it), " "]));
+  const names = (items) => list(items, (item) => link(item));
+  const rows = (items) => list(items, linkTo);
   const file = (path) => element("a", { href: path.split("/").map(encodeURIComponent).join("/") }, path);
-  add("Statement", problem.statement, text);
-  add("Error", problem.error, text);
-  add("Answers", problem.answers?.join("\n"), text);
-  add("Uses the newest of contradictory premises", problem.suspect, names);
-  add("Rests on these open theorems", problem.rests_on, names);
-  add("Premises", problem.premises, names);
-  add("Premises of its last proof", problem.former, names);
-  add("Best premises", problem.best, names);
-  add("What was tried", problem.tried, triedTable);
-  add("Proof", problem.proof, (path) => element("div", {}, file(path), problem.text ? text(problem.text) : ""));
-  const [run, seconds] = problem.solved ?? [];
-  const origin = run ? `, solved in run ${run} after ${seconds.toFixed(1)} CPU s, by ${problem.prover}` : "";
-  return [element("h2", {}, problem.problem), element("p", { className: "dim" }, problem.status + origin), ...parts];
+  const statements = problem ? [problem.statement] : statementsOf.get(name) ?? [];
+  add(statements.length > 1 ? "Statements of this name" : "Statement", statements.join("\n"), text);
+  add("Cause", problem?.diagnosis?.cause, sentence);
+  const { advice, command } = problem?.diagnosis ?? {};
+  add("Next step", advice, () => element("div", {}, sentence(advice), command ? element("pre", { className: "command" }, command) : ""));
+  add("Answers", problem?.answers?.join("\n"), text);
+  add("Uses the newest member of an inconsistent set", problem?.suspect, names);
+  add("Rests on these open theorems", problem?.rests_on, names);
+  add("Premises", problem?.premises, names);
+  add("Premises of its last proof", problem?.former, names);
+  add("Best-ranked premises", problem?.best, names);
+  add("Is the goal of", filesWithGoal(name), rows);
+  const users = usersOf(problem?.goal ?? name);
+  add(`Used by ${users.length} ${users.length === 1 ? "proof" : "proofs"}`, users, rows);
+  add("Was used by these lost proofs", formerUsersOf(name).filter((user) => !user.proof), rows);
+  add("What was tried", problem?.tried, triedTable);
+  add("Proof", problem?.proof, (path) => element("div", {}, file(path), problem.text ? text(problem.text) : ""));
+  return parts;
 }
 
-function openChosen() {
-  const problem = /^#\d+$/.test(location.hash) && problems[location.hash.slice(1)];
-  if (!problem) return $("#detail").close();
-  $("#detail article").replaceChildren(...describe(problem));
-  if (!$("#detail").open) $("#detail").showModal();
-  $("#detail").scrollTop = 0;
+// ---- Navigation
+
+const current = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+let drawn;
+
+function draw() {
+  const { name, nth, ...rest } = current();
+  // Rows that stay in place keep the keyboard's focus while a name is opened and closed.
+  if (drawn !== address(rest)) drawTable(rest);
+  drawn = address(rest);
+  const dialog = $("#detail");
+  if (!name) return dialog.close();
+  $("#detail article").replaceChildren(...details(name, nth));
+  if (!dialog.open) dialog.showModal();
+  $("#close").focus();
+  dialog.scrollTop = 0;
+}
+
+function go(change, method = "pushState") {
+  history[method](null, "", address({ ...current(), ...change }));
+  draw();
+}
+
+// Changes the filter, and moves the keyboard to the first row.
+function showRows(change) {
+  go({ page: 0, ...change });
+  ($("#table tbody a") ?? $("#search")).focus({ preventScroll: true });
+  $("#problems").scrollIntoView();
 }
 
 for (const [value, [title]] of views) $("#show").append(element("option", { value }, title));
-for (const [title, value] of columns) {
-  const heading = element("th", { onclick: () => sortBy(heading, value) }, element("button", { className: "link" }, title));
-  $("#table thead tr").append(heading);
+for (const sort of columns.keys()) {
+  const toggle = () => go({ sort, down: current().sort === sort && !current().down ? 1 : 0, page: 0 });
+  $("#table thead tr").append(element("th", { scope: "col" }, button(sort, toggle)));
 }
-for (const button of document.querySelectorAll("[data-show], [data-search]")) {
-  button.onclick = () => {
-    $("#show").value = button.dataset.show ?? "all";
-    $("#search").value = button.dataset.search ?? "";
-    filter();
-    $("#problems").scrollIntoView();
-  };
+for (const [checked, how] of Object.entries(CHECKS)) {
+  const count = problems.filter((problem) => problem.checked === checked).length;
+  const show = () => showRows({ show: "checked-" + checked, search: "" });
+  if (count) $("#checked").append($("#checked").firstChild ? ", " : "Checked: ", button(`${count} ${how}`, show));
 }
-$("#search").oninput = $("#show").onchange = filter;
-$("#back").onclick = () => ((first -= PAGE), draw());
-$("#on").onclick = () => ((first += PAGE), draw());
-$("#detail").onclose = () => $("#detail").open || history.replaceState(null, "", "#closed");
-window.onhashchange = openChosen;
-filter();
-openChosen();
+for (const card of document.querySelectorAll("[data-show]")) {
+  card.onclick = () => showRows({ show: card.dataset.show, search: "" });
+}
+// A link's own address has only the name, so that it can be shared. Following it keeps the table as it is.
+document.addEventListener("click", (event) => {
+  const target = event.target.closest("a[href^='#name=']");
+  if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  go({ nth: 0, ...Object.fromEntries(new URLSearchParams(target.hash.slice(1))) });
+});
+$("#search").oninput = () => go({ search: $("#search").value, page: 0 }, "replaceState");
+$("#show").onchange = () => go({ show: $("#show").value, page: 0 });
+$("#detail").onclose = () => $("#detail").open || (current().name && go({ name: "", nth: 0 }, "replaceState"));
+window.onhashchange = draw;
+draw();

@@ -119,6 +119,12 @@ impl StoredVerdict {
         }
     }
 
+    /// Whether it is a proof that uses a goal.
+    pub fn proves_goal(&self) -> bool {
+        !matches!(self.body, StoredBody::Saturation)
+            && (self.has_conjecture || !self.assumed.is_empty())
+    }
+
     /// The verdict for one of today's problems, if it still holds. A proof needs the same goal, and its premises
     /// unchanged and allowed. A disproof needs that no premise is new. Both must pass [`Self::recheck`]. `find` gives
     /// today's formula for a hash.

@@ -36,9 +36,11 @@ pub use folder::{
 pub use learned::Learned;
 pub use location::{Location, Reservation};
 pub use proof_store::{ProofStore, stored_proofs};
-pub use records::{Change, Credit, Fingerprint, Origin, ProblemRecord, ProblemResult};
+pub use records::{
+    Change, Credit, Fingerprint, Origin, ProblemRecord, ProblemResult, UnknownSymbol,
+};
 pub use refutation::{Refutation, Refutations};
-pub use report::RunReport;
+pub use report::{PremiseStatements, RunReport, statement};
 pub use snapshot::Snapshot;
 pub use store::{Settlement, Standing, Store};
 pub use summary::{InconsistentSet, RunFacts, Stop, Summary};

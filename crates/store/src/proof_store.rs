@@ -4,6 +4,7 @@
 //! it counts only once it has been bound to today's formulas. One that cannot be bound is invalidated, and stays in the
 //! store as a hint and in case the change is undone.
 
+mod cause;
 mod dependencies;
 mod stored;
 mod withdrawal;
@@ -71,6 +72,8 @@ enum Implied {
 pub(crate) struct Recheck {
     /// The first guess for a repair.
     pub hint: Vec<FormulaId>,
+    /// Why the problem's last proof no longer holds.
+    pub cause: Option<String>,
     /// If the problem's last verdict was wrong and not just outdated: the cause, and its premises.
     pub fault: Option<(String, Vec<ContentHash>)>,
 }
@@ -111,6 +114,12 @@ impl ProofStore {
             && !self.offer(theory, problem, proof)
         {
             let cause = proof.fault(theory, problem, &mut self.formulas);
+            // A later disproof, or a proof from contradictory premises, is not the proof that was lost.
+            let is_lost_proof =
+                proof.verdict.proves_goal() && proof.verdict.premises().len() == former_names.len();
+            let outdated =
+                || proof.cause_of_loss(theory, problem, former_names, &mut self.formulas);
+            recheck.cause = is_lost_proof.then(|| cause.clone().unwrap_or_else(outdated));
             recheck.fault = cause.map(|cause| (cause, proof.verdict.premises().to_vec()));
             recheck.hint = self.formulas.hint(theory, problem, &proof.verdict, former_names);
             for &premise in proof.verdict.premises() {

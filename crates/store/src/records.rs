@@ -73,6 +73,9 @@ pub struct ProblemResult {
     /// How it differs from the last run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
+    /// Why it has lost its proof, until it has another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     /// Why its last proof or disproof was found to be wrong, until it has another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub invalidated: Option<String>,
@@ -103,6 +106,9 @@ pub struct ProblemRecord {
     pub former_premises: Option<Vec<String>>,
     /// The best-ranked premises of an open problem.
     pub best_premises: Vec<String>,
+    /// Some symbols of an unproved goal that none of its premises has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unknown_symbols: Vec<UnknownSymbol>,
     /// The best premises that were last tried on it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tried: Vec<Fingerprint>,
@@ -115,6 +121,15 @@ pub struct ProblemRecord {
     /// Whether it is a library's `conjecture`, which is a premise only while it is proved.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_conjecture: bool,
+}
+
+/// A symbol of a goal that none of its premises has.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UnknownSymbol {
+    /// Its spelling.
+    pub symbol: String,
+    /// Another symbol that is spelt almost the same.
+    pub near_miss: Option<String>,
 }
 
 /// A short hash that stands for a formula from run to run, where a rare collision does no harm.
@@ -149,6 +164,7 @@ impl ProblemRecord {
             false => self.former_premises.clone(),
         };
         record.result.change = self.has_real_proof().then_some(Change::Lost);
+        record.result.cause.clone_from(&self.result.cause);
         record.result.invalidated.clone_from(&self.result.invalidated);
         record.best_premises.clone_from(&self.best_premises);
         record.tried.clone_from(&self.tried);
@@ -166,6 +182,7 @@ impl ProblemRecord {
             prover: None,
             strategy: None,
             change: None,
+            cause: None,
             invalidated: None,
             answers: Vec::new(),
             rests_on: Vec::new(),
@@ -179,6 +196,7 @@ impl ProblemRecord {
             learned_goal: None,
             former_premises: None,
             best_premises,
+            unknown_symbols: Vec::new(),
             tried,
             is_gone: false,
             is_loss_accepted: false,

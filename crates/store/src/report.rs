@@ -4,6 +4,8 @@ mod entry;
 mod history;
 mod losses;
 mod publish;
+mod statements;
+mod symbols;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,6 +16,9 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::entry::Entry;
 use self::history::History;
+pub(crate) use self::statements::PREMISE_STATEMENTS;
+pub use self::statements::{PremiseStatements, statement};
+use self::symbols::SymbolIndex;
 use crate::database::{Database, Ending, Hash};
 use crate::error::Result;
 use crate::folder::{ProofFiles, REJECTED, create_numbered, safe_stem};
@@ -37,6 +42,7 @@ pub struct RunReport {
     /// How often each repeated name has entered.
     repeats: FxHashMap<String, u32>,
     history: History,
+    symbols: SymbolIndex,
     files: Option<ProofFiles>,
     is_stored: bool,
     is_library: bool,
@@ -165,6 +171,18 @@ impl RunReport {
 
     pub(crate) fn entry(&self, problem: ProblemId) -> &Entry {
         &self.entries[self.by_problem[&problem]]
+    }
+
+    /// Reports why a problem's proof no longer holds, if it had a real one.
+    pub(crate) fn note_cause(&mut self, problem: ProblemId, cause: String) {
+        let record = &mut self.entries[self.by_problem[&problem]].record;
+        record.result.cause = record.former_premises.is_some().then_some(cause);
+    }
+
+    /// Reports the symbols of an unproved goal that none of its premises has.
+    pub(crate) fn note_unknown_symbols(&mut self, theory: &Theory, problem: ProblemId) {
+        let record = &mut self.entries[self.by_problem[&problem]].record;
+        record.unknown_symbols = self.symbols.unknown(theory, problem);
     }
 
     /// Reports that a problem's last verdict was wrong. Returns whether that is news.

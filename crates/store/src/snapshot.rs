@@ -14,6 +14,7 @@ use crate::input::input_of;
 use crate::proof_store::{NAMED_OPEN_THEOREMS, StoredProof, withdrawn_conjecture};
 use crate::records::{ONLY_A_CONTRADICTION, ProblemRecord};
 use crate::refutation::Refutation;
+use crate::report::{PREMISE_STATEMENTS, PremiseStatements};
 use crate::summary::Summary;
 
 /// A run at one moment. Proofs that have been refuted since do not count.
@@ -29,6 +30,7 @@ pub struct Snapshot {
     places: FxHashMap<Tag, usize>,
     needs_review: bool,
     is_library: bool,
+    input: i64,
     database: Database,
 }
 
@@ -39,7 +41,7 @@ impl Snapshot {
     /// input of the folder `out`.
     pub fn read(path: &Path, out: Option<&Path>) -> Result<Self> {
         let (database, own) = (Database::read(path)?, out.and_then(read_summary));
-        let (is_library, runs, rows) = database.at_one_moment(|| {
+        let (input, is_library, runs, rows) = database.at_one_moment(|| {
             let input = own.map(|summary| input_of(&database, &summary)).transpose()?.flatten();
             // Tuning makes runs that have no problems of their own.
             let query = "SELECT input, run FROM problems WHERE input = ifnull(?, input) ORDER BY run DESC, input DESC LIMIT 1";
@@ -50,7 +52,7 @@ impl Snapshot {
                          LEFT JOIN refutations USING (proof) WHERE input = ? AND run = ? ORDER BY position";
             let rows = database.rows::<ProblemRow>(query, (input, run))?;
             let query = "SELECT count(*) FROM inputs WHERE id = ? AND is_library";
-            Ok((database.value(query, [input])?, runs, rows))
+            Ok((input, database.value(query, [input])?, runs, rows))
         })?;
         let needs_review = runs.last().is_some_and(|run| run.2 == 1);
         let (mut earlier, mut summary) = (Vec::new(), Summary::default());
@@ -60,8 +62,17 @@ impl Snapshot {
             earlier.extend((before.problems > 0).then_some(before));
         }
         let (problems, proofs, places) = Default::default();
-        let mut snapshot =
-            Self { summary, earlier, problems, proofs, places, needs_review, is_library, database };
+        let mut snapshot = Self {
+            summary,
+            earlier,
+            problems,
+            proofs,
+            places,
+            needs_review,
+            is_library,
+            input,
+            database,
+        };
         let mut refuted = FxHashMap::default();
         for (place, (identity, proof, record, statement, refutation)) in
             rows.into_iter().enumerate()
@@ -177,6 +188,11 @@ impl Snapshot {
             }
         }
         self.summary.count(self.problems.iter().map(|(record, _)| &record.result));
+    }
+
+    /// The statements of the premises that the results name and that are not listed as problems themselves.
+    pub fn premise_statements(&self) -> Result<PremiseStatements> {
+        self.database.list(self.input, PREMISE_STATEMENTS)
     }
 
     /// Calls `visit` with each kept attempt on one of the problems, after its run and the problem's place.

@@ -11,7 +11,7 @@ use premisa_tptp::{FormulaId, ProblemId, Theory};
 
 use crate::attempt_cache::AttemptCache;
 use crate::consistency::Consistency;
-use crate::database::{AttemptRecord, Database, to_json};
+use crate::database::{AttemptRecord, Database, to_bytes, to_json};
 use crate::error::{Result, StoreError};
 use crate::input::{Run, input_of};
 use crate::learned::Learned;
@@ -19,7 +19,7 @@ use crate::location::{Locks, Reservation};
 use crate::proof_store::{ProofStore, hashes};
 use crate::records::{Credit, Fingerprint, Origin};
 use crate::refutation::Refutation;
-use crate::report::RunReport;
+use crate::report::{PREMISE_STATEMENTS, RunReport};
 use crate::summary::{RunFacts, Summary};
 
 /// A commit waits for the disk. The next is due after this many times as long, so commits take 2% of a run's time.
@@ -126,6 +126,9 @@ impl Store {
         if verdict.is_some() {
             attempts = Vec::new();
         }
+        if self.is_persistent() && !verdict.as_ref().is_some_and(|it| it.status().is_proof()) {
+            self.report.note_unknown_symbols(theory, problem);
+        }
         for attempt in &attempts {
             self.report.close(problem, Some(attempt.ending));
         }
@@ -155,6 +158,7 @@ impl Store {
             entry.proof,
             former_names,
         )?;
+        recheck.cause.into_iter().for_each(|cause| self.report.note_cause(problem, cause));
         if let Some((cause, premises)) = recheck.fault
             && self.report.note_fault(problem, cause)
         {
@@ -281,7 +285,7 @@ impl Store {
         }
         if self.is_persistent() {
             let start = Instant::now();
-            self.write(summary).inspect_err(|_| self.is_incomplete = true)?;
+            self.write(theory, summary).inspect_err(|_| self.is_incomplete = true)?;
             self.last_commit = Some((Instant::now(), start.elapsed()));
         }
         self.attempts.note_committed();
@@ -291,7 +295,7 @@ impl Store {
         self.report.write_proof_files(theory, &mut self.proofs)
     }
 
-    fn write(&mut self, summary: Option<&Summary>) -> Result<()> {
+    fn write(&mut self, theory: &Theory, summary: Option<&Summary>) -> Result<()> {
         let (Some(database), run) = (&mut self.database, self.run) else { return Ok(()) };
         database.begin()?;
         self.attempts.write(database, run.number)?;
@@ -310,6 +314,8 @@ impl Store {
                 "UPDATE runs SET summary = ? WHERE id = ?",
                 (to_json(summary), run.number),
             )?;
+            let statements = self.report.premise_statements(theory, &mut self.proofs.formulas);
+            database.set_state(run.input, PREMISE_STATEMENTS, &to_bytes(&statements))?;
             if summary.facts.has_searched() {
                 run.age_records(database)?;
             }

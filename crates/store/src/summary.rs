@@ -113,6 +113,9 @@ pub struct Summary {
     pub lost_names: Vec<String>,
     /// How many proved theorems have left the library since the last run.
     pub removed: usize,
+    /// Up to a hundred of those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub removed_names: Vec<String>,
     /// How many proofs have been lost or removed, in this run or an earlier one, and are neither back nor accepted as
     /// lost. `--fail-on-lost` fails unless this is 0.
     pub missing: usize,

@@ -1,17 +1,13 @@
-//! The curve of proofs against CPU time, in the coordinates of its picture.
+//! The curve of proofs against CPU time. Coordinates are percentages of the plot, from its top left corner.
 
 use std::fmt::Write;
-
-const LEFT: f64 = 52.0;
-const RIGHT: f64 = 620.0;
-const TOP: f64 = 10.0;
-const BOTTOM: f64 = 200.0;
 
 pub struct Chart {
     /// The curve, as an SVG path.
     pub path: String,
-    /// The place and the value of each mark on an axis.
+    /// The coordinate and the value of each mark on the horizontal axis.
     pub times: Vec<(f64, f64)>,
+    /// The same for the vertical axis.
     pub proofs: Vec<(f64, f64)>,
 }
 
@@ -21,15 +17,17 @@ impl Chart {
         moments.sort_by(f64::total_cmp);
         let end = moments.last().map_or(end, |last| last.max(end)).max(0.01);
         let most = (before + moments.len()).max(5) as f64;
-        let x = |time: f64| (LEFT + (RIGHT - LEFT) * time / end).round();
-        let y = |proofs: f64| (BOTTOM - (BOTTOM - TOP) * proofs / most).round();
-        let mut path = format!("M{LEFT} {}", y(before as f64));
+        // Rounding keeps the path short, however many proofs there are.
+        let percent = |share: f64| (share * 500.0).round() / 5.0;
+        let x = |time: f64| percent(time / end);
+        let y = |proofs: f64| percent(1.0 - proofs / most);
+        let mut path = format!("M0 {}", y(before as f64));
         let mut count = before;
         for column in moments.chunk_by(|&left, &right| x(left) == x(right)) {
             count += column.len();
             let _ = write!(path, "H{}V{}", x(column[0]), y(count as f64));
         }
-        let _ = write!(path, "H{RIGHT}");
+        path.push_str("H100");
         Self {
             path,
             times: marks(end).map(|time| (x(time), time)).collect(),

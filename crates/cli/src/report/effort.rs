@@ -1,11 +1,13 @@
-//! Where the provers' time went, and what it bought.
+//! Sums up the attempts: the time and the solutions of each strategy, ranker and premise count, and the failures on
+//! each open problem.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use premisa_provers::shipped_strategies;
 use premisa_store::{AttemptRecord, Ending, Snapshot, StoreError};
 
-/// The work of the latest run that made attempts, and all that was ever tried on open problems.
+/// The attempts of the latest run that made any, and the failed attempts of all runs on open problems.
 #[derive(Default)]
 pub struct Effort {
     pub run: u32,
@@ -28,12 +30,12 @@ pub struct Tally {
 pub struct Tried {
     pub timeouts: u32,
     pub saturations: u32,
-    pub surrenders: u32,
+    pub others: u32,
     pub longest_ms: u32,
     pub cpu_ms: u64,
 }
 
-/// A table of what paid.
+/// The tallies of all strategies, of all rankers, or of all premise counts.
 pub struct Payoff {
     pub title: &'static str,
     pub rows: Vec<(String, Tally)>,
@@ -50,6 +52,12 @@ impl Tally {
 }
 
 impl Payoff {
+    /// The description of a row's strategy.
+    pub fn remark(&self, name: &str) -> Option<String> {
+        let description = (self.title == "Strategy").then(|| describe_strategy(name));
+        description.filter(|it| it != name)
+    }
+
     /// The length of a row's bar, in percent.
     pub fn bar(&self, tally: &Tally) -> u32 {
         100 * tally.proofs / self.rows.iter().fold(1, |most, (_, other)| other.proofs.max(most))
@@ -115,12 +123,35 @@ impl Effort {
     }
 }
 
+/// The prover of a strategy and its description, if the strategy ships with premisa. Otherwise its name.
+pub fn describe_strategy(name: &str) -> String {
+    let (backend, bare) = name.split_once(':').map_or((None, name), |(it, bare)| (Some(it), bare));
+    match shipped_strategies().iter().find(|it| it.name == bare) {
+        Some(it) => format!("{} ({})", backend.unwrap_or(&it.prover), it.description()),
+        None => name.into(),
+    }
+}
+
 impl Tried {
+    pub fn sum<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        parts.fold(Self::default(), |sum, it| Self {
+            timeouts: sum.timeouts + it.timeouts,
+            saturations: sum.saturations + it.saturations,
+            others: sum.others + it.others,
+            longest_ms: sum.longest_ms.max(it.longest_ms),
+            cpu_ms: sum.cpu_ms + it.cpu_ms,
+        })
+    }
+
+    pub fn failures(&self) -> u32 {
+        self.timeouts + self.saturations + self.others
+    }
+
     fn add(&mut self, attempt: &AttemptRecord) {
         match attempt.ending {
             Ending::Timeout => self.timeouts += 1,
             Ending::Saturated => self.saturations += 1,
-            Ending::GaveUp => self.surrenders += 1,
+            Ending::GaveUp => self.others += 1,
             Ending::Proof => return,
         }
         self.longest_ms = self.longest_ms.max(attempt.limit_ms);

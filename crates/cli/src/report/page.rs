@@ -8,8 +8,9 @@ use askama::Template;
 use premisa_store::{Change, Snapshot, Summary};
 
 use super::chart::Chart;
+use super::data::Data;
 use super::effort::{Effort, Payoff};
-use super::problems::Problems;
+use super::totals::Totals;
 
 const LISTED_CHANGES: usize = 10;
 const LISTED_PREMISES: usize = 15;
@@ -19,6 +20,8 @@ const LISTED_RUNS: usize = 7;
 #[template(path = "report.html")]
 pub struct Page<'a> {
     summary: &'a Summary,
+    stop_reason: Option<&'static str>,
+    totals: Totals,
     /// The latest runs, newest first.
     runs: Vec<&'a Summary>,
     /// The run that the chart and the payoffs are of.
@@ -27,15 +30,15 @@ pub struct Page<'a> {
     changes: Vec<Changed<'a>>,
     payoffs: Vec<Payoff>,
     most_used: Vec<(&'a str, usize)>,
-    problems: Problems<'a>,
+    data: Data<'a>,
 }
 
 /// The problems with one kind of change.
 struct Changed<'a> {
     kind: &'static str,
     count: usize,
-    /// The first few, each with its place.
-    first: Vec<(usize, &'a str)>,
+    /// The names of the first few.
+    first: Vec<&'a str>,
 }
 
 impl<'a> Page<'a> {
@@ -49,24 +52,27 @@ impl<'a> Page<'a> {
             .filter_map(|(record, _)| record.origin.as_ref());
         let (fresh, older): (Vec<_>, Vec<_>) = proofs.partition(|origin| origin.run == effort.run);
         let moments = fresh.iter().map(|origin| origin.first.elapsed_cpu_s).collect();
+        let totals = Totals::new(snapshot);
         Ok(Self {
             summary: &snapshot.summary,
+            stop_reason: snapshot.summary.facts.stop_reason.map(crate::prove::reason),
             runs: runs.into_iter().take(LISTED_RUNS).collect(),
             busy_run: effort.run,
             chart: Chart::new(older.len(), moments, end),
             changes: changes(snapshot),
             payoffs: effort.payoffs(),
             most_used: most_used(snapshot),
-            problems: Problems::new(snapshot, effort, out),
+            data: Data::new(snapshot, effort, &totals, out)?,
+            totals,
         })
     }
 }
 
 fn changes(snapshot: &Snapshot) -> Vec<Changed<'_>> {
     let changed = |(change, kind)| {
-        let results = snapshot.problems.iter().map(|(record, _)| &record.result).enumerate();
-        let all = results.filter(move |(_, result)| result.change == Some(change));
-        let first = all.clone().take(LISTED_CHANGES).map(|(place, it)| (place, &*it.problem));
+        let results = snapshot.problems.iter().map(|(record, _)| &record.result);
+        let all = results.filter(move |result| result.change == Some(change));
+        let first = all.clone().take(LISTED_CHANGES).map(|it| &*it.problem);
         Changed { kind, count: all.count(), first: first.collect() }
     };
     let kinds = [(Change::Lost, "lost"), (Change::Repaired, "repaired"), (Change::New, "new")];

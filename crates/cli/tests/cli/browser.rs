@@ -119,6 +119,46 @@ impl Browser {
         self.wait_for("location.href === 'about:blank'");
     }
 
+    /// Presses the browser's Back button.
+    pub fn back(&mut self) {
+        let history = self.call("Page.getNavigationHistory", json!({}));
+        let entry = &history["entries"][history["currentIndex"].as_u64().unwrap() as usize - 1];
+        self.call("Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] }));
+        self.wait_for(&format!(
+            "location.href === {} && document.readyState === 'complete'",
+            entry["url"]
+        ));
+    }
+
+    /// Clicks with the mouse on the first element that a CSS selector finds.
+    #[track_caller]
+    pub fn click(&mut self, selector: &str) {
+        let element = format!("document.querySelector({})", json!(selector));
+        self.eval(&format!("{element}.scrollIntoView({{ block: 'center' }})"));
+        let centre =
+            "({ x: it.x + it.width / 2, y: it.y + it.height / 2, button: 'left', clickCount: 1 })";
+        let mut event = self.eval(&format!("((it) => {centre})({element}.getClientRects()[0])"));
+        for kind in ["mousePressed", "mouseReleased"] {
+            event["type"] = kind.into();
+            self.call("Input.dispatchMouseEvent", event.clone());
+        }
+    }
+
+    /// Presses Enter or Escape.
+    pub fn press(&mut self, key: &str) {
+        let (code, text) = if key == "Enter" { (13, "\r") } else { (27, "") };
+        for kind in ["keyDown", "keyUp"] {
+            let event =
+                json!({ "type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text });
+            self.call("Input.dispatchKeyEvent", event);
+        }
+    }
+
+    /// Types into the element that has the focus.
+    pub fn type_text(&mut self, text: &str) {
+        self.call("Input.insertText", json!({ "text": text }));
+    }
+
     /// The texts of the visible elements that a CSS selector finds.
     pub fn texts(&mut self, selector: &str) -> Vec<String> {
         let all = format!("[...document.querySelectorAll({})]", json!(selector));

@@ -4,6 +4,7 @@ mod browser;
 mod check;
 mod eval;
 mod example;
+mod explain;
 mod input;
 mod ltb;
 mod manual;

@@ -1,17 +1,15 @@
 //! One problem of the run report.
 
 use premisa_proof::Status;
-use premisa_tptp::{Naming, ProblemId, Theory};
+use premisa_tptp::{ProblemId, Theory};
 
 use super::history::PastProblem;
+use super::statements::goal_statement;
 use crate::database::{Database, Ending, Hash, to_json};
 use crate::error::Result;
 use crate::input::Run;
 use crate::proof_store::Held;
 use crate::records::{Change, ProblemRecord};
-
-/// Where a statement is cut off for the report.
-const STATEMENT_BYTES: usize = 2000;
 
 pub(crate) struct Entry {
     /// `None` if it could not be read.
@@ -48,7 +46,7 @@ impl Entry {
         needs_statement: bool,
     ) {
         (self.problem, self.is_listed) = (Some(problem), is_listed);
-        self.statement = (is_listed && needs_statement).then(|| statement(theory, problem));
+        self.statement = (is_listed && needs_statement).then(|| goal_statement(theory, problem));
         self.record.is_conjecture =
             theory.claim(problem).is_some_and(|it| theory.unit(it).role.is_conjecture());
     }
@@ -62,7 +60,8 @@ impl Entry {
             } else if !record.has_real_proof() {
                 record.result.change = Some(Change::New);
             }
-            record.is_loss_accepted = false;
+            (record.is_loss_accepted, record.result.cause) = (false, None);
+            record.unknown_symbols.clear();
         }
         let (result, units) = (&mut record.result, verdict.premise_units());
         result.status = verdict.status();
@@ -99,18 +98,4 @@ impl Entry {
             (run.input, key, identity, run.number, position, proof, to_json(record), statement),
         )
     }
-}
-
-fn statement(theory: &Theory, problem: ProblemId) -> String {
-    let mut text = String::new();
-    for &goal in theory.goals(problem) {
-        text.push_str(if theory.is_negated(goal) { "negated: " } else { "" });
-        theory.write_formula(&mut text, theory.unit(goal).formula, Naming::User);
-        if text.len() > STATEMENT_BYTES {
-            text.truncate(text.floor_char_boundary(STATEMENT_BYTES));
-            return text + " …";
-        }
-        text.push('\n');
-    }
-    text.trim_end().to_owned()
 }

@@ -11,6 +11,9 @@ use crate::formula_index::FormulaIndex;
 use crate::input::{Run, is_gone};
 use crate::summary::{SHOWN, Summary};
 
+/// How many removed theorems the summary names.
+const NAMED_REMOVALS: usize = 100;
+
 impl RunReport {
     /// Fills in the summary's counts of removed and missing proofs.
     pub(super) fn count_losses(
@@ -86,7 +89,12 @@ impl RunReport {
             // Several records of one identity are the same goal under its successive names.
             let counts = !is_renamed && seen.insert(past.identity);
             let is_removed = counts && has_left && record.has_real_proof();
-            summary.removed += usize::from(is_removed && !record.is_gone);
+            if is_removed && !record.is_gone {
+                summary.removed += 1;
+                if summary.removed <= NAMED_REMOVALS {
+                    summary.removed_names.push(record.result.problem.clone());
+                }
+            }
             let is_missing =
                 counts && (is_removed && !record.is_loss_accepted || record.is_missing());
             if is_missing && !accepts {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 use premisa::{
-    InputOptions, doctor, eval, ltb, prove, report, select, train, tune, verify, worker,
+    InputOptions, doctor, eval, explain, ltb, prove, report, select, train, tune, verify, worker,
 };
 
 use crate::progress::Terminal;
@@ -115,6 +115,9 @@ pub enum Command {
     /// Write DIR/report.html from the store, also while a run is going on, and print its path
     #[command(after_help = "Example:\n  premisa report nightly")]
     Report(report::Source),
+    /// Show a formula's statement, its proof and the proofs that use it, or why it is open and what to try next
+    #[command(after_help = "Example:\n  premisa explain nightly subset_transitive")]
+    Explain(explain::Options),
     /// Print the proofs of the latest run as `goal:premise premise` lines, which --proofs reads back.
     ///
     /// Proofs from contradictory premises say nothing about their goals, and are left out. If problem files share a goal's

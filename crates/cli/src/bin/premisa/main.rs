@@ -11,7 +11,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
 use premisa::{
-    check, doctor, eval, export, ltb, normalize, prove, report, select, train, tune, verify, worker,
+    check, doctor, eval, explain, export, ltb, normalize, prove, report, select, train, tune,
+    verify, worker,
 };
 
 use self::arguments::{Cli, Command};
@@ -107,6 +108,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             }
         }
         Command::Report(source) => print_line(report::run(&source)?.display())?,
+        Command::Explain(options) => print(&explain::run(&options)?.to_string())?,
         Command::Export(source) => print(&export::run(&source)?)?,
         Command::Normalize { file } => normalize::run(&file, stdout().lock())?,
         Command::Check(options) => {

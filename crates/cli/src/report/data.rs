@@ -1,23 +1,31 @@
-//! The data behind the table of problems. It is most of a large report, so it is written a problem at a time.
+//! The data that the page's script shows. It is most of a large report, so it is written a problem at a time.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::fs;
 use std::path::Path;
 
-use premisa_store::{Change, ProblemResult, Snapshot};
+use premisa_store::{Change, PremiseStatements, ProblemResult, Snapshot};
 use serde::Serialize;
 
-use super::effort::Effort;
+use super::diagnosis::{Advisor, Diagnosis};
+use super::effort::{Effort, describe_strategy};
+use super::totals::{Totals, group};
 
 /// How much proof text the page holds, and how much of that one proof may take. Other proofs are only linked.
 const PROOF_BYTES: [u64; 2] = [16 << 20, 256 << 10];
 
-/// Displays as a JSON array that is safe inside a `script` element.
-pub struct Problems<'a> {
+/// Displays as a JSON object that is safe inside a `script` element.
+pub struct Data<'a> {
     snapshot: &'a Snapshot,
     effort: Effort,
     out: &'a Path,
+    advisor: Advisor,
+    /// For each problem, whether the page holds its proof.
     has_text: Vec<bool>,
+    premises: PremiseStatements,
+    /// The key and the title of each group of problems.
+    groups: Vec<(String, String)>,
 }
 
 /// A row of the table, and what opens when it is chosen.
@@ -26,6 +34,12 @@ struct Problem<'a> {
     #[serde(flatten)]
     result: &'a ProblemResult,
     statement: &'a str,
+    group: String,
+    /// The name of a problem file's goal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    goal: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diagnosis: Option<Diagnosis>,
     /// The run that solved it, and that run's CPU seconds by then.
     #[serde(skip_serializing_if = "Option::is_none")]
     solved: Option<(u32, f32)>,
@@ -40,8 +54,13 @@ struct Problem<'a> {
     tried: Vec<(u32, u32, u32, u32, u32, u64)>,
 }
 
-impl<'a> Problems<'a> {
-    pub fn new(snapshot: &'a Snapshot, effort: Effort, out: &'a Path) -> Self {
+impl<'a> Data<'a> {
+    pub fn new(
+        snapshot: &'a Snapshot,
+        effort: Effort,
+        totals: &Totals,
+        out: &'a Path,
+    ) -> anyhow::Result<Self> {
         let results = snapshot.problems.iter().map(|(record, _)| &record.result).enumerate();
         let mut proved: Vec<_> =
             results.filter_map(|(place, it)| Some((place, it, it.proof.as_ref()?))).collect();
@@ -57,7 +76,9 @@ impl<'a> Problems<'a> {
                 (has_text[place], room) = (true, left);
             }
         }
-        Self { snapshot, effort, out, has_text }
+        let (advisor, premises) = (Advisor::new(&snapshot.summary), snapshot.premise_statements()?);
+        let groups = totals.cards.iter().map(|it| (it.key.clone(), it.title.clone())).collect();
+        Ok(Self { snapshot, effort, out, advisor, has_text, premises, groups })
     }
 
     fn problem(&self, place: usize) -> Problem<'_> {
@@ -66,27 +87,48 @@ impl<'a> Problems<'a> {
         Problem {
             result: &record.result,
             statement,
+            group: group(&record.result),
+            goal: record.learned_goal.as_deref().filter(|&it| it != record.result.problem),
+            diagnosis: self.advisor.diagnose(record, &self.effort.tried[place]),
             solved: record.origin.as_ref().map(|it| (it.run, it.first.elapsed_cpu_s as f32)),
             text: file.and_then(|file| fs::read_to_string(self.out.join(file)).ok()),
             former: record.former_premises.as_deref(),
             best: &record.best_premises,
             tried: (self.effort.tried[place].iter())
                 .map(|(&bound, it)| {
-                    (bound, it.timeouts, it.saturations, it.surrenders, it.longest_ms, it.cpu_ms)
+                    (bound, it.timeouts, it.saturations, it.others, it.longest_ms, it.cpu_ms)
                 })
                 .collect(),
         }
     }
 }
 
-impl fmt::Display for Problems<'_> {
+impl fmt::Display for Data<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("[")?;
-        for place in 0..self.snapshot.problems.len() {
-            let json = serde_json::to_string(&self.problem(place)).map_err(|_| fmt::Error)?;
-            // With no `<` left, no text can close the element that holds it.
-            write!(out, "{}{}", if place == 0 { "" } else { ",\n" }, json.replace('<', "\\u003c"))?;
+        let Snapshot { summary, problems, .. } = self.snapshot;
+        let used: BTreeSet<_> = problems.iter().flat_map(|(it, _)| &it.result.strategy).collect();
+        let strategies: BTreeMap<_, _> =
+            used.into_iter().map(|it| (it, describe_strategy(it))).collect();
+        write!(
+            out,
+            r#"{{"groups":{},"removed":{},"#,
+            json(&self.groups)?,
+            json(&summary.removed_names)?
+        )?;
+        write!(
+            out,
+            r#""strategies":{},"premises":{},"problems":["#,
+            json(&strategies)?,
+            json(&self.premises)?
+        )?;
+        for place in 0..problems.len() {
+            write!(out, "{}\n{}", if place == 0 { "" } else { "," }, json(&self.problem(place))?)?;
         }
-        out.write_str("]")
+        out.write_str("]}")
     }
+}
+
+/// With no `<` left in it, no text can close the element that holds it.
+fn json(value: &impl Serialize) -> Result<String, fmt::Error> {
+    Ok(serde_json::to_string(value).map_err(|_| fmt::Error)?.replace('<', "\\u003c"))
 }

@@ -1,0 +1,144 @@
+//! Says why a problem has no proof, and what to do next. The report and `premisa explain` show the same words.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use premisa_proof::Status;
+use premisa_store::{ProblemRecord, STORE, Summary, UnknownSymbol};
+use serde::{Deserialize, Serialize};
+
+use super::effort::Tried;
+use crate::input::InputOptions;
+
+/// The CPU time that is suggested for one more try: at least this, and ten times what the problem has had.
+const LEAST_MINUTES: u64 = 2;
+
+/// Why a problem has no proof of its goal, and what may help.
+#[derive(Clone, Debug, Serialize)]
+pub struct Diagnosis {
+    /// The cause, in one or more sentences.
+    pub cause: String,
+    /// The next step, as a sentence.
+    pub advice: &'static str,
+    /// The shell commands for that step, one a line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+}
+
+/// Knows how to run premisa again on the input of a run.
+pub struct Advisor {
+    /// A command that changes to the run's working directory.
+    directory: String,
+    /// The arguments that name the input, or `None` for a batch.
+    input: Option<String>,
+    /// The arguments that chose the run's goals.
+    goals: String,
+    /// The arguments that name the output folder and the store.
+    output: String,
+}
+
+/// The text as one more word of a shell command.
+fn word(text: impl AsRef<Path>) -> String {
+    format!(" {}", shlex::try_quote(&text.as_ref().to_string_lossy()).unwrap_or_default())
+}
+
+fn option(name: &str, values: impl IntoIterator<Item = impl AsRef<Path>>) -> String {
+    values.into_iter().map(|value| format!(" --{name}{}", word(value))).collect()
+}
+
+impl Advisor {
+    pub fn new(summary: &Summary) -> Self {
+        let Summary { directory, folder, store, facts, .. } = summary;
+        let options = InputOptions::deserialize(&facts.input).unwrap_or_default();
+        let input = String::from_iter(options.inputs.iter().map(word))
+            + &option("library", &options.library)
+            + &option("problems", &options.problems)
+            + if options.skip_ill_typed { " --skip-ill-typed" } else { "" };
+        let path = |name, path: &Path| {
+            let short = path.strip_prefix(directory).ok().filter(|it| *it != "");
+            option(name, (path != "").then(|| short.unwrap_or(path)))
+        };
+        let own_store =
+            if *store == folder.join(STORE) { String::new() } else { path("store", store) };
+        Self {
+            directory: format!("cd{}", word(directory)),
+            input: (!input.is_empty()).then(|| input + &option("proofs", &options.proofs)),
+            goals: option("goals", &options.goals) + &option("only", &options.only),
+            output: path("out", folder) + &own_store,
+        }
+    }
+
+    /// `tried` holds the failed attempts of all runs. A problem with a proof of its goal gets no diagnosis.
+    pub fn diagnose(
+        &self,
+        record: &ProblemRecord,
+        tried: &BTreeMap<u32, Tried>,
+    ) -> Option<Diagnosis> {
+        let (result, tried) = (&record.result, Tried::sum(tried.values()));
+        let error = result.error.as_deref().unwrap_or("no cause was recorded");
+        let doctor = || Some("premisa doctor".into());
+        let retry = || self.retry(&result.problem, LEAST_MINUTES.max(tried.cpu_ms / 6000));
+        let (state, mut advice, command) = match result.status {
+            Status::Theorem | Status::Unsatisfiable => return None,
+            Status::ContradictoryAxioms if record.learned_goal.is_some() => return None,
+            Status::ContradictoryAxioms => (
+                "The premises of its proof contradict each other, so the proof says nothing of the goal.".into(),
+                "Correct or remove one of these premises.",
+                None,
+            ),
+            Status::CounterSatisfiable | Status::Satisfiable => (
+                "A complete strategy saturated the whole problem, so the goal does not follow from its premises.".into(),
+                "Correct the statement, or add the premise that it lacks.",
+                None,
+            ),
+            Status::NotTried => ("No attempt has been made on it as it now stands.".into(), "Give it time of its own.", retry()),
+            Status::Timeout => (
+                format!(
+                    "It ran out of time. So far it has had {} {} with {:.2} s of CPU time, and the longest limit was {} s.",
+                    tried.failures(),
+                    if tried.failures() == 1 { "attempt" } else { "attempts" },
+                    tried.cpu_ms as f64 / 1000.0,
+                    f64::from(tried.longest_ms) / 1000.0
+                ),
+                "Give it more time.",
+                retry(),
+            ),
+            Status::GaveUp => (
+                "The provers stopped without a proof before their time was up.".into(),
+                "Check that its premises suffice. Then try again, with more provers if there are any.",
+                retry(),
+            ),
+            Status::InputError => (format!("It cannot be read: {error}"), "Correct the file, and run again.", None),
+            Status::Inappropriate => (format!("It cannot be tried: {error}"), "Install a prover that reads its language.", doctor()),
+            Status::Error => (format!("The provers failed on it: {error}"), "Check that the provers work.", doctor()),
+        };
+        let mut sentences = Vec::new();
+        if let Some(cause) = &result.invalidated {
+            sentences.push(format!("Its last result was found to be wrong: {cause}."));
+        } else if let Some(cause) = &result.cause {
+            sentences.push(format!("It lost its proof because {cause}."));
+            if result.status.is_open() {
+                advice = "Undo that change, or give it more time to find another proof.";
+            }
+        }
+        for UnknownSymbol { symbol, near_miss } in &record.unknown_symbols {
+            sentences.push(format!("No premise has the symbol {symbol}."));
+            if let Some(known) = near_miss {
+                sentences.push(format!("It may be a misspelling of {known}."));
+                advice = "Check the spelling, and try again.";
+            }
+        }
+        sentences.push(state);
+        Some(Diagnosis { cause: sentences.join(" "), advice, command })
+    }
+
+    /// The commands that work on one problem alone, and then list all results again.
+    fn retry(&self, name: &str, minutes: u64) -> Option<String> {
+        let Self { directory, input, goals, output } = self;
+        let (prove, only) =
+            (format!("premisa prove{}{output}", input.as_ref()?), word(globset::escape(name)));
+        Some(format!(
+            "{directory}\n{prove} --only{only} --cpu {minutes}m\n{prove}{goals} --recheck"
+        ))
+    }
+}

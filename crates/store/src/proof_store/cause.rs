@@ -1,0 +1,46 @@
+//! Says which change of the input has invalidated a proof.
+
+use premisa_proof::goal_hash;
+use premisa_tptp::{ProblemId, Theory};
+
+use super::StoredProof;
+use crate::formula_index::FormulaIndex;
+
+/// How many causes of one loss are named.
+const NAMED: usize = 5;
+
+impl StoredProof {
+    /// Why this proof, which is not wrong, no longer holds for a problem. `names` are those that its premises had.
+    pub(super) fn cause_of_loss(
+        &self,
+        theory: &Theory,
+        problem: ProblemId,
+        names: &[String],
+        formulas: &mut FormulaIndex,
+    ) -> String {
+        let mut causes = Vec::new();
+        if self.goal != goal_hash(theory, problem) {
+            causes.push("its statement has changed".into());
+        }
+        for (&hash, name) in self.verdict.premises().iter().zip(names) {
+            let same = formulas.finder(theory)(hash);
+            let named = formulas.named(theory, name);
+            let is_allowed = |formulas: &[_]| {
+                theory.premise_units(problem, formulas).iter().any(Option::is_some)
+            };
+            let change = match same {
+                Some(same) if is_allowed(&[same]) => continue,
+                _ if is_allowed(named) => "has changed",
+                _ if named.is_empty() => "was deleted",
+                _ if theory.claim(problem).is_none() => "is no longer among its premises",
+                _ => "now stands after it, or is an unproved conjecture",
+            };
+            causes.push(format!("the premise {name} {change}"));
+        }
+        match causes.len() {
+            0 => "the types of its symbols have changed".into(),
+            1..=NAMED => causes.join("; "),
+            count => format!("{}; and {} more", causes[..NAMED].join("; "), count - NAMED),
+        }
+    }
+}
