@@ -2,19 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use premisa_store::{ProblemRecord, ProblemResult, Snapshot, statement};
 use premisa_tptp::nearest_name;
-use serde::Deserialize;
 
 use crate::goals::names_of_file;
-use crate::input::InputOptions;
+use crate::recorded_input::RecordedInput;
 use crate::report::Source;
 use crate::report::diagnosis::Advisor;
 pub use crate::report::diagnosis::Diagnosis;
-use crate::report::effort::{Effort, describe_strategy};
+use crate::report::effort::Effort;
 
 /// How many names of one list are displayed.
 const SHOWN_NAMES: usize = 20;
@@ -58,6 +57,8 @@ pub struct ExplainedProblem {
     pub result: ProblemResult,
     /// Its goal.
     pub statement: String,
+    /// The prover and the strategy that solved it, in words.
+    pub strategy: Option<String>,
     /// The text of its proof file.
     pub proof: Option<String>,
     /// Why its goal is not proved.
@@ -75,6 +76,7 @@ pub fn run(Options { out, name, store }: &Options) -> anyhow::Result<Explanation
         is_removed: snapshot.summary.removed_names.contains(name),
         ..Explanation::default()
     };
+    let strategies = snapshot.strategies()?;
     let has_files = snapshot.summary.facts.input["library"].is_null();
     let mut formula_names = HashSet::from([name.as_str()]);
     for ((record, statement), tried) in snapshot.problems.iter().zip(&effort.tried) {
@@ -86,6 +88,10 @@ pub fn run(Options { out, name, store }: &Options) -> anyhow::Result<Explanation
             explanation.problems.push(ExplainedProblem {
                 result: result.clone(),
                 statement: statement.clone(),
+                strategy: result
+                    .strategy
+                    .as_ref()
+                    .map(|it| strategies.get(it).unwrap_or(it).clone()),
                 proof: result
                     .proof
                     .as_ref()
@@ -102,7 +108,7 @@ pub fn run(Options { out, name, store }: &Options) -> anyhow::Result<Explanation
     if explanation.problems.is_empty() {
         let Explanation { users, former_users, is_removed, .. } = &explanation;
         let is_known = *is_removed || !users.is_empty() || !former_users.is_empty();
-        explanation.statements = statements(&snapshot, name, is_known)?;
+        explanation.statements = statements(&snapshot, out, name, is_known)?;
     }
     Ok(explanation)
 }
@@ -136,21 +142,19 @@ fn dependents<'a>(snapshot: &'a Snapshot, names: HashSet<&'a str>) -> (Vec<Strin
 }
 
 /// The statements of a premise. The store has those that the results name, and any other is looked for in the input.
-fn statements(snapshot: &Snapshot, name: &str, is_known: bool) -> anyhow::Result<Vec<String>> {
+fn statements(
+    snapshot: &Snapshot,
+    out: &Path,
+    name: &str,
+    is_known: bool,
+) -> anyhow::Result<Vec<String>> {
     let stored = snapshot.premise_statements()?.into_iter().find(|(other, _)| other == name);
     if stored.is_some() || is_known {
         return Ok(stored.map(|(_, statements)| statements).unwrap_or_default());
     }
-    let InputOptions { inputs, library, problems, .. } =
-        InputOptions::deserialize(&snapshot.summary.facts.input).unwrap_or_default();
-    let path = |path: PathBuf| snapshot.summary.directory.join(path);
-    let options = InputOptions {
-        inputs: inputs.into_iter().map(path).collect(),
-        library: library.map(path),
-        problems: problems.map(path),
-        ..InputOptions::default()
-    };
-    let theory = options.load()?.theory;
+    let mut problems = Vec::from_iter(snapshot.problems.iter().map(|it| &*it.0.result.problem));
+    problems.sort_unstable();
+    let theory = RecordedInput::load(&snapshot.summary, out, None, &problems)?.theory;
     let named = theory.units().filter(|&unit| theory.name(unit) == name);
     let formulas: indexmap::IndexSet<_> = named.map(|unit| theory.unit(unit).formula).collect();
     if formulas.is_empty() {
@@ -172,10 +176,19 @@ fn write_names(out: &mut fmt::Formatter<'_>, title: &str, names: &[String]) -> f
 
 impl fmt::Display for Explanation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for ExplainedProblem { result, statement, diagnosis, best_premises, .. } in &self.problems {
+        for ExplainedProblem { result, statement, strategy, diagnosis, best_premises, .. } in
+            &self.problems
+        {
             writeln!(out, "{}: {}\nStatement: {statement}", result.problem, result.status)?;
-            if let Some(strategy) = &result.strategy {
-                writeln!(out, "Found by: {}", describe_strategy(strategy))?;
+            if let Some(strategy) = strategy {
+                writeln!(out, "Found by: {strategy}")?;
+            }
+            if let Some(checked) = result.checked {
+                writeln!(
+                    out,
+                    "Checked: {}",
+                    serde_json::json!(checked).as_str().unwrap_or_default()
+                )?;
             }
             write_names(out, "Premises", &result.premises)?;
             write_names(out, "Open theorems that it rests on", &result.rests_on)?;

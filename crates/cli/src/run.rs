@@ -134,6 +134,12 @@ impl RunOptions {
         let Preparation { config, budget, portfolio, store } = preparation;
         let mut store = store.open(&theory, library)?;
         store.report.families.extend(families(&config));
+        if store.is_persistent() {
+            store.learned.strategies.extend(portfolio.strategies().map(|id| {
+                let (backend, strategy) = (portfolio.backend_of(id).name(), portfolio.strategy(id));
+                (portfolio.name(id).into(), format!("{backend} ({})", strategy.description()))
+            }));
+        }
         let dispatcher = if self.slurm {
             let programs: Vec<_> = portfolio.programs();
             let workers = WorkerCommand::slurm(&std::env::current_exe()?)?;

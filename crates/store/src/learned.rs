@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::database::{ALL_INPUTS, Database, to_json};
+use crate::database::{ALL_INPUTS, Database, to_bytes, to_json};
 use crate::error::Result;
 
 const POSTERIOR: &str = "posterior";
+pub(crate) const STRATEGIES: &str = "strategy descriptions";
 const TUNING: &str = "tuning";
 
 /// Models and progress that one run hands to the next. They are saved whenever the results are published.
@@ -15,6 +16,8 @@ pub struct Learned {
     pub posterior: BTreeMap<String, f32>,
     /// Whether `premisa tune` has chosen its tasks.
     pub has_started_tuning: bool,
+    /// The description of each strategy that some run had, by name, for the report.
+    pub strategies: BTreeMap<String, String>,
 }
 
 impl Learned {
@@ -26,11 +29,13 @@ impl Learned {
                 .and_then(|it| serde_json::from_slice(&it).ok())
                 .unwrap_or_default(),
             has_started_tuning: database.state(ALL_INPUTS, TUNING)?.is_some_and(|it| it == [1]),
+            strategies: database.list(ALL_INPUTS, STRATEGIES)?.into_iter().collect(),
         })
     }
 
     pub(crate) fn write(&self, database: &Database) -> Result<()> {
         database.set_state(ALL_INPUTS, POSTERIOR, to_json(&self.posterior).as_bytes())?;
+        database.set_state(ALL_INPUTS, STRATEGIES, &to_bytes(&Vec::from_iter(&self.strategies)))?;
         database.set_state(ALL_INPUTS, TUNING, &[self.has_started_tuning.into()])
     }
 

@@ -1,16 +1,18 @@
 //! Reads a store's latest run for the commands that only read. The run may still be going on.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use premisa_proof::Status;
 use premisa_tptp::{ProblemId, Theory};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::database::{AttemptRecord, Database, Hash, Tag, tag};
+use crate::database::{ALL_INPUTS, AttemptRecord, Database, Hash, Tag, tag};
 use crate::error::Result;
 use crate::folder::read_summary;
 use crate::formula_index::FormulaIndex;
 use crate::input::input_of;
+use crate::learned::STRATEGIES;
 use crate::proof_store::{NAMED_OPEN_THEOREMS, StoredProof, withdrawn_conjecture};
 use crate::records::{ONLY_A_CONTRADICTION, ProblemRecord};
 use crate::refutation::Refutation;
@@ -188,6 +190,11 @@ impl Snapshot {
             }
         }
         self.summary.count(self.problems.iter().map(|(record, _)| &record.result));
+    }
+
+    /// The description of each strategy, by name. Older stores have none.
+    pub fn strategies(&self) -> Result<BTreeMap<String, String>> {
+        Ok(self.database.list(ALL_INPUTS, STRATEGIES)?.into_iter().collect())
     }
 
     /// The statements of the premises that the results name and that are not listed as problems themselves.

@@ -35,7 +35,7 @@ pub struct ProvingOptions {
 pub struct Judge<'a> {
     options: &'a ProvingOptions,
     portfolio: Portfolio,
-    tool: StrategyId,
+    strategy: StrategyId,
 }
 
 impl ProvingOptions {
@@ -46,15 +46,16 @@ impl ProvingOptions {
         problems: &[ProblemId],
     ) -> anyhow::Result<Judge<'_>> {
         let portfolio = self.provers.portfolio(config)?;
-        let tools = portfolio.searching(&languages(&premisa_proof::Logics::of_all(
+        let strategies = portfolio.searching(&languages(&premisa_proof::Logics::of_all(
             theory,
             problems.iter().copied(),
         )));
         ensure!(
-            !tools.is_empty(),
+            !strategies.is_empty(),
             "no prover that was found reads the languages of these problems"
         );
-        let names: Vec<&str> = tools.iter().map(|&tool| portfolio.name(tool)).collect();
+        let names: Vec<&str> =
+            strategies.iter().map(|&strategy| portfolio.name(strategy)).collect();
         let wanted = self.strategy.as_deref().unwrap_or(names[0]);
         let place = names.iter().position(|&name| name == wanted);
         let place = place.with_context(|| {
@@ -63,7 +64,7 @@ impl ProvingOptions {
                 premisa_scheduler::suggestion(wanted, names.iter().copied())
             )
         })?;
-        Ok(Judge { options: self, portfolio, tool: tools[place] })
+        Ok(Judge { options: self, portfolio, strategy: strategies[place] })
     }
 }
 
@@ -75,9 +76,12 @@ impl Judge<'_> {
         measurements: &mut [Measurement],
         counts: &[usize],
     ) -> anyhow::Result<()> {
-        let Self { options, portfolio, tool } = self;
-        let method =
-            format!("{} for {}", portfolio.name(tool), humantime::format_duration(options.limit));
+        let Self { options, portfolio, strategy } = self;
+        let method = format!(
+            "{} for {}",
+            portfolio.name(strategy),
+            humantime::format_duration(options.limit)
+        );
         block_on(async {
             let mut dispatcher = options.provers.start(portfolio.unversioned(), 0).await?;
             let mut cache = Store::default();
@@ -85,8 +89,15 @@ impl Judge<'_> {
             let outcome = async {
                 for measurement in measurements {
                     measurement.proved = Some(
-                        try_counts(&mut trials, measurement, counts, tool, options.limit, &method)
-                            .await?,
+                        try_counts(
+                            &mut trials,
+                            measurement,
+                            counts,
+                            strategy,
+                            options.limit,
+                            &method,
+                        )
+                        .await?,
                     );
                 }
                 Ok(())
@@ -102,14 +113,14 @@ async fn try_counts(
     trials: &mut Trials<'_>,
     measurement: &Measurement,
     counts: &[usize],
-    tool: StrategyId,
+    strategy: StrategyId,
     limit: Duration,
     method: &str,
 ) -> anyhow::Result<Proved> {
     let (mut by_count, mut ever) = (Vec::new(), vec![false; measurement.selections.len()]);
     for &count in counts {
         let job = |(problem, best): &(ProblemId, Vec<_>)| {
-            Job::new(*problem, best.iter().copied().take(count).collect(), tool, limit)
+            Job::new(*problem, best.iter().copied().take(count).collect(), strategy, limit)
         };
         let outcomes =
             trials.run(&measurement.selections.iter().map(job).collect::<Vec<_>>()).await?;

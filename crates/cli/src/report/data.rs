@@ -1,6 +1,6 @@
 //! The data that the page's script shows. It is most of a large report, so it is written a problem at a time.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::fs;
 use std::path::Path;
@@ -9,7 +9,7 @@ use premisa_store::{Change, PremiseStatements, ProblemResult, Snapshot};
 use serde::Serialize;
 
 use super::diagnosis::{Advisor, Diagnosis};
-use super::effort::{Effort, describe_strategy};
+use super::effort::Effort;
 use super::totals::{Totals, group};
 
 /// How much proof text the page holds, and how much of that one proof may take. Other proofs are only linked.
@@ -24,6 +24,7 @@ pub struct Data<'a> {
     /// For each problem, whether the page holds its proof.
     has_text: Vec<bool>,
     premises: PremiseStatements,
+    strategies: BTreeMap<String, String>,
     /// The key and the title of each group of problems.
     groups: Vec<(String, String)>,
 }
@@ -78,7 +79,16 @@ impl<'a> Data<'a> {
         }
         let (advisor, premises) = (Advisor::new(&snapshot.summary), snapshot.premise_statements()?);
         let groups = totals.cards.iter().map(|it| (it.key.clone(), it.title.clone())).collect();
-        Ok(Self { snapshot, effort, out, advisor, has_text, premises, groups })
+        Ok(Self {
+            snapshot,
+            effort,
+            out,
+            advisor,
+            has_text,
+            premises,
+            strategies: snapshot.strategies()?,
+            groups,
+        })
     }
 
     fn problem(&self, place: usize) -> Problem<'_> {
@@ -106,9 +116,6 @@ impl<'a> Data<'a> {
 impl fmt::Display for Data<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Snapshot { summary, problems, .. } = self.snapshot;
-        let used: BTreeSet<_> = problems.iter().flat_map(|(it, _)| &it.result.strategy).collect();
-        let strategies: BTreeMap<_, _> =
-            used.into_iter().map(|it| (it, describe_strategy(it))).collect();
         write!(
             out,
             r#"{{"groups":{},"removed":{},"#,
@@ -118,7 +125,7 @@ impl fmt::Display for Data<'_> {
         write!(
             out,
             r#""strategies":{},"premises":{},"problems":["#,
-            json(&strategies)?,
+            json(&self.strategies)?,
             json(&self.premises)?
         )?;
         for place in 0..problems.len() {

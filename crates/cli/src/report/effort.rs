@@ -4,7 +4,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use premisa_provers::shipped_strategies;
 use premisa_store::{AttemptRecord, Ending, Snapshot, StoreError};
 
 /// The attempts of the latest run that made any, and the failed attempts of all runs on open problems.
@@ -39,6 +38,8 @@ pub struct Tried {
 pub struct Payoff {
     pub title: &'static str,
     pub rows: Vec<(String, Tally)>,
+    /// The descriptions of some of the rows, by name.
+    pub remarks: BTreeMap<String, String>,
 }
 
 impl Tally {
@@ -52,12 +53,6 @@ impl Tally {
 }
 
 impl Payoff {
-    /// The description of a row's strategy.
-    pub fn remark(&self, name: &str) -> Option<String> {
-        let description = (self.title == "Strategy").then(|| describe_strategy(name));
-        description.filter(|it| it != name)
-    }
-
     /// The length of a row's bar, in percent.
     pub fn bar(&self, tally: &Tally) -> u32 {
         100 * tally.proofs / self.rows.iter().fold(1, |most, (_, other)| other.proofs.max(most))
@@ -105,7 +100,7 @@ impl Effort {
         change(self.counts.entry(bound(count)).or_default());
     }
 
-    pub fn payoffs(&self) -> Vec<Payoff> {
+    pub fn payoffs(&self, strategies: BTreeMap<String, String>) -> Vec<Payoff> {
         let best_first = |tallies: &HashMap<Arc<str>, Tally>| {
             let mut rows: Vec<_> =
                 tallies.iter().map(|(name, &it)| (name.to_string(), it)).collect();
@@ -115,20 +110,11 @@ impl Effort {
         let counts =
             self.counts.iter().map(|(bound, &it)| (format!("up to {bound}"), it)).collect();
         let tables = [
-            Payoff { title: "Strategy", rows: best_first(&self.strategies) },
-            Payoff { title: "Ranker", rows: best_first(&self.rankers) },
-            Payoff { title: "Premises", rows: counts },
+            Payoff { title: "Strategy", rows: best_first(&self.strategies), remarks: strategies },
+            Payoff { title: "Ranker", rows: best_first(&self.rankers), remarks: BTreeMap::new() },
+            Payoff { title: "Premises", rows: counts, remarks: BTreeMap::new() },
         ];
         tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
-    }
-}
-
-/// The prover of a strategy and its description, if the strategy ships with premisa. Otherwise its name.
-pub fn describe_strategy(name: &str) -> String {
-    let (backend, bare) = name.split_once(':').map_or((None, name), |(it, bare)| (Some(it), bare));
-    match shipped_strategies().iter().find(|it| it.name == bare) {
-        Some(it) => format!("{} ({})", backend.unwrap_or(&it.prover), it.description()),
-        None => name.into(),
     }
 }
 

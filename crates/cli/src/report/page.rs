@@ -60,7 +60,7 @@ impl<'a> Page<'a> {
             busy_run: effort.run,
             chart: Chart::new(older.len(), moments, end),
             changes: changes(snapshot),
-            payoffs: effort.payoffs(),
+            payoffs: effort.payoffs(snapshot.strategies()?),
             most_used: most_used(snapshot),
             data: Data::new(snapshot, effort, &totals, out)?,
             totals,

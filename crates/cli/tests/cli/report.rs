@@ -159,6 +159,9 @@ fn the_first_screen_adds_up_and_every_name_can_be_read() {
             browser.texts("#balance"),
             ["8 proved in run 1 − 2 lost − 1 deleted = 5 proved now"]
         );
+        let checked = browser.texts("#checked button");
+        let count = |text: &String| text.split(' ').next().unwrap().parse::<usize>().unwrap();
+        assert_eq!(checked.iter().map(count).sum::<usize>(), 5, "{checked:?}");
         assert_eq!(browser.texts("#deleted a"), ["lemma"]);
         assert!(browser.is_on_screen("#deleted") && browser.fits_width());
         assert_eq!(browser.texts(".plot .axis"), ["CPU seconds", "Problems proved"]);
@@ -169,6 +172,8 @@ fn the_first_screen_adds_up_and_every_name_can_be_read() {
             "{cells}.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.textContent)"
         );
         assert_eq!(browser.eval(&cut), serde_json::json!([]));
+        browser.click("#checked button");
+        assert_eq!(browser.texts(ROWS).len(), count(&checked[0]));
     });
 }
 
@@ -198,4 +203,22 @@ fn the_table_follows_the_keyboard_the_search_and_the_back_button() {
         browser.click("#hidden button");
         assert_eq!(browser.texts(ROWS), ["user", LONG]);
     });
+}
+
+#[test]
+fn a_repaired_proof_leaves_the_total_as_it_was_and_a_strategy_is_shown_by_its_options() {
+    let config =
+        "search = { builtin-strategies = false, policy = 'ensemble', minimise = false, ensemble = \
+                  [{ ranker = 'knn', count = 8, strategy = 'mine', limit-ms = 30000 }] }
+                  strategy = [{ name = 'mine', prover = 'e', arguments = ['--auto', '-tLPO4'] }]";
+    let library = "fof(a, axiom, p). fof(t, theorem, p | q).";
+    let sandbox = Sandbox::with(&[("lib.p", library), ("mine.toml", config)]);
+    let prove = "prove --library lib.p --out out --provers e --cpu 1h --config mine.toml";
+    sandbox.run(prove, 0);
+    edit(&sandbox, "lib.p", "axiom, p", "axiom, q");
+    assert!(sandbox.run(prove, 0).0.contains("1 repaired"));
+    let page = sandbox.read("out/report.html");
+    assert!(page.contains(">1 proved in run 1 = 1 proved now<"));
+    assert!(page.contains(">e (--auto -tLPO4)</td>"));
+    assert!(sandbox.run("explain out t", 0).0.contains("Found by: e (--auto -tLPO4)\n"));
 }
