@@ -5,12 +5,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::{Refutation, check, states};
 use crate::input::{Input, Label};
+use crate::misprints::{
+    bare_answer, is_whole_but_misprinted, mend_steps, with_conditionals_mended,
+};
 use crate::problem::Problem;
 use crate::proof::{Parent, Proof, Step};
 use crate::rejection::Rejection;
 use crate::translation::with_user_symbols;
 use crate::tstp::{Annotated, Names, Origin, parse};
-use crate::vampire::{bare_answer, is_whole_but_misprinted, with_conditionals_mended};
 use crate::verdict::{Body, Leaves, Verdict};
 
 /// A proof as a backend gives it.
@@ -123,7 +125,8 @@ impl Problem {
     /// The prover's steps, after those of the transforms' steps that lead to its leaves.
     fn lifted_proof(&self, theory: &Theory, text: &str) -> Result<(Leaves, Proof), Rejection> {
         let mut input = self.input(theory);
-        let units = parse(text, Names::Generated, &mut input.signature)?;
+        let mut units = parse(text, Names::Generated, &mut input.signature)?;
+        mend_steps(text, &mut units, &input.signature);
         let sent = Sent::of(&input);
         let Refutation { order, leaves: places } =
             check(&units, &input.signature, |leaf, name| sent.identify(&input, leaf, name))?;

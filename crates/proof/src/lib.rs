@@ -31,6 +31,7 @@ mod formula;
 mod input;
 mod judge;
 mod logic;
+mod misprints;
 mod problem;
 mod proof;
 mod rejection;
@@ -41,7 +42,6 @@ mod stored;
 mod transform;
 mod translation;
 mod tstp;
-mod vampire;
 mod verdict;
 
 pub use audit::{Audit, audit, problem_named_in};

@@ -40,6 +40,11 @@ impl<'a> Signature<'a> {
         self.intern(&spelling)
     }
 
+    /// Whether the symbol is none of the theory's.
+    pub(crate) fn is_added(&self, symbol: Symbol) -> bool {
+        symbol.0 >= FIRST_ADDED
+    }
+
     fn table(&self, symbol: Symbol) -> (&Symbols, Symbol) {
         match symbol.0.checked_sub(FIRST_ADDED) {
             Some(number) => (&self.added, Symbol(number)),
@@ -66,7 +71,7 @@ impl<'a> Signature<'a> {
 
     /// Appends the name under which a prover gets the symbol.
     pub(crate) fn write_generated(&self, out: &mut String, symbol: Symbol, language: Language) {
-        if symbol.0 >= FIRST_ADDED {
+        if self.is_added(symbol) {
             out.push_str(self.spelling(symbol));
         } else if self.uninterpreted.contains(&symbol) {
             Symbols::write_generated(out, symbol);

@@ -3,6 +3,7 @@
 //! A transform that some backends need is one file here and one line of [`ADAPTATIONS`]. One that the search
 //! chooses, such as a [`Reduction`], is given to [`Problem::apply`].
 
+mod conditionals;
 mod distinct;
 mod first_order;
 mod integers;
@@ -28,6 +29,7 @@ use crate::signature::Signature;
 /// The adaptations, in the order in which they apply.
 pub(crate) const ADAPTATIONS: &[Adaptation] = &[
     first_order::adapt,
+    conditionals::adapt,
     values::adapt,
     distinct::adapt,
     lowering::adapt,

@@ -10,6 +10,7 @@ use premisa_tptp::{
 use rustc_hash::FxHashMap;
 
 use crate::formula::{Formula, map_symbols};
+use crate::misprints::{with_products, with_sides_bracketed};
 use crate::proof::{Parent, Step};
 use crate::rejection::Rejection;
 use crate::signature::Signature;
@@ -145,7 +146,9 @@ impl<'a> Parser<'a, '_, '_> {
 
     fn formula(&mut self, span: Range<usize>, language: Language) -> Option<(Formula, bool)> {
         let text = &self.text[self.tokens[span.start].1.start..self.tokens[span.end - 1].1.end];
-        let Some(nodes) = parse_formula(text.as_bytes(), language, &mut self.written) else {
+        let text = if language == Language::Thf { with_sides_bracketed(text) } else { text.into() };
+        let mut parse = |text: &str| parse_formula(text.as_bytes(), language, &mut self.written);
+        let Some(nodes) = parse(&text).or_else(|| parse(&with_products(&text))) else {
             return Some((Formula { language, nodes: vec![self.verbatim(span)] }, false));
         };
         for number in self.symbols.len()..self.written.count() {

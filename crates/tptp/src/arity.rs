@@ -108,7 +108,10 @@ pub(crate) fn usages(theory: &Theory, formula: FormulaId) -> impl Iterator<Item 
                 atom_end = index + term.nodes().len();
             }
             let Head::Symbol(symbol) = term.head() else { return None };
-            Some((symbol, Usage { arity: term.children().count() as u32, is_predicate: is_atom }))
+            // `$distinct` takes any number of arguments.
+            let is_variadic = is_atom && theory.symbols().spelling(symbol) == "$distinct";
+            let arity = if is_variadic { 0 } else { term.children().count() as u32 };
+            Some((symbol, Usage { arity, is_predicate: is_atom }))
         },
     )
 }

@@ -101,7 +101,8 @@ impl Symbols {
             (_, SymbolKind::Number | SymbolKind::Defined)
                 if language.is_typed() && self.is_standard(symbol) =>
             {
-                out.push_str(self.spelling(symbol));
+                // Vampire refuses `+1`.
+                out.push_str(self.spelling(symbol).trim_start_matches('+'));
             }
             (_, SymbolKind::DistinctObject) => _ = write!(out, "\"s{}\"", symbol.0),
             _ => Self::write_generated(out, symbol),

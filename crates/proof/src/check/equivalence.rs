@@ -31,7 +31,14 @@ pub(super) fn are_variants(
     let mut forms = NormalForms::new(signature);
     let pair = (forms.add(left), forms.add(right));
     let size = left.nodes().len() + right.nodes().len();
+    let mut occurrences = vec![0; forms.variables.len()];
+    for part in forms.parts(pair.0).chain(forms.parts(pair.1)) {
+        if let Kind::Variable(variable) = forms.kind(part) {
+            occurrences[variable] += 1;
+        }
+    }
     let mut matcher = Matcher {
+        occurrences,
         partners: vec![None; forms.variables.len()],
         blocks: vec![OUTERMOST; forms.variables.len() + 1],
         pairings_left: PAIRINGS.0 + PAIRINGS.1 * size,
@@ -44,6 +51,8 @@ pub(super) fn are_variants(
 struct Matcher<'a> {
     forms: &'a NormalForms<'a>,
     sorts: Sorts,
+    /// How often each variable occurs, which rules out most wrong pairs at once.
+    occurrences: Vec<usize>,
     /// For each variable of either formula, the one that it has been paired with.
     partners: Vec<Option<usize>>,
     /// For each block of the left formula, that of the right.
@@ -90,6 +99,7 @@ impl<'a> Matcher<'a> {
         let (one, other) = (self.forms.variables[left], self.forms.variables[right]);
         (self.partners[left], self.partners[right]) = (Some(right), Some(left));
         let is_found = self.blocks[one.block] == other.block
+            && self.occurrences[left] == self.occurrences[right]
             && match (one.sort, other.sort) {
                 _ if self.sorts == Sorts::Ignored => rest(self),
                 (Some(one), Some(other)) => self.pair(one, other, rest),

@@ -4,6 +4,8 @@
 //! of a few small values. That is a test and no proof, so it is allowed only for formulas as small as the axioms
 //! that provers know: a few variables, and no constant beyond those values.
 
+use std::mem::discriminant;
+
 use num_rational::Ratio;
 use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, CheckedSub, Signed};
 use premisa_tptp::{Numeral, Operator, Symbol, SymbolKind, with_stack};
@@ -15,7 +17,7 @@ use super::normal_form::{Form, Kind, NormalForms, OUTERMOST};
 const HALVES: [i64; 9] = [-6, -4, -2, -1, 0, 2, 3, 4, 6];
 /// The largest constant that a formula with variables may have.
 const LARGEST_CONSTANT: i64 = 2;
-const MOST_VARIABLES: usize = 4;
+const MOST_VARIABLES: usize = 6;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Value {
@@ -26,6 +28,22 @@ enum Value {
     Object(Symbol),
     /// An element of an uninterpreted sort.
     Element(usize),
+    Tuple(Vec<Value>),
+}
+
+impl Value {
+    fn equals(&self, other: &Self) -> Option<bool> {
+        match (self, other) {
+            (Self::Tuple(left), Self::Tuple(right)) if left.len() == right.len() => left
+                .iter()
+                .zip(right)
+                .try_fold(true, |all, (left, right)| Some(left.equals(right)? && all)),
+            (Self::Number(_), Self::Numeral(_)) | (Self::Numeral(_), Self::Number(_)) => {
+                Some(false)
+            }
+            _ => (discriminant(self) == discriminant(other)).then(|| self == other),
+        }
+    }
 }
 
 /// Whether the formula is a tautology, or true of numbers, truth values and distinct objects.
@@ -64,11 +82,13 @@ impl Evaluator<'_> {
             Some("$o") => [false, true].map(Value::Truth).into(),
             Some("$int") => numbers.filter(Ratio::is_integer).map(Value::Number).collect(),
             Some("$rat" | "$real") => numbers.map(Value::Number).collect(),
-            _ => (0..MOST_VARIABLES).map(Value::Element).collect(),
+            _ => (0..=self.assignment.len()).map(Value::Element).collect(),
         };
         values.into_iter().all(|value| {
             self.assignment.insert(variable, value);
-            self.always_holds(formula, others)
+            let holds = self.always_holds(formula, others);
+            self.assignment.remove(&variable);
+            holds
         })
     }
 
@@ -86,11 +106,8 @@ impl Evaluator<'_> {
             Kind::Operator(operator) => {
                 match (operator, &operands().collect::<Option<Vec<_>>>()?[..]) {
                     (Operator::Not, [Value::Truth(truth)]) => Some(Value::Truth(!truth)),
-                    (Operator::Equal, [Value::Element(_), Value::Object(_) | Value::Number(_)])
-                    | (Operator::Equal, [Value::Object(_) | Value::Number(_), Value::Element(_)]) => {
-                        None
-                    }
-                    (Operator::Equal, [left, right]) => Some(Value::Truth(left == right)),
+                    (Operator::Equal, [left, right]) => left.equals(right).map(Value::Truth),
+                    (Operator::Tuple, members) => Some(Value::Tuple(members.into())),
                     _ => None,
                 }
             }
@@ -106,9 +123,6 @@ impl Evaluator<'_> {
             (SymbolKind::Number, []) => {
                 let is_small = |value: &Value| matches!(value, Value::Number(it) if it.abs() <= LARGEST_CONSTANT.into());
                 numeral(spelling).filter(|it| self.assignment.is_empty() || is_small(it))
-            }
-            _ if spelling == "$distinct" && self.assignment.is_empty() => {
-                Some(Value::Truth(FxHashSet::from_iter(arguments).len() == arguments.len()))
             }
             (_, [Value::Number(only)]) => unary(spelling, *only),
             (_, [Value::Number(left), Value::Number(right)]) => binary(spelling, *left, *right),

@@ -37,6 +37,7 @@ pub(super) fn check_introduced(
         let (mut forms, formula) = (NormalForms::new(signature), unit.step.formula.term());
         let form = forms.add(formula);
         let mut defined = defined_symbols(&forms, form);
+        defined.extend(witness(&forms, form));
         defined.retain(|symbol| fresh.contains(symbol));
         if !unit.is_readable {
             return Err(unfounded(unit));
@@ -128,7 +129,7 @@ fn without_quantifiers(forms: &NormalForms<'_>, form: Form) -> Form {
 /// The symbols that a literal settles: its predicate, or a side `d(X, Y)` of an equation whose other side has no
 /// further free variable.
 fn heads(forms: &NormalForms<'_>, literal: Form) -> Vec<Symbol> {
-    let (atom, _) = forms.unsigned(literal);
+    let (atom, is_positive) = forms.unsigned(literal);
     let defines = |side: Form, other: Form| {
         let Kind::Symbol(symbol) = forms.kind(side) else { return None };
         let parameters: FxHashSet<_> = forms.children(side).iter().copied().collect();
@@ -148,7 +149,9 @@ fn heads(forms: &NormalForms<'_>, literal: Form) -> Vec<Symbol> {
     };
     match (forms.kind(atom), forms.children(atom)) {
         (Kind::Symbol(symbol), _) => vec![symbol],
-        (Kind::Operator(Operator::Equal), &[left, right]) => {
+        (Kind::Operator(Operator::Equal), &[left, right])
+            if is_positive || forms.is_equivalence(atom) =>
+        {
             defines(left, right).into_iter().chain(defines(right, left)).collect()
         }
         _ => Vec::new(),
@@ -178,6 +181,34 @@ fn are_exclusive(forms: &NormalForms<'_>, symbol: Symbol, first: Form, second: F
     };
     let atoms = guard_atoms(first, true);
     !atoms.is_empty() && atoms == guard_atoms(second, false)
+}
+
+/// The symbol `w` of an axiom of extensionality, `F = G | F @ w(F, G) != G @ w(F, G)`, or of choice,
+/// `~ (P @ X) | P @ w(P)`, in which `F`, `G`, `P` and `X` are variables.
+fn witness(forms: &NormalForms<'_>, formula: Form) -> Option<Symbol> {
+    let is_variable = |form: Form| matches!(forms.kind(form), Kind::Variable(_));
+    let operands = |operator, form| match *forms.children(form) {
+        [left, right] if forms.kind(form) == Kind::Operator(operator) => Some([left, right]),
+        _ => None,
+    };
+    let mut literals = operands(Operator::Or, formula)?.map(|it| forms.unsigned(it));
+    literals.sort_by_key(|&(_, is_positive)| is_positive);
+    let [(negative, false), (positive, true)] = literals else { return None };
+    let (functions, term) = if let Some(sides) = operands(Operator::Equal, positive) {
+        let [left, right] =
+            operands(Operator::Equal, negative)?.map(|it| operands(Operator::Apply, it));
+        let ([one, term], [other, same]) = (left?, right?);
+        (term == same && [[one, other], [other, one]].contains(&sides)).then_some((sides, term))?
+    } else {
+        let ([one, any], [same, term]) =
+            (operands(Operator::Apply, negative)?, operands(Operator::Apply, positive)?);
+        (one == same && is_variable(any)).then_some(([one; 2], term))?
+    };
+    let Kind::Symbol(symbol) = forms.kind(term) else { return None };
+    functions
+        .iter()
+        .all(|it| is_variable(*it) && forms.children(term).contains(it))
+        .then_some(symbol)
 }
 
 /// The Skolem symbols of a choice axiom `![X]: ((?[Y]: f(X, Y)) => f(X, sk(X)))`, if the formula is one.

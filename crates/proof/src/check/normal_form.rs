@@ -52,8 +52,9 @@ pub(super) struct NormalForms<'a> {
     is_used: Vec<bool>,
     /// The variable of each level.
     scope: Vec<usize>,
-    /// One spelling for each value and kind of numeral.
-    numerals: FxHashMap<(Numeral, NumberKind), Symbol>,
+    equivalences: Vec<Form>,
+    /// One spelling for each value, for integers and for others. Vampire may print a real as a fraction.
+    numerals: FxHashMap<(Numeral, bool), Symbol>,
 }
 
 impl<'a> NormalForms<'a> {
@@ -65,6 +66,7 @@ impl<'a> NormalForms<'a> {
             variables: Vec::new(),
             is_used: vec![true],
             scope: Vec::new(),
+            equivalences: Vec::new(),
             numerals: FxHashMap::default(),
         }
     }
@@ -88,6 +90,11 @@ impl<'a> NormalForms<'a> {
 
     pub fn is_ground(&self, form: Form) -> bool {
         self.shapes[form].1
+    }
+
+    /// Whether an equation was written with `<=>` or `<~>`, and so is between truth values.
+    pub fn is_equivalence(&self, equation: Form) -> bool {
+        self.equivalences.contains(&equation)
     }
 
     /// The operands of a junction, or else the form itself.
@@ -147,7 +154,12 @@ impl<'a> NormalForms<'a> {
         use Operator::*;
         let (is_conjunction, signs) = match operator {
             Not => return self.normalise(operands[0], !sign, open),
-            Iff | Equal | Xor => return self.equation(operands, sign != (operator == Xor)),
+            Equal => return self.equation(operands, sign),
+            Iff | Xor => {
+                let form = self.equation(operands, sign == (operator == Iff));
+                self.equivalences.push(self.unsigned(form).0);
+                return form;
+            }
             Apply => return self.application(operands, sign),
             True | And => (true, [true, true]),
             False | Or => (false, [true, true]),
@@ -178,8 +190,8 @@ impl<'a> NormalForms<'a> {
 
     fn equation(&mut self, sides: &[Term<'_>], mut sign: bool) -> Form {
         for (side, other) in [(sides[0], sides[1]), (sides[1], sides[0])] {
-            if let Head::Operator(value @ (Operator::True | Operator::False)) = side.head() {
-                return self.normalise(other, sign == (value == Operator::True), None);
+            if let Some(value) = truth_value(side) {
+                return self.normalise(other, sign == value, None);
             }
         }
         let mut sides = self.terms(sides.iter().copied());
@@ -256,9 +268,10 @@ impl<'a> NormalForms<'a> {
         let spelling = self.signature.spelling(symbol);
         let is_numeral = self.signature.kind(symbol) == SymbolKind::Number;
         match is_numeral.then(|| Numeral::parse(spelling)).flatten() {
-            Some(value) => {
-                *self.numerals.entry((value, NumberKind::of(spelling))).or_insert(symbol)
-            }
+            Some(value) => *self
+                .numerals
+                .entry((value, NumberKind::of(spelling) == NumberKind::Integer))
+                .or_insert(symbol),
             None => symbol,
         }
     }
@@ -283,6 +296,17 @@ impl<'a> NormalForms<'a> {
             self.shapes.push((FxBuildHasher.hash_one((blind, shapes)), has_no_variable));
         }
         form
+    }
+}
+
+/// E prints `$false` as `~ $true`.
+fn truth_value(term: Term<'_>) -> Option<bool> {
+    let negations =
+        term.nodes().iter().take_while(|it| it.head() == Head::Operator(Operator::Not)).count();
+    match term.nodes()[negations].head() {
+        Head::Operator(Operator::True) => Some(negations % 2 == 0),
+        Head::Operator(Operator::False) => Some(negations % 2 == 1),
+        _ => None,
     }
 }
 

@@ -8,12 +8,13 @@
 //! ```
 //!
 //! gives a formula of size n log n. It has no fresh symbol, so it is right in either polarity. Where a long list is
-//! assumed, it is first cut down to the members that the rest of the problem mentions, and a few more.
+//! assumed, it is first cut down to the members that the rest of the problem mentions, and a few more. Where it is to
+//! be proved, it is `$true` if a premise lists all its members.
 
 use std::sync::Arc;
 
 use premisa_tptp::{
-    Binder, Head, Node, Operator, Role, Symbol, SymbolKind, Term, Theory, with_stack,
+    Binder, FormulaId, Head, Node, Operator, Role, Symbol, SymbolKind, Term, Theory, with_stack,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -41,7 +42,46 @@ pub(super) fn adapt(problem: &mut Problem, reader: &Reader<'_>) -> Option<Arc<dy
 
 impl Transform for Expansion {
     fn rewrite(&self, input: &mut Input<'_>) {
-        expand_all(input);
+        let (theory, distinct) = (input.theory, input.signature.intern("$distinct"));
+        let mut facts = Facts::default();
+        for unit in &input.units {
+            let Statement::Original(formula) = unit.statement else {
+                facts.count(unit.term(theory));
+                continue;
+            };
+            match (unit.role, theory.term(formula)) {
+                (Role::Type, term) => {
+                    facts.types.extend(term.symbols().next().map(|it| (it, term.last_child())))
+                }
+                (role, term) => {
+                    facts.count(term);
+                    let list =
+                        application(term).filter(|it| role == Role::Axiom && it.0 == distinct);
+                    facts
+                        .lists
+                        .extend(list.map(|(_, members)| (formula, members.into_iter().collect())));
+                }
+            }
+        }
+        for place in 0..input.units.len() {
+            let unit = &input.units[place];
+            if unit.term(theory).symbols().all(|symbol| symbol != distinct) {
+                continue;
+            }
+            // A question must keep its role, and so can only be replaced by an equivalent one.
+            if unit.role == Role::Conjecture {
+                input.negate(place);
+            }
+            let (unit, mut nodes) = (&input.units[place], Vec::new());
+            let (formula, polarity) =
+                (unit.closed(theory), (unit.role != Role::Question).then_some(true));
+            let (signature, is_typed) = (&mut input.signature, formula.language.is_typed());
+            let mut expander =
+                Expander { signature, distinct, is_typed, facts: &facts, used: Vec::new() };
+            expander.formula(&mut nodes, formula.term(), polarity, 0);
+            let used = expander.used;
+            input.infer(place, RULE, &used, Formula { language: formula.language, nodes });
+        }
     }
 
     fn fidelity(&self) -> Fidelity {
@@ -53,36 +93,18 @@ impl Transform for Expansion {
     }
 }
 
-/// Replaces each unit that has a `$distinct` by its expansion, in a step.
-pub(super) fn expand_all(input: &mut Input<'_>) {
-    let (theory, distinct) = (input.theory, input.signature.intern("$distinct"));
-    let (mut occurrences, mut sorts) = (FxHashMap::default(), FxHashMap::default());
-    for unit in &input.units {
-        let term = unit.term(theory);
-        match (&unit.statement, term.symbols().next()) {
-            (&Statement::Original(declaration), Some(symbol)) if unit.role == Role::Type => {
-                sorts.insert(symbol, theory.term(declaration).last_child());
-            }
-            _ => term.symbols().for_each(|symbol| *occurrences.entry(symbol).or_default() += 1),
-        }
-    }
-    for place in 0..input.units.len() {
-        let unit = &input.units[place];
-        if unit.term(theory).symbols().all(|symbol| symbol != distinct) {
-            continue;
-        }
-        let (formula, mut nodes) = (unit.closed(theory), Vec::new());
-        let mut expander = Expander {
-            signature: &mut input.signature,
-            distinct,
-            is_typed: formula.language.is_typed(),
-            occurrences: &occurrences,
-            sorts: &sorts,
-        };
-        // A conjecture must stay equivalent, so nothing in it is cut down.
-        let polarity = (!unit.role.is_conjecture()).then_some(true);
-        expander.formula(&mut nodes, formula.term(), polarity, 0);
-        input.infer(place, RULE, &[], Formula { language: formula.language, nodes });
+/// What the rest of the problem tells of a list's members.
+#[derive(Default)]
+struct Facts<'a> {
+    occurrences: FxHashMap<Symbol, usize>,
+    types: FxHashMap<Symbol, Term<'a>>,
+    /// The premises that are one `$distinct`, with their members.
+    lists: Vec<(FormulaId, FxHashSet<Term<'a>>)>,
+}
+
+impl Facts<'_> {
+    fn count(&mut self, formula: Term<'_>) {
+        formula.symbols().for_each(|symbol| *self.occurrences.entry(symbol).or_default() += 1);
     }
 }
 
@@ -90,19 +112,19 @@ struct Expander<'a, 's> {
     signature: &'a mut Signature<'s>,
     distinct: Symbol,
     is_typed: bool,
-    /// How often each symbol occurs in the problem.
-    occurrences: &'a FxHashMap<Symbol, usize>,
-    /// The declared type of each symbol.
-    sorts: &'a FxHashMap<Symbol, Term<'a>>,
+    facts: &'a Facts<'a>,
+    /// The premises by which lists have become `$true`.
+    used: Vec<FormulaId>,
 }
 
 impl Expander<'_, '_> {
-    /// `polarity` is `Some(true)` where `term` may be weakened. `level` is the number of binders around it.
+    /// `polarity` is `Some(true)` where `term` is assumed, and `Some(false)` where it is to be proved.
+    /// `level` is the number of binders around it.
     fn formula(&mut self, out: &mut Vec<Node>, term: Term<'_>, polarity: Option<bool>, level: u32) {
         if let Some((_, members)) =
             application(term).filter(|it| it.0 == self.distinct && !it.1.is_empty())
         {
-            return self.list(out, members, polarity == Some(true), level);
+            return self.list(out, members, polarity, level);
         }
         let count = term.children().count();
         Node::write(out, term.head(), |out| {
@@ -126,14 +148,23 @@ impl Expander<'_, '_> {
         &mut self,
         out: &mut Vec<Node>,
         mut members: Vec<Term<'_>>,
-        is_assumed: bool,
+        polarity: Option<bool>,
         level: u32,
     ) {
         if FxHashSet::from_iter(&members).len() < members.len() {
             return out.push(Node::new(Head::Operator(Operator::False), 1));
         }
-        if is_assumed && members.len() > PAIRWISE {
-            let is_idle = |member: &Term<'_>| matches!(member.nodes(), [only] if matches!(only.head(), Head::Symbol(it) if self.occurrences[&it] == 1));
+        let is_known =
+            |(_, listed): &&(_, FxHashSet<_>)| members.iter().all(|it| listed.contains(it));
+        if polarity == Some(false)
+            && members.len() > PAIRWISE
+            && let Some(&(premise, _)) = self.facts.lists.iter().find(is_known)
+        {
+            self.used.extend((!self.used.contains(&premise)).then_some(premise));
+            return out.push(Node::new(Head::Operator(Operator::True), 1));
+        }
+        if polarity == Some(true) && members.len() > PAIRWISE {
+            let is_idle = |member: &Term<'_>| matches!(member.nodes(), [only] if matches!(only.head(), Head::Symbol(it) if self.facts.occurrences[&it] == 1));
             let mut spare =
                 PAIRWISE.saturating_sub(members.iter().filter(|it| !is_idle(it)).count());
             members.retain(|it| {
@@ -160,7 +191,7 @@ impl Expander<'_, '_> {
             return Some(Vec::new());
         }
         let (symbol, arguments) = application(term)?;
-        let name = match (self.sorts.get(&symbol), self.signature.kind(symbol)) {
+        let name = match (self.facts.types.get(&symbol), self.signature.kind(symbol)) {
             (Some(declared), _) => {
                 let (parameters, result) = declared.function_type();
                 let is_known =

@@ -3,13 +3,15 @@
 //! There a numeral is an individual like any other, and is sent as a plain constant: E would give it the sort `$int`.
 //! Numerals with different values are unequal. Two of the same kind and value, such as `1/2` and `2/4`, are equal.
 //! Nothing is claimed of `1` and `1.0`. A backend without distinct objects gets the disequations between those too.
+//!
+//! Hundreds of constants would swamp a prover with disequations. So only the first are all compared with each other,
+//! in the order of the goal and the ranked premises. Any later one is compared with the first few of the goal.
 
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
-use premisa_tptp::{Head, Language, Node, Numeral, Operator, Symbol, SymbolKind, Term, Theory};
+use indexmap::IndexSet;
+use premisa_tptp::{Head, Language, Node, Operator, Symbol, SymbolKind, Theory};
 
-use super::distinct::expand_all;
 use super::{Fidelity, Reader, Transform};
 use crate::formula::{Formula, write_equation};
 use crate::input::Input;
@@ -18,61 +20,63 @@ use crate::problem::Problem;
 use crate::signature::NumberKind;
 
 const RULE: &str = "distinct_values";
-/// Up to this many values, each disequation is an axiom of its own. More are listed in one `$distinct`.
-const SINGLY: usize = 8;
+/// How many constants are all compared with each other.
+const PAIRWISE: usize = 24;
+/// How many constants of the goal are compared with all others.
+const OF_THE_GOAL: usize = 4;
 
-/// The constants of one kind in a problem that has equations.
+/// The constants, and how many of the first ones are in the goal.
 #[derive(Debug)]
-struct Values {
-    numerals: Vec<Symbol>,
-    objects: Vec<Symbol>,
-}
+struct Values(Vec<Symbol>, usize);
 
 pub(super) fn adapt(problem: &mut Problem, reader: &Reader<'_>) -> Option<Arc<dyn Transform>> {
-    let theory = reader.theory;
-    let (mut numerals, mut objects) = (IndexSet::new(), IndexSet::new());
-    for formula in problem.statements(theory).filter(|&it| theory.traits(it).interpreted) {
-        for symbol in theory.term(formula).symbols() {
-            match theory.symbols().kind(symbol) {
-                SymbolKind::Number if !theory.language(formula).is_typed() => {
-                    numerals.insert(symbol)
-                }
-                SymbolKind::DistinctObject => objects.insert(symbol),
+    let (theory, symbols) = (reader.theory, reader.theory.symbols());
+    let (mut constants, mut in_goal) = (IndexSet::new(), 0);
+    for (place, formula) in
+        problem.statements(theory).enumerate().filter(|it| theory.traits(it.1).interpreted)
+    {
+        constants.extend(theory.term(formula).symbols().filter(
+            |&symbol| match symbols.kind(symbol) {
+                SymbolKind::Number => !theory.language(formula).is_typed(),
+                SymbolKind::DistinctObject => !(reader.reads)(Logic::FullSyntax),
                 _ => false,
-            };
+            },
+        ));
+        if place < problem.goals(theory).len() {
+            in_goal = constants.len();
         }
     }
-    if objects.len() < 2 || (reader.reads)(Logic::FullSyntax) {
-        objects.clear();
-    }
     // Without equations, a model in which two constants are the same gives one in which they differ.
-    let distinct = theory.symbols().find("$distinct").map(Head::Symbol);
-    let compares = |node: &Node| {
-        node.head() == Head::Operator(Operator::Equal) || Some(node.head()) == distinct
-    };
-    let is_needed = numerals.len().max(objects.len()) > 1
-        && problem.statements(theory).any(|it| theory.term(it).nodes().iter().any(compares));
-    let (numerals, objects) = (numerals.into_iter().collect(), objects.into_iter().collect());
-    is_needed.then(|| Arc::new(Values { numerals, objects }) as _)
+    let comparisons =
+        [Some(Head::Operator(Operator::Equal)), symbols.find("$distinct").map(Head::Symbol)];
+    let compares =
+        |it| theory.term(it).nodes().iter().any(|node| comparisons.contains(&Some(node.head())));
+    let is_needed = constants.len() > 1 && problem.statements(theory).any(compares);
+    is_needed.then(|| Arc::new(Values(constants.into_iter().collect(), in_goal)) as _)
 }
 
 impl Transform for Values {
     fn rewrite(&self, input: &mut Input<'_>) {
-        let symbols = input.theory.symbols();
-        let mut by_value = IndexMap::<Numeral, Vec<(NumberKind, Symbol)>>::new();
-        for &numeral in &self.numerals {
-            let Some(value) = symbols.numeral(numeral) else { continue };
-            let (kind, spellings) =
-                (NumberKind::of(symbols.spelling(numeral)), by_value.entry(value).or_default());
-            match spellings.iter().find(|it| it.0 == kind) {
-                Some(&(_, first)) => introduce_equation(input, true, first, numeral),
-                None => spellings.push((kind, numeral)),
+        let (Self(constants, in_goal), symbols) = (self, input.theory.symbols());
+        let values: Vec<_> = constants.iter().map(|&it| symbols.numeral(it)).collect();
+        let kind = |place: usize| NumberKind::of(symbols.spelling(constants[place]));
+        let is_object = |place: usize| symbols.kind(constants[place]) == SymbolKind::DistinctObject;
+        for right in 0..constants.len() {
+            for left in 0..if right < PAIRWISE { right } else { OF_THE_GOAL.min(*in_goal) } {
+                let is_equal = match (&values[left], &values[right]) {
+                    (Some(one), Some(other)) if one != other || kind(left) == kind(right) => {
+                        one == other
+                    }
+                    _ if is_object(left) && is_object(right) => false,
+                    _ => continue,
+                };
+                let [left, right] =
+                    [left, right].map(|it| [Node::new(Head::Symbol(constants[it]), 1)]);
+                let mut nodes = Vec::new();
+                write_equation(&mut nodes, is_equal, &left, &right);
+                input.introduce(RULE, Formula { language: Language::Fof, nodes });
             }
         }
-        let groups: Vec<Vec<_>> =
-            by_value.values().map(|it| it.iter().map(|it| it.1).collect()).collect();
-        separate(input, &groups);
-        separate(input, &self.objects.iter().map(|&object| vec![object]).collect::<Vec<_>>());
     }
 
     fn fidelity(&self) -> Fidelity {
@@ -82,43 +86,4 @@ impl Transform for Values {
     fn extend_key(&self, _: &Theory, key: &mut Vec<u8>) {
         key.extend(RULE.as_bytes());
     }
-}
-
-/// Adds axioms by which constants of different groups are unequal. Of many groups, only the first and the last
-/// members are compared.
-fn separate(input: &mut Input<'_>, groups: &[Vec<Symbol>]) {
-    if groups.len() <= SINGLY {
-        for (place, group) in groups.iter().enumerate() {
-            for (&left, &right) in groups[place + 1..]
-                .iter()
-                .flatten()
-                .flat_map(|right| group.iter().map(move |left| (left, right)))
-            {
-                introduce_equation(input, false, left, right);
-            }
-        }
-        return;
-    }
-    let mut lists = vec![
-        groups.iter().map(|it| it[0]).collect::<Vec<_>>(),
-        groups.iter().map(|it| it[it.len() - 1]).collect(),
-    ];
-    lists.dedup();
-    for list in lists {
-        let mut nodes =
-            vec![Node::new(Head::Symbol(input.signature.intern("$distinct")), 1 + list.len())];
-        nodes.extend(list.into_iter().map(constant));
-        input.introduce(RULE, Formula::closed(Term::new(&nodes), Language::Fof));
-    }
-    expand_all(input);
-}
-
-fn introduce_equation(input: &mut Input<'_>, is_positive: bool, left: Symbol, right: Symbol) {
-    let mut nodes = Vec::new();
-    write_equation(&mut nodes, is_positive, &[constant(left)], &[constant(right)]);
-    input.introduce(RULE, Formula { language: Language::Fof, nodes });
-}
-
-fn constant(symbol: Symbol) -> Node {
-    Node::new(Head::Symbol(symbol), 1)
 }

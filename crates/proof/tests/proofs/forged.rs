@@ -28,6 +28,9 @@ fn each_kind_of_forgery_is_rejected_with_its_reason() {
         ("'x',p0", "'x',n0", NotGiven("a".into())),
         ("axiom, s0,", "axiom, s1,", Altered("a".into())),
         ("axiom, s0,", "axiom, $false,", Altered("a".into())),
+        ("axiom, s0,", "axiom, ~s0,", Altered("a".into())),
+        ("f1, axiom", "f1, conjecture", Altered("a".into())),
+        ("f3, conjecture", "f3, negated_conjecture", Altered("goal".into())),
         ("f3, conjecture", "f3, axiom", Altered("goal".into())),
         ("[f1,f2", "[f0,f2", MissingStep("f0".into())),
         ("[f1,f2", "[f4,f2", Circular("f4".into())),
@@ -140,17 +143,24 @@ fn a_misprinted_conditional_is_mended_and_a_misprinted_let_leaves_only_the_prove
                  tff(f2,conjecture,s0(GOAL),file('<stdin>',goal)).
                  tff(f3,plain,$false,inference(resolution,[],[f1,f2])).";
     let problem = "tff(p, type, p: $i > $o). tff(c, type, c: $i). tff(a, axiom, p(c)). tff(g, conjecture, p(GOAL)).";
+    // A formula that is too large to be expanded goes to the prover as it is.
+    let check = |task: &Task, text: &str| {
+        task.judge(
+            &Problem::new(task.problem, task.premises()),
+            Output::Derivation { text, answers: &[] },
+        )
+    };
     for (goal, printed, is_foreign) in [
         ("$ite(p(c), c, c)", "$ite(s0(s3), (s3,s3)", false),
         ("$let(d: $i, d := c, d)", "$let(s5: $i, s5 = s3, (s5)", true),
     ] {
         let (task, proof) =
             (Task::new(&problem.replace("GOAL", goal)), proof.replace("GOAL", printed));
-        let verdict = task.check(&proof).unwrap();
+        let verdict = check(&task, &proof).unwrap();
         assert!(verdict.is_foreign() == is_foreign && task.names(&verdict) == "a");
         for cut in [",inference", "tff(f3"] {
-            assert!(task.check(proof.split_once(cut).unwrap().0).is_err(), "{cut}");
+            assert!(check(&task, proof.split_once(cut).unwrap().0).is_err(), "{cut}");
         }
-        assert!(Task::new(&problem.replace("GOAL", "c")).check(&proof).is_err());
+        assert!(check(&Task::new(&problem.replace("GOAL", "c")), &proof).is_err());
     }
 }

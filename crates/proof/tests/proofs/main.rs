@@ -2,9 +2,13 @@
 
 mod audited;
 mod forged;
+mod introduced;
+mod leaves;
+mod oracle;
 mod real;
 mod reduced;
 mod stored;
+mod transformed;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -64,6 +68,18 @@ impl Task {
             .collect();
         self.judge(&self.whole(), Output::Derivation { text: block(output), answers: &answers })
             .unwrap_or_else(|rejection| panic!("{rejection}\n{output}"))
+    }
+
+    /// A text with the generated name for each of the problem's symbols.
+    fn generated(&self, text: &str) -> String {
+        let symbols = self.theory.symbols();
+        let is_break = |next: char| !next.is_ascii_alphanumeric() && !"_$".contains(next);
+        let rename = |piece: &str| {
+            let word = piece.trim_end_matches(is_break);
+            let symbol = symbols.find(word).filter(|_| word.starts_with(char::is_lowercase));
+            symbol.map_or(piece.into(), |it| format!("s{}{}", it.0, &piece[word.len()..]))
+        };
+        text.split_inclusive(is_break).map(rename).collect()
     }
 
     fn proved_by_e(&self) -> Verdict {
