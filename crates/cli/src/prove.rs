@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use premisa_proof::Status;
-use premisa_scheduler::{Event, Session, Stop, Terms};
+use premisa_scheduler::{Event, Limits, Session, Stop};
 use premisa_store::Summary;
 use premisa_tptp::{ProblemId, Theory};
 use tokio::time::Instant;
@@ -109,16 +109,14 @@ pub fn run(options: &Options, observer: &mut dyn Observer) -> anyhow::Result<Out
         }
         let stop = interruptibly(observer, async |observer| {
             enter(&mut session, &problems, &proofs)?;
-            if options.input.library.is_some() {
-                session.plan_refutations();
-            }
             if !options.recheck {
+                session.maintain();
                 let wall = options.problem_wall;
                 return search(&mut session, &problems, wall, is_single, observer).await;
             }
             // A single problem is answered when the session ends it.
             for &problem in problems.iter().filter(|_| is_single) {
-                session.activate(problem, Terms::default())?;
+                session.activate(problem, Limits::default())?;
             }
             Ok(Stop::Rechecked)
         });
@@ -187,7 +185,7 @@ async fn take_queries(
                 match session.theory_mut().load_query(ORIGIN.as_ref(), &query?) {
                     Ok(problem) => {
                         let deadline = Some(Instant::now() + wall);
-                        session.activate(problem, Terms { deadline, ..Terms::default() })?;
+                        session.activate(problem, Limits { deadline, ..Limits::default() })?;
                         (is_busy, is_idle) = (true, false);
                     }
                     Err(error) => {
@@ -225,11 +223,11 @@ async fn conclude(
 }
 
 /// Answers the problems that were still active when the run stopped.
-fn answer_remaining(session: &mut Session, observer: &mut dyn Observer) -> std::io::Result<()> {
-    session.take_events().try_for_each(|event| match event {
+fn answer_remaining(session: &mut Session, observer: &mut dyn Observer) -> anyhow::Result<()> {
+    Ok(session.take_events()?.into_iter().try_for_each(|event| match event {
         Event::Ended { problem, status } => observer.answer(&Answer::of(session, problem, status)),
         _ => Ok(()),
-    })
+    })?)
 }
 
 /// Why a run stopped, as a clause that follows "because".

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use premisa_provers::{Definition, Pool, Portfolio, WorkerCommand};
-use premisa_scheduler::{Agenda, Budget, Closing, Config, Dispatcher, Event, Session, Stop};
+use premisa_scheduler::{
+    Agenda, Budget, Closing, Config, Event, Executor, Session, Settings, Stop,
+};
 use premisa_store::{Location, Reservation};
 use premisa_tptp::{KnownProof, ProblemId, Theory};
 use tokio::time::Instant;
@@ -46,17 +48,13 @@ impl ProverOptions {
     }
 
     /// Starts a worker on this machine.
-    pub(crate) async fn start(
-        &self,
-        portfolio: Portfolio,
-        nice: i32,
-    ) -> anyhow::Result<Dispatcher> {
+    pub(crate) async fn start(&self, portfolio: Portfolio, nice: i32) -> anyhow::Result<Executor> {
         let slots = self.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
-        Ok(self.dispatcher(portfolio, Pool::local(slots.get(), nice).await?))
+        Ok(self.executor(portfolio, Pool::local(slots.get(), nice).await?))
     }
 
-    fn dispatcher(&self, portfolio: Portfolio, pool: Pool) -> Dispatcher {
-        Dispatcher::new(portfolio, pool, self.memory.map(|mebibytes| mebibytes << 20))
+    fn executor(&self, portfolio: Portfolio, pool: Pool) -> Executor {
+        Executor::new(portfolio, pool, self.memory.map(|mebibytes| mebibytes << 20))
     }
 }
 
@@ -140,16 +138,19 @@ impl RunOptions {
                 (portfolio.name(id).into(), format!("{backend} ({})", strategy.description()))
             }));
         }
-        let dispatcher = if self.slurm {
+        let executor = if self.slurm {
             let programs: Vec<_> = portfolio.programs();
             let workers = WorkerCommand::slurm(&std::env::current_exe()?)?;
-            self.provers.dispatcher(portfolio, Pool::start(&workers, self.nice, &programs).await?)
+            self.provers.executor(portfolio, Pool::start(&workers, self.nice, &programs).await?)
         } else {
             self.provers.start(portfolio, self.nice).await?
         };
-        let mut session = Session::new(theory, config, dispatcher, store, budget, self.seed);
-        session.set_input(input);
-        Ok(session)
+        Ok(Session::new(
+            theory,
+            executor,
+            store,
+            Settings { config, budget, seed: self.seed, input },
+        ))
     }
 }
 
@@ -176,14 +177,14 @@ pub fn enter(
 ) -> anyhow::Result<()> {
     let wanted: HashSet<_> = problems.iter().collect();
     for problem in session.theory().problems() {
-        if session.theory().is_in_library(problem) && wanted.contains(&problem) {
+        if session.theory().claim(problem).is_some() && wanted.contains(&problem) {
             session.enter(problem)?;
         } else if !wanted.contains(&problem) {
             session.recall(problem)?;
         }
     }
     problems.iter().try_for_each(|&problem| session.enter(problem))?;
-    proofs.iter().for_each(|proof| session.teach(proof));
+    proofs.iter().for_each(|proof| session.learn(proof));
     Ok(())
 }
 

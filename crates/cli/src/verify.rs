@@ -70,8 +70,8 @@ pub fn run(options: &Options) -> anyhow::Result<Outcome> {
     let (mut findings, mut tallies) = (Vec::new(), Tallies::new());
     if !sample.is_empty() {
         (findings, tallies) = block_on(async {
-            let dispatcher = options.provers.start(options.provers.portfolio(&config)?, 0).await?;
-            Reprover { theory: &theory, dispatcher, limit: options.limit, families }
+            let executor = options.provers.start(options.provers.portfolio(&config)?, 0).await?;
+            Reprover { theory: &theory, executor, limit: options.limit, families }
                 .run(&sample)
                 .await
         })?;

@@ -6,10 +6,13 @@ use std::time::Duration;
 use premisa_tptp::ProblemId;
 use tokio::time::Instant;
 
+use crate::budget::Limits;
+use crate::error::Error;
+use crate::events::Event;
 use crate::pace::Pace;
-use crate::session::{Error, Event, Session, Terms};
+use crate::session::Session;
 
-/// Signals are heeded after this many problems have been activated.
+/// After this many activations, the driver gets a chance to notice a signal.
 const ACTIVATIONS_AT_ONCE: usize = 1000;
 
 /// The problems that a run has yet to start.
@@ -17,8 +20,8 @@ pub struct Agenda {
     waiting: VecDeque<ProblemId>,
     is_ordered: bool,
     problem_wall: Option<Duration>,
-    /// In an ordered run, the problem at hand, when it began and how long it may take.
-    current: Option<(ProblemId, Instant, Option<Duration>)>,
+    /// In an ordered run, the problem whose turn it is.
+    current: Option<ProblemId>,
     pace: Pace,
 }
 
@@ -45,29 +48,28 @@ impl Agenda {
         while self.current.is_none()
             && let Some(problem) = self.waiting.pop_front()
         {
-            let mut terms = Terms::default();
+            let mut limits = Limits::default();
             if self.is_ordered {
                 // A deadline would cut off every attempt when the shares are small.
                 let (now, share) = (Instant::now(), self.pace.share(session, self.waiting.len()));
-                terms.prover_time = share.map(|share| share.saturating_mul(session.slots() as u32));
-                terms.deadline = self.problem_wall.map(|limit| now + limit);
-                self.current =
-                    Some((problem, now, share.into_iter().chain(self.problem_wall).min()));
+                limits.prover_time =
+                    share.map(|share| share.saturating_mul(session.slots() as u32));
+                limits.deadline = self.problem_wall.map(|limit| now + limit);
+                self.pace.begin_turn(share, self.problem_wall);
+                self.current = Some(problem);
             } else {
-                terms.prover_time = self.problem_wall;
+                limits.prover_time = self.problem_wall;
             }
-            session.activate(problem, terms)?;
+            session.activate(problem, limits)?;
             if self.waiting.len() % ACTIVATIONS_AT_ONCE == 1 {
                 tokio::task::yield_now().await;
             }
         }
         let event = session.next_event().await?;
-        if let (Event::Ended { problem, .. }, Some((current, start, grant))) =
-            (&event, self.current)
-            && *problem == current
+        if let Event::Ended { problem, .. } = event
+            && self.current.take_if(|current| *current == problem).is_some()
         {
-            self.current = None;
-            self.pace.note(start.elapsed(), grant);
+            self.pace.end_turn();
         }
         Ok(event)
     }

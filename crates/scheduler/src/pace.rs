@@ -1,50 +1,49 @@
-//! Shares of a budget, for problems that take turns.
+//! Divides what is left of a budget among problems that take turns.
 
 use std::time::Duration;
 
+use tokio::time::Instant;
+
 use crate::session::Session;
 
-/// In less time than this, no attempt might end.
-const SHORTEST_GRANT: Duration = Duration::from_millis(100);
-
-/// Divides what is left of a budget among problems that take turns.
+/// Keeps count of how much of their time problems really take. Most end early, so each can be granted more than an
+/// equal share.
 #[derive(Default)]
 pub struct Pace {
-    /// The seconds that earlier problems took.
+    /// The seconds that earlier turns took, and the seconds that they were granted.
     taken: f64,
-    /// The seconds that they were granted.
     granted: f64,
+    /// When the current turn began, and its grant.
+    turn: Option<(Instant, Duration)>,
 }
 
 impl Pace {
-    /// The time for a problem that has `waiting` others after it, and at most `limit`. Most problems end early, so
-    /// each can be granted more than its share.
-    pub fn grant(
-        &self,
-        session: &Session,
-        waiting: usize,
+    /// The wall-clock time for a problem that has `waiting` others after it, unless the budget has no limit.
+    pub fn share(&self, session: &Session, waiting: usize) -> Option<Duration> {
+        let slots = session.slots().max(1);
+        let left = session.time_left().on_slots(slots)? / slots as u32;
+        // Until a few turns have passed, assume that each takes all its time.
+        let prior = 3.0 * left.as_secs_f64() / (waiting + 1) as f64 + f64::EPSILON;
+        let uptake = ((self.taken + prior) / (self.granted + prior)).clamp(0.1, 1.0);
+        Some(left.div_f64(1.0 + uptake * waiting as f64))
+    }
+
+    /// Begins a turn, and returns its grant: the `share`, but at most `limit`.
+    pub fn begin_turn(
+        &mut self,
+        share: Option<Duration>,
         limit: Option<Duration>,
     ) -> Option<Duration> {
-        self.share(session, waiting)
-            .map(|share| share.max(SHORTEST_GRANT))
-            .into_iter()
-            .chain(limit)
-            .min()
+        let grant = share.into_iter().chain(limit).min();
+        self.turn = Some((Instant::now(), grant.unwrap_or_default()));
+        grant
     }
 
-    pub(crate) fn share(&self, session: &Session, waiting: usize) -> Option<Duration> {
-        let by_cpu = session.cpu_left().map(|cpu| cpu / session.slots().max(1) as u32);
-        let left = by_cpu.into_iter().chain(session.wall_left()).min();
-        left.map(|left| {
-            let doubt = 3.0 * left.as_secs_f64() / (waiting + 1) as f64 + f64::EPSILON;
-            let uptake = ((self.taken + doubt) / (self.granted + doubt)).clamp(0.1, 1.0);
-            left.div_f64(1.0 + uptake * waiting as f64)
-        })
-    }
-
-    /// Notes how much of its grant a problem took.
-    pub fn note(&mut self, taken: Duration, grant: Option<Duration>) {
-        self.taken += taken.as_secs_f64();
-        self.granted += grant.unwrap_or_default().as_secs_f64();
+    /// Ends the current turn.
+    pub fn end_turn(&mut self) {
+        if let Some((start, grant)) = self.turn.take() {
+            self.taken += start.elapsed().as_secs_f64();
+            self.granted += grant.as_secs_f64();
+        }
     }
 }

@@ -2,13 +2,13 @@
 
 use fixedbitset::FixedBitSet;
 use premisa_learner::{Learner, Query, RankerName, Ranking};
-use premisa_tptp::{FormulaId, ProblemId, Role, Theory};
+use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rustc_hash::FxHashSet;
 
 /// With more hypotheses than this, a problem does not mean them to be special.
 const MOST_HYPOTHESES: usize = 32;
-/// The chance that a proof uses a hinted premise.
-const HINT_CHANCE: f32 = 0.7;
+/// The probability that a proof uses a hinted premise.
+const HINT_PROBABILITY: f32 = 0.7;
 
 /// A problem's goal and the premises to rank for it.
 pub struct Question {
@@ -20,11 +20,8 @@ pub struct Question {
 impl Question {
     /// The question that a problem asks of the learner. A problem file's hypotheses count as part of the goal.
     pub fn of(theory: &Theory, problem: ProblemId) -> Self {
-        let mut hypotheses = Vec::new();
-        if !theory.is_in_library(problem) {
-            let units = theory.premises(problem).map(|unit| theory.unit(unit));
-            hypotheses.extend(units.filter(|it| it.role == Role::Hypothesis).map(|it| it.formula));
-        }
+        let own = theory.own_hypotheses(problem);
+        let mut hypotheses: Vec<_> = own.map(|unit| theory.unit(unit).formula).collect();
         if hypotheses.len() > MOST_HYPOTHESES {
             hypotheses.clear();
         }
@@ -55,11 +52,19 @@ impl Question {
         if hints.is_empty() && self.hypotheses.is_empty() {
             return ranking;
         }
-        let front = self.hypotheses.iter().chain(hints).map(|&formula| (formula, HINT_CHANCE));
+        let front = self.hypotheses.iter().chain(hints).map(|&formula| (formula, HINT_PROBABILITY));
         let mut seen = FxHashSet::default();
         let is_new = |&(formula, _): &(FormulaId, f32)| {
             self.allowed.contains(formula.index()) && seen.insert(formula)
         };
         front.chain(ranking).filter(is_new).take(top).collect()
+    }
+}
+
+/// Only the default ranker's scores are probabilities. For the others, one that is typical of each rank stands in.
+pub(crate) fn with_probabilities(ranking: &mut Ranking, ranker: &RankerName) {
+    let has_probabilities = *ranker == RankerName::default();
+    for (rank, (_, score)) in ranking.iter_mut().enumerate() {
+        *score = if has_probabilities { score.clamp(1e-6, 1.0) } else { 1.0 / (rank + 2) as f32 };
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps each open problem's ranking fresh enough, and cuts slices from it.
+//! Premise selection: keeps each active problem's ranking fresh enough, and makes the problem for an arm from it.
 
 mod ranked;
 
@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use premisa_learner::{Adaptation, Countermodel, Learner, RankerName};
+use premisa_learner::{Adaptation, Countermodel, Learner, RankerName, Ranking};
+use premisa_proof::Problem;
 use premisa_provers::thread_cpu;
 use premisa_store::Fingerprint;
 use premisa_tptp::{FormulaId, ProblemId, Theory};
@@ -18,11 +19,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::ranked::Ranked;
-use crate::config::{Config, Search};
-use crate::policy::{Arm, Outlook};
-use crate::question::Question;
+use crate::config::{Config, Search, Selector};
+use crate::policy::{Arm, RankingStatistics};
+use crate::question::{Question, with_probabilities};
+use crate::transforms::{Request, Transforms};
 
-/// How much of a main ranking is kept. Larger slices are rare, and rank afresh.
+/// How much of a main ranking is kept. Attempts with more premises are rare, and rank afresh.
 const KEPT: usize = 256;
 /// Fewer rankings than this are not worth waking other threads for.
 const PARALLEL_FROM: usize = 8;
@@ -36,10 +38,11 @@ pub(crate) struct Selection {
     /// The selectors' names.
     pub names: Vec<Arc<str>>,
     search: Search,
+    transforms: Transforms,
     rng: SmallRng,
     ranked: FxHashMap<ProblemId, Ranked>,
-    /// How often the learner has changed.
-    lessons: usize,
+    /// How many training examples the learner has gained or lost.
+    examples: usize,
     /// The CPU time spent on learning and ranking.
     spent: Duration,
     /// The thread that adapts the default ranker to this run's proofs. It tells its CPU time.
@@ -53,9 +56,10 @@ impl Selection {
             learner: Learner::new(config.learner.clone(), seed),
             names: config.search.selectors.iter().map(|it| it.name().into()).collect(),
             search: config.search.clone(),
+            transforms: Transforms::default(),
             rng: SmallRng::seed_from_u64(seed),
             ranked: FxHashMap::default(),
-            lessons: 0,
+            examples: 0,
             spent: Duration::ZERO,
             retraining: None,
             retraining_cpu: Duration::ZERO,
@@ -63,12 +67,20 @@ impl Selection {
     }
 
     pub fn learn(&mut self, goal: FormulaId, premises: &[FormulaId]) {
-        self.lessons += usize::from(self.learner.learn(goal, premises));
+        self.examples += usize::from(self.learner.learn(goal, premises));
+    }
+
+    pub fn forget(&mut self, goal: FormulaId) {
+        self.examples += usize::from(self.learner.forget(goal));
+    }
+
+    pub fn main_ranker(&self) -> &RankerName {
+        &self.search.selectors[0].ranker
     }
 
     pub fn learn_countermodel(&mut self, theory: &Theory, model: &Countermodel) {
         let start = thread_cpu();
-        self.lessons += usize::from(self.learner.learn_countermodel(theory, model));
+        self.examples += usize::from(self.learner.learn_countermodel(theory, model));
         self.spent += thread_cpu() - start;
     }
 
@@ -116,20 +128,20 @@ impl Selection {
     }
 
     /// Whether learning has taken less than `part` of its share of the run's CPU time.
-    pub fn is_within(&self, part: f64, run: Duration) -> bool {
+    pub fn is_within_share(&self, part: f64, run: Duration) -> bool {
         self.spent <= run.mul_f64(self.search.learning_share * part)
     }
 
-    /// Whether a problem has no ranking, or `may_relearn` and enough has been learned since.
-    pub fn is_due(&self, problem: ProblemId, may_relearn: bool) -> bool {
-        let Ranked { outlook, lessons, .. } = &self.ranked[&problem];
-        let is_stale = self.lessons as f64 > *lessons as f64 * (1.0 + self.search.relearn_growth);
-        outlook.is_none() || may_relearn && is_stale
+    /// Whether a problem has no ranking, or `may_rank_again` and enough has been learned since.
+    pub fn is_due(&self, problem: ProblemId, may_rank_again: bool) -> bool {
+        let Ranked { statistics, examples, .. } = &self.ranked[&problem];
+        let is_stale = self.examples as f64 > *examples as f64 * (1.0 + self.search.relearn_growth);
+        statistics.is_none() || may_rank_again && is_stale
     }
 
-    /// The outlook of a problem that has been ranked.
-    pub fn outlook(&self, problem: ProblemId) -> Arc<Outlook> {
-        self.ranked[&problem].outlook.clone().expect("the problem has been ranked")
+    /// The statistics of a problem that has been ranked.
+    pub fn statistics(&self, problem: ProblemId) -> &Arc<RankingStatistics> {
+        self.ranked[&problem].statistics.as_ref().expect("the problem has been ranked")
     }
 
     /// Ranks these open problems afresh.
@@ -149,61 +161,92 @@ impl Selection {
         for (problem, (ranking, size, cpu)) in problems.iter().zip(rankings) {
             let ranked = self.ranked.get_mut(problem).expect("the problem is open");
             ranked.replace(theory, *problem, ranking, size, &self.search);
-            ranked.lessons = self.lessons;
+            ranked.examples = self.examples;
             self.spent += cpu;
         }
     }
 
-    /// The premises for an arm, and the seed for its prover.
-    pub fn slice(
+    /// The problem for an arm, and the seed for its backend.
+    pub fn problem(
         &mut self,
         theory: &Theory,
-        problem: ProblemId,
+        goal: ProblemId,
         arm: Arm,
-    ) -> (Vec<FormulaId>, u32) {
-        let size = self.outlook(problem).size;
-        let ranked = self.ranked.get_mut(&problem).expect("the problem is open");
-        let selector = &self.search.selectors[arm.selector];
-        if arm.count >= size || theory.goals(problem).is_empty() {
-            let mut all: Vec<_> =
-                theory.allowed(problem).ones().map(FormulaId::from_index).collect();
-            // No selector can vary the whole problem's premises, but noise can vary their order.
-            let seed = if selector.noise > 0.0 { self.rng.random_range(1..1 << 30) } else { 0 };
-            if seed != 0 {
-                all.shuffle(&mut self.rng);
-            }
-            return (all, seed);
+        writes_tstp: bool,
+    ) -> (Problem, u32) {
+        if arm.count >= self.statistics(goal).size || theory.goals(goal).is_empty() {
+            return self.whole_problem(
+                theory,
+                goal,
+                self.search.selectors[arm.selector].noise > 0.0,
+            );
         }
-        let depth = if selector.noise > 0.0 {
-            (4 * arm.count).min(KEPT.max(2 * arm.count))
-        } else {
-            arm.count
+        let mut problem = Problem::new(goal, self.select(theory, goal, arm));
+        let request = Request {
+            theory,
+            knowledge: self.learner.knowledge(),
+            selector: &self.search.selectors[arm.selector],
+            ranking: &|| self.ranked[&goal].ranking.iter().map(|&(formula, _)| formula).collect(),
+            writes_tstp,
         };
-        let mut premises: Vec<_>;
-        if selector.ranker == self.search.selectors[0].ranker && depth <= KEPT {
-            premises = ranked.ranking.iter().take(depth).map(|&(formula, _)| formula).collect();
+        self.transforms.apply(&mut problem, &request);
+        (problem, 0)
+    }
+
+    /// No selector can vary the premises of the whole problem, but noise can vary their order.
+    fn whole_problem(
+        &mut self,
+        theory: &Theory,
+        goal: ProblemId,
+        is_shuffled: bool,
+    ) -> (Problem, u32) {
+        let mut ranking = self.ranked[&goal].ranking.clone();
+        with_probabilities(&mut ranking, self.main_ranker());
+        let least = ranking.last().map_or(1.0, |&(_, probability)| probability / 2.0);
+        let (known, is_ranked) = (FxHashMap::from_iter(ranking), !theory.goals(goal).is_empty());
+        let probability =
+            |formula| if is_ranked { *known.get(&formula).unwrap_or(&least) } else { 1.0 };
+        let allowed = theory.allowed(goal);
+        let mut problem = Problem::new(
+            goal,
+            allowed.ones().map(FormulaId::from_index).map(|it| (it, probability(it))),
+        );
+        if !is_shuffled {
+            return (problem, 0);
+        }
+        problem.premises.shuffle(&mut self.rng);
+        (problem, self.rng.random_range(1..1 << 30))
+    }
+
+    /// An arm's premises, best first, with their probabilities.
+    fn select(&mut self, theory: &Theory, goal: ProblemId, arm: Arm) -> Ranking {
+        let size = self.statistics(goal).size;
+        let ranked = self.ranked.get_mut(&goal).expect("the problem is open");
+        let Selector { ranker, noise, .. } = &self.search.selectors[arm.selector];
+        let depth =
+            if *noise > 0.0 { (4 * arm.count).min(KEPT.max(2 * arm.count)) } else { arm.count };
+        let mut ranking: Ranking;
+        if *ranker == self.search.selectors[0].ranker && depth <= KEPT {
+            ranking = ranked.ranking.iter().take(depth).copied().collect();
             ranked.note_attempt(size, &self.search);
         } else {
             let start = thread_cpu();
-            let ranking = Question::of(theory, problem).rank(
-                &self.learner,
-                &selector.ranker,
-                &ranked.hints,
-                depth,
-            );
-            premises = ranking.into_iter().map(|(formula, _)| formula).collect();
+            ranking = Question::of(theory, goal).rank(&self.learner, ranker, &ranked.hints, depth);
             self.spent += thread_cpu() - start;
         }
-        if selector.noise > 0.0 {
-            let mut place = 2.0_f32;
-            premises.sort_by_cached_key(|_| {
-                place += 1.0;
-                let shift = selector.noise * self.rng.sample::<f32, _>(StandardNormal);
-                (place * shift.exp()).to_bits()
-            });
-            premises.truncate(arm.count);
+        with_probabilities(&mut ranking, ranker);
+        if *noise > 0.0 {
+            let shifted = |(rank, &(formula, _)): (u16, &(FormulaId, f32))| {
+                let shift = noise * self.rng.sample::<f32, _>(StandardNormal);
+                ((f32::from(rank) * shift.exp()).to_bits(), formula)
+            };
+            let mut order: Vec<_> = (3..=u16::MAX).zip(&ranking).map(shifted).collect();
+            order.sort_unstable();
+            // Each rank keeps its probability, so that the noise also reaches a backend that goes by those.
+            ranking.truncate(arm.count);
+            ranking.iter_mut().zip(order).for_each(|(premise, (_, formula))| premise.0 = formula);
         }
-        (premises, 0)
+        ranking
     }
 }
 
@@ -227,21 +270,21 @@ mod tests {
             (0..90).map(|it| format!("fof(a{it}, axiom, p{it}(c{it})).")).collect();
         let text = format!("{others}{axioms} fof(goal, conjecture, man(plato) => mortal(plato)).");
         let (mut selection, theory, problem) = ranked(&text, tried_before);
-        let novelty = selection.outlook(problem).novelty;
-        selection.slice(
+        let novelty = selection.statistics(problem).novelty;
+        selection.select(
             &theory,
             problem,
-            Arm { selector: 0, count: 8, tool: 0, limit: Duration::MAX },
+            Arm { selector: 0, count: 8, strategy: Default::default(), limit: Duration::MAX },
         );
         (novelty, selection.tried(&theory, problem))
     }
 
     #[test]
-    fn the_outlook_tells_where_an_outsize_premise_stands() {
+    fn the_statistics_tell_where_an_outsize_premise_stands() {
         let parts: Vec<_> = (0..20_000).map(|it| format!("p{it}")).collect();
         let text = format!("fof(a, axiom, {}). fof(goal, conjecture, p7).", parts.join(" & "));
         let (selection, _, problem) = ranked(&text, Vec::new());
-        assert_eq!(selection.outlook(problem).outsize, [(1, 20_001)]);
+        assert_eq!(selection.statistics(problem).outsize, [(1, 20_001)]);
     }
 
     #[test]

@@ -1,330 +1,326 @@
-//! The learn–select–prove loop.
+//! The learn, select and prove loop.
 //!
-//! A driver [activates](Session::activate) problems and takes [`Event`]s. Between two events the session
-//! keeps every core busy: it asks the policy for attempts, and learns from their outcomes.
+//! A driver [activates](Session::activate) problems and takes [`Event`]s. The loop itself is the synchronous
+//! [`Session::step`], which [`launch`]es attempts and [`receive`]s those that have finished. Only
+//! [`Session::next_event`] and [`Session::finish`] ever wait.
 
-mod absorb;
-mod active;
-mod budget;
-mod closing;
-mod draft;
-mod errand;
-mod faults;
-mod guidance;
 mod launch;
-mod pressure;
-mod refutation;
-mod roster;
+mod problems;
+mod receive;
+#[cfg(test)]
+mod tests;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::sync::Arc;
+use std::collections::VecDeque;
 use std::time::Duration;
 
-use premisa_proof::{Logics, Status, Verdict};
-use premisa_provers::{PoolError, Usage};
-use premisa_store::{Hash, Standing, Stop, Store, StoreError};
-use premisa_tptp::{FormulaId, KnownProof, ProblemId, Theory};
+use premisa_proof::Verdict;
+use premisa_provers::Usage;
+use premisa_store::{RunFacts, Standing, Stop, Store, Summary};
+use premisa_tptp::{KnownProof, ProblemId, Theory};
 use rustc_hash::FxHashMap;
 use tokio::time::{Instant, timeout_at};
 
-use self::active::Active;
-pub use self::budget::Budget;
-pub use self::closing::Closing;
-use self::errand::Errand;
-use self::faults::Faults;
-use self::pressure::Pressure;
-use self::refutation::Refutations;
+use crate::budget::{Budget, TimeLeft};
 use crate::config::Config;
-use crate::dispatcher::Dispatcher;
-use crate::job::Job;
-use crate::policy::{self, Arm, Policy};
+use crate::error::Error;
+use crate::events::{Event, Events};
+use crate::executor::Executor;
+use crate::load::Load;
+use crate::policy::{self, Policy};
 use crate::selection::Selection;
-use crate::transforms::Transforms;
+use crate::state::State;
+use crate::technique::{self, Technique};
 use crate::trials::Trials;
 
-const TICK: Duration = Duration::from_millis(250);
-/// Failed attempts are committed at every so many ticks.
-const TICKS_PER_FLUSH: u64 = 4;
+/// The time that is kept back to write the results: a fixed part, one for each problem and one for each proof.
+const CLOSING_TIME: [Duration; 3] =
+    [Duration::from_millis(30), Duration::from_micros(15), Duration::from_micros(60)];
 
-/// What one problem may use.
-#[derive(Clone, Debug, Default)]
-pub struct Terms {
-    /// When work on it ends.
-    pub deadline: Option<Instant>,
-    /// The sum of its attempts' times.
-    pub prover_time: Option<Duration>,
-    /// Which of several encodings of a task it is. The policy learns what each label is worth.
-    pub variant: Option<Arc<str>>,
+/// What a run is told at its start.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The configuration.
+    pub config: Config,
+    /// What the run may use.
+    pub budget: Budget,
+    /// Fixes the run's random choices.
+    pub seed: u64,
+    /// How to read the input again, for `summary.json`.
+    pub input: serde_json::Value,
 }
 
-/// What a driver or a display hears from a session.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
-    /// The problem's first attempt has been queued.
-    Started(ProblemId),
-    /// Work on an activated problem is over. A solution is committed by now, and [`Session::verdict`] has it.
-    Ended {
-        /// The problem.
-        problem: ProblemId,
-        /// What is known of it.
-        status: Status,
-    },
-    /// A quarter of a second has passed.
-    Tick,
-    /// No problem is active and no attempt runs.
-    Idle,
-    /// The budget is used up.
-    Stopped(Stop),
+/// What a finished run leaves.
+pub struct Closing {
+    /// The counts that were published.
+    pub summary: Summary,
+    /// The CPU time that was used.
+    pub usage: Usage,
+    /// Whether a prover was broken, or failed on every attempt at some problem.
+    pub had_errors: bool,
 }
 
-/// Why a run cannot go on.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// Results cannot be kept.
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    /// Provers cannot be run.
-    #[error(transparent)]
-    Pool(#[from] PoolError),
-}
-
-/// An attempt in the pool.
-struct Running {
-    job: Job,
-    key: Hash,
-    purpose: Purpose,
-}
-
-enum Purpose {
-    Search { arm: Arm, ticket: usize },
-    Draft { arm: Arm, ticket: usize },
-    Errand(Errand),
-}
-
-impl Purpose {
-    fn is_afterthought(&self) -> bool {
-        matches!(self, Self::Errand(errand) if errand.is_afterthought())
-    }
-}
-
-/// One run's state.
+/// One run of the loop.
 pub struct Session {
-    theory: Theory,
-    config: Config,
-    seed: u64,
-    budget: Budget,
-    dispatcher: Dispatcher,
-    store: Store,
-    selection: Selection,
-    transforms: Transforms,
+    settings: Settings,
+    state: State,
     policy: Box<dyn Policy>,
-    logics: Logics,
-    faults: Faults,
-    pressure: Pressure,
-    /// What the store knew of each problem that has been entered, until it is activated.
+    techniques: Vec<Box<dyn Technique>>,
+    /// The problems of the run. Until one is activated, this holds what earlier runs left of it.
     entered: FxHashMap<ProblemId, Option<Standing>>,
-    active: FxHashMap<ProblemId, Active>,
-    deadlines: BTreeSet<(Instant, ProblemId)>,
-    /// Active problems, in the order in which spare time ranks them again.
-    rota: VecDeque<ProblemId>,
-    /// Parked problems that have had an outcome.
-    woken: VecDeque<ProblemId>,
-    errands: VecDeque<(Job, Errand)>,
-    refutations: Option<Refutations>,
-    running: FxHashMap<u64, Running>,
-    /// The sum of the running attempts' limits.
-    reserved: Duration,
-    /// Sets of a library's premises that contradict each other, each with its newest member last.
-    clashes: Vec<Vec<FormulaId>>,
-    /// How to read the input again.
-    input: serde_json::Value,
-    events: VecDeque<Event>,
-    /// An error in retiring a problem, which the next call returns.
-    failure: Option<Error>,
-    ticks: u64,
-    next_tick: Instant,
-    solved: usize,
+    events: Events,
+    load: Load,
+}
+
+/// What the loop wants after a step.
+enum Step {
+    Tell(Event),
+    /// It has done something, and may have more to do.
+    Continue,
+    /// It has nothing to do until this time, or until an attempt finishes.
+    Wait(Instant),
 }
 
 impl Session {
     /// A session with no active problem.
-    pub fn new(
-        theory: Theory,
-        mut config: Config,
-        dispatcher: Dispatcher,
-        store: Store,
-        budget: Budget,
-        seed: u64,
-    ) -> Self {
+    pub fn new(theory: Theory, executor: Executor, store: Store, mut settings: Settings) -> Self {
+        let Settings { config, seed, .. } = &mut settings;
         config.prior.extend(store.learned.posterior.clone());
         Self {
-            clashes: store.consistency.inconsistent_sets(&theory),
-            selection: Selection::new(&config, seed),
-            policy: policy::configured(&config, &policy::tool_names(dispatcher.portfolio()), seed),
-            theory,
-            config,
-            seed,
-            budget,
-            dispatcher,
-            store,
-            transforms: Transforms::default(),
-            logics: Logics::default(),
-            faults: Faults::default(),
-            pressure: Pressure::new(Instant::now()),
+            policy: policy::configured(config, executor.portfolio(), *seed),
+            techniques: technique::configured(&config.search),
+            state: State {
+                theory,
+                logics: Default::default(),
+                active: Default::default(),
+                selection: Selection::new(config, *seed),
+                requested: VecDeque::new(),
+                executor,
+                faults: Default::default(),
+                store,
+                solved: 0,
+            },
+            settings,
             entered: FxHashMap::default(),
-            active: FxHashMap::default(),
-            deadlines: BTreeSet::new(),
-            rota: VecDeque::new(),
-            woken: VecDeque::new(),
-            errands: VecDeque::new(),
-            refutations: None,
-            running: FxHashMap::default(),
-            reserved: Duration::ZERO,
-            input: serde_json::Value::Null,
-            events: VecDeque::new(),
-            failure: None,
-            ticks: 0,
-            next_tick: Instant::now() + TICK,
-            solved: 0,
+            events: Events::new(),
+            load: Load::new(Instant::now()),
         }
     }
 
     /// Works until there is something to tell. It is cancel-safe.
     pub async fn next_event(&mut self) -> Result<Event, Error> {
         loop {
-            while let Some(outcome) = self.dispatcher.try_next_outcome()? {
-                self.absorb(outcome)?;
-            }
-            self.keep_time()?;
-            self.failure.take().map_or(Ok(()), Err)?;
-            if let Some(event) = self.events.pop_front() {
-                return Ok(event);
-            }
-            if let Some(stop) = self.spent_budget() {
-                return Ok(Event::Stopped(stop));
-            }
-            if self.launch() || !self.events.is_empty() {
-                tokio::task::yield_now().await;
-            } else if self.running.is_empty() && self.active.is_empty() {
-                return Ok(Event::Idle);
-            } else {
-                let start = Instant::now();
-                let outcome = timeout_at(self.next_alarm(), self.dispatcher.next_outcome()).await;
-                self.pressure.note_slack(start.elapsed());
-                outcome.map_or(Ok(()), |outcome| self.absorb(outcome?))?;
+            match self.step()? {
+                Step::Tell(event) => return Ok(event),
+                Step::Continue => tokio::task::yield_now().await,
+                Step::Wait(alarm) => {
+                    let (start, State { executor, theory, .. }) = (Instant::now(), &mut self.state);
+                    let finished = timeout_at(alarm, executor.next(theory)).await;
+                    self.load.note_slack(start.elapsed());
+                    if let Ok(finished) = finished {
+                        self.receive(finished?);
+                    }
+                }
             }
         }
     }
 
-    fn keep_time(&mut self) -> Result<(), Error> {
+    fn step(&mut self) -> Result<Step, Error> {
+        while let Some(finished) = self.state.executor.try_next(&self.state.theory)? {
+            self.receive(finished);
+        }
+        self.take_implied_proofs()?;
         let now = Instant::now();
-        while let Some(&(_, problem)) = self.deadlines.first().filter(|&&(end, _)| end <= now) {
+        while let Some((_, problem)) = self.state.active.next_deadline().filter(|it| it.0 <= now) {
             self.retire(problem);
         }
-        if now >= self.next_tick {
-            (self.ticks, self.next_tick) = (self.ticks + 1, now + TICK);
-            if self.ticks.is_multiple_of(TICKS_PER_FLUSH) {
-                self.store.commit(&self.theory)?;
-                self.selection.retrain(self.usage().total(), self.cpu_left());
-            }
-            self.policy.set_toll(self.pressure.review(now, self.dispatcher.slots()));
-            self.events.push_back(Event::Tick);
+        if self.events.tick(now) {
+            self.tick(now)?;
         }
+        let left = self.time_left();
+        let stop = self.spent_budget(left);
+        // Nothing is gained by waiting for more proofs to share the commit if the driver has to act first.
+        let is_urgent = stop.is_some() || self.state.active.is_empty();
+        if self.events.awaits_commit() && (is_urgent || self.state.store.is_commit_due()) {
+            self.commit()?;
+        }
+        if let Some(event) = self.events.pop().or(stop.map(Event::Stopped)) {
+            return Ok(Step::Tell(event));
+        }
+        if self.launch(left) {
+            return Ok(Step::Continue);
+        }
+        if self.state.executor.outstanding() == 0 && self.state.active.is_empty() {
+            return Ok(Step::Tell(Event::Idle));
+        }
+        let deadline = self.state.active.next_deadline().map(|(deadline, _)| deadline);
+        let end = left.wall.and_then(|wall| now.checked_add(wall));
+        Ok(Step::Wait(deadline.into_iter().chain(end).fold(self.events.alarm(now), Instant::min)))
+    }
+
+    fn tick(&mut self, now: Instant) -> Result<(), Error> {
+        if self.events.is_whole_second() {
+            self.commit()?;
+            self.state.selection.retrain(self.usage().total(), self.time_left().cpu);
+        }
+        self.policy.set_overhead(self.load.review(now, self.slots()));
         Ok(())
     }
 
-    /// The problem whose time an attempt takes, if it is active.
-    fn account(&mut self, job: &Job, is_afterthought: bool) -> Option<&mut Active> {
-        self.active.get_mut(&job.problem.id).filter(|_| !is_afterthought)
+    fn commit(&mut self) -> Result<(), Error> {
+        self.state.store.commit(&self.state.theory)?;
+        self.events.note_commit();
+        Ok(())
     }
 
-    fn next_alarm(&self) -> Instant {
-        let deadline = self.deadlines.first().map(|&(end, _)| end);
-        let end = self.wall_left().and_then(|left| Instant::now().checked_add(left));
-        deadline.into_iter().chain(end).fold(self.next_tick, Instant::min)
+    fn spent_budget(&self, left: TimeLeft) -> Option<Stop> {
+        if left.wall == Some(Duration::ZERO) {
+            return Some(Stop::Wall);
+        }
+        let is_spent =
+            self.state.executor.outstanding() == 0 && self.longest_attempt(left).is_none();
+        is_spent.then_some(Stop::Cpu)
     }
 
-    /// Says how to read the input again, for `summary.json`.
-    pub fn set_input(&mut self, input: serde_json::Value) {
-        self.input = input;
-    }
-
-    /// Everything that has been read.
-    pub fn theory(&self) -> &Theory {
-        &self.theory
-    }
-
-    /// The theory, to load further problems into.
-    pub fn theory_mut(&mut self) -> &mut Theory {
-        &mut self.theory
-    }
-
-    /// What is known of the problems.
-    pub fn store(&self) -> &Store {
-        &self.store
-    }
-
-    /// The store, for problems that could not be loaded.
-    pub fn store_mut(&mut self) -> &mut Store {
-        &mut self.store
-    }
-
-    /// The configuration.
-    pub fn config(&self) -> &Config {
-        &self.config
-    }
-
-    /// The solution of a problem that has been entered.
-    pub fn verdict(&self, problem: ProblemId) -> Option<&Verdict> {
-        self.store.proofs.verdict(problem)
-    }
-
-    /// How many entered problems are solved, in this run or an earlier one.
-    pub fn solved(&self) -> usize {
-        self.solved
-    }
-
-    /// How many provers run at once.
-    pub fn slots(&self) -> usize {
-        self.dispatcher.slots()
-    }
-
-    /// The CPU time so far.
-    pub fn usage(&self) -> Usage {
-        self.dispatcher.usage()
-    }
-
-    /// Takes in what has been read now, and not when the next problem is activated.
-    pub fn study(&mut self) {
-        self.selection.learner.sync(&self.theory);
-    }
-
-    /// Learns from a known proof. It is also the first guess for its goal, if that is activated later.
-    pub fn teach(&mut self, proof: &KnownProof) {
-        self.selection.learner.sync(&self.theory);
-        self.selection.learn(proof.goal, &proof.premises);
-    }
-
-    /// The learner, and a runner of fixed jobs on this session's provers and cache. Running attempts are dropped.
-    pub(crate) fn trials(&mut self) -> (&premisa_learner::Learner, Trials<'_>) {
-        self.running.drain().for_each(|(id, _)| self.dispatcher.cancel(id));
-        self.reserved = Duration::ZERO;
-        self.selection.learner.sync(&self.theory);
-        (&self.selection.learner, Trials::new(&self.theory, &mut self.dispatcher, &mut self.store))
-    }
-
-    /// What the policy has learned about arms, as a configuration's `[prior]`.
-    pub(crate) fn beliefs(&self) -> BTreeMap<String, f32> {
-        self.policy.beliefs()
-    }
-
-    /// Whether the next event is there already.
+    /// Whether there are events that have not been taken.
     pub fn has_events(&self) -> bool {
         !self.events.is_empty()
     }
 
-    /// The events that have not been taken, without doing any more work.
-    pub fn take_events(&mut self) -> impl Iterator<Item = Event> + use<> {
-        std::mem::take(&mut self.events).into_iter()
+    /// Takes those events without doing any more work.
+    pub fn take_events(&mut self) -> Result<Vec<Event>, Error> {
+        if self.events.awaits_commit() {
+            self.commit()?;
+        }
+        Ok(std::iter::from_fn(|| self.events.pop()).collect())
+    }
+
+    /// Writes the results so far.
+    pub fn publish(&mut self, stop: Option<Stop>) -> Result<Summary, Error> {
+        self.state.store.learned.posterior.extend(self.policy.posterior());
+        self.report_first_rankings();
+        let (usage, State { theory, executor, store, .. }) = (self.usage(), &mut self.state);
+        // Asking for a version costs a run of the prover.
+        let backends = executor.portfolio().backends().filter(|_| store.is_persistent());
+        let facts = RunFacts {
+            seed: self.settings.seed,
+            provers: backends.map(|(_, it)| (it.name().into(), it.version().into())).collect(),
+            cpu_seconds: usage.total().as_secs_f64(),
+            own_cpu_seconds: usage.own.as_secs_f64(),
+            wall_seconds: self.settings.budget.start.elapsed().as_secs_f64(),
+            attempts: usage.attempts,
+            stop_reason: stop,
+            input: self.settings.input.clone(),
+        };
+        let summary = store.publish(theory, &facts)?;
+        self.events.note_commit();
+        Ok(summary)
+    }
+
+    /// Ends all attempts, keeps the proofs that came in time, and writes the results. The events that arise from this
+    /// are left for [`Session::take_events`].
+    pub async fn finish(&mut self, stop: Stop) -> Result<Closing, Error> {
+        for finished in self.state.executor.shutdown(&self.state.theory).await {
+            self.receive(finished);
+        }
+        self.take_implied_proofs()?;
+        self.state.active.ids().into_iter().for_each(|problem| self.retire(problem));
+        self.take_implied_proofs()?;
+        let summary = self.publish(Some(stop))?;
+        Ok(Closing { summary, usage: self.usage(), had_errors: self.state.faults.had_errors })
+    }
+
+    /// Everything that has been read.
+    pub fn theory(&self) -> &Theory {
+        &self.state.theory
+    }
+
+    /// The theory, to load further problems into.
+    pub fn theory_mut(&mut self) -> &mut Theory {
+        &mut self.state.theory
+    }
+
+    /// The results so far.
+    pub fn store(&self) -> &Store {
+        &self.state.store
+    }
+
+    /// The store, for what only the driver knows, such as a file that could not be read.
+    pub fn store_mut(&mut self) -> &mut Store {
+        &mut self.state.store
+    }
+
+    /// The configuration.
+    pub fn config(&self) -> &Config {
+        &self.settings.config
+    }
+
+    /// The solution of a problem that has been entered.
+    pub fn verdict(&self, problem: ProblemId) -> Option<&Verdict> {
+        self.state.store.proofs.verdict(problem)
+    }
+
+    /// How many entered problems are solved, in this run or an earlier one.
+    pub fn solved(&self) -> usize {
+        self.state.solved
+    }
+
+    /// How many attempts run at once.
+    pub fn slots(&self) -> usize {
+        self.state.executor.slots()
+    }
+
+    /// The CPU time so far.
+    pub fn usage(&self) -> Usage {
+        self.state.executor.usage()
+    }
+
+    /// The budget.
+    pub fn budget(&self) -> Budget {
+        self.settings.budget
+    }
+
+    /// Replaces the budget, as for the next batch of a competition.
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.settings.budget = budget;
+    }
+
+    /// What is left of the budget for work.
+    pub fn time_left(&self) -> TimeLeft {
+        self.settings.budget.left(self.usage().total(), self.closing_time())
+    }
+
+    pub(crate) fn closing_time(&self) -> Duration {
+        let [fixed, per_problem, per_proof] = CLOSING_TIME;
+        fixed + per_problem * self.entered.len() as u32 + per_proof * self.state.solved as u32
+    }
+
+    /// Has the learner index what has been read now, and not when the next problem is activated.
+    pub fn index_theory(&mut self) {
+        self.state.selection.learner.sync(&self.state.theory);
+    }
+
+    /// Learns from a known proof. Its premises are also the first guess for its goal, if that is activated later.
+    pub fn learn(&mut self, proof: &KnownProof) {
+        self.index_theory();
+        self.state.selection.learn(proof.goal, &proof.premises);
+    }
+
+    /// Lets the techniques look after the results in the background: they check a library's consistency, and the steps
+    /// of proofs that are only weakly checked.
+    pub fn maintain(&mut self) {
+        self.techniques.iter_mut().for_each(|it| it.maintain(&mut self.state));
+    }
+
+    /// The learner, and a runner of fixed attempts on this session's workers and cache. Running attempts are dropped.
+    pub(crate) fn trials(&mut self) -> (&premisa_learner::Learner, Trials<'_>) {
+        self.index_theory();
+        let State { theory, selection, executor, store, .. } = &mut self.state;
+        executor.abandon_all();
+        (&selection.learner, Trials::new(theory, executor, store))
+    }
+
+    /// What the policy has learned, in the form of a configuration's `[prior]`.
+    pub(crate) fn posterior(&self) -> std::collections::BTreeMap<String, f32> {
+        self.policy.posterior()
     }
 }

@@ -1,23 +1,23 @@
-//! Runs fixed jobs through the workers and the cache, for tuning and evaluation. No verdict is kept.
+//! Runs a fixed list of attempts through the attempt cache and the executor, for tuning and evaluation.
 
 use std::time::Duration;
 
 use premisa_provers::{Portfolio, Usage};
-use premisa_store::{CachedOutcome, Ending, Hash, Store, milliseconds};
+use premisa_store::{CachedOutcome, Ending, Store, milliseconds};
 use premisa_tptp::Theory;
 use rustc_hash::FxHashMap;
 
-use crate::dispatcher::Dispatcher;
-use crate::job::Job;
-use crate::session::Error;
+use crate::attempt::{Attempt, Outcome};
+use crate::error::Error;
+use crate::executor::{Executor, Prepared};
 
-/// The cache is committed after this many outcomes, so that an interrupted tuning loses little.
-const OUTCOMES_PER_FLUSH: u64 = 64;
+/// The cache is committed after this much CPU time, so that an interrupted tuning loses little.
+const COMMIT_PAUSE: Duration = Duration::from_secs(2);
 
-/// What became of a job.
+/// What came of an attempt. Its verdict is not kept.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Trial {
-    /// Whether it gave a proof that passed the check.
+    /// Whether it gave a proof whose leaves passed the check.
     pub is_proof: bool,
     /// Whether the prover failed, or its proof was rejected.
     pub is_fault: bool,
@@ -25,75 +25,77 @@ pub struct Trial {
     pub cpu: Duration,
 }
 
-/// A runner of fixed jobs.
+/// A runner of fixed attempts.
 pub struct Trials<'a> {
     theory: &'a Theory,
-    dispatcher: &'a mut Dispatcher,
+    executor: &'a mut Executor,
     store: &'a mut Store,
+    uncommitted: Duration,
 }
 
 impl<'a> Trials<'a> {
-    /// A runner on an idle dispatcher. `Store::default()` gives a cache in memory.
-    pub fn new(theory: &'a Theory, dispatcher: &'a mut Dispatcher, store: &'a mut Store) -> Self {
-        Self { theory, dispatcher, store }
+    /// A runner on an idle executor. `Store::default()` gives a cache in memory.
+    pub fn new(theory: &'a Theory, executor: &'a mut Executor, store: &'a mut Store) -> Self {
+        Self { theory, executor, store, uncommitted: Duration::ZERO }
     }
 
-    /// The theory of the jobs.
+    /// The theory of the attempts.
     pub fn theory(&self) -> &'a Theory {
         self.theory
     }
 
-    /// The tools, to which strategies may be added.
+    /// The portfolio, to which strategies may be added.
     pub fn portfolio(&mut self) -> &mut Portfolio {
-        &mut self.dispatcher.portfolio
+        self.executor.portfolio_mut()
     }
 
     /// The CPU time of the process so far.
     pub fn usage(&self) -> Usage {
-        self.dispatcher.usage()
+        self.executor.usage()
     }
 
-    /// Runs the jobs whose outcomes are not cached, and returns a trial for each job.
-    pub async fn run(&mut self, jobs: &[Job]) -> Result<Vec<Trial>, Error> {
-        let mut trials = vec![Trial::default(); jobs.len()];
-        let mut running = FxHashMap::default();
-        let mut waiting = jobs.iter().enumerate();
+    /// Runs the attempts whose outcomes are not cached, and returns a trial for each attempt.
+    pub async fn run(&mut self, attempts: Vec<Attempt>) -> Result<Vec<Trial>, Error> {
+        let mut trials = vec![Trial::default(); attempts.len()];
+        let (mut waiting, mut running) = (attempts.into_iter().enumerate(), FxHashMap::default());
         loop {
-            while self.dispatcher.room() > 0
-                && let Some((place, job)) = waiting.next()
+            while self.executor.room() > 0
+                && let Some((index, attempt)) = waiting.next()
             {
-                let mut job = job.clone();
-                let key = self.dispatcher.key(self.theory, &mut job);
-                match self.cached(&job, &key) {
-                    Some(trial) => trials[place] = trial,
-                    None => {
-                        _ = running
-                            .insert(self.dispatcher.submit(self.theory, &job), (place, job, key))
-                    }
+                let prepared = self.executor.prepare(self.theory, attempt);
+                if let Some(trial) = self.cached(&prepared) {
+                    trials[index] = trial;
+                } else {
+                    let id = self.executor.new_id();
+                    running.insert(id, index);
+                    self.executor.submit(self.theory, id, prepared);
                 }
             }
             if running.is_empty() {
                 return Ok(trials);
             }
-            let outcome = self.dispatcher.next_outcome().await?;
-            let Some((place, job, key)) = running.remove(&outcome.id) else { continue };
-            let (judgement, record) = self.dispatcher.assess(self.theory, &job, key, &outcome);
-            let is_fault = judgement.is_err();
-            // As the cache would give it, so that a tuning which is started again takes the same course.
-            let cpu = Duration::from_millis(milliseconds(outcome.cpu).into());
-            trials[place] = Trial { is_proof: matches!(judgement, Ok(Some(_))), is_fault, cpu };
-            record.into_iter().for_each(|record| self.store.attempts.insert(record));
-            if self.usage().attempts.is_multiple_of(OUTCOMES_PER_FLUSH) {
+            let finished = self.executor.next(self.theory).await?;
+            trials[running.remove(&finished.id).expect("the executor was idle")] = Trial {
+                is_proof: finished.verdict().is_some(),
+                is_fault: matches!(finished.outcome, Outcome::Failed(_)),
+                // Rounded as in the cache, so that a tuning which is started again takes the same course.
+                cpu: Duration::from_millis(milliseconds(finished.cpu).into()),
+            };
+            finished.record.into_iter().for_each(|record| self.store.attempts.insert(record));
+            self.uncommitted += finished.cpu;
+            if self.uncommitted >= COMMIT_PAUSE {
+                self.uncommitted = Duration::ZERO;
                 self.store.commit(self.theory)?;
             }
         }
     }
 
-    fn cached(&self, job: &Job, key: &Hash) -> Option<Trial> {
-        let CachedOutcome { ending, limit_ms, cpu_ms } = self.store.attempts.get(key, job.limit)?;
-        let (wanted_ms, cpu) = (milliseconds(job.limit), Duration::from_millis(cpu_ms.into()));
-        let is_in_time = limit_ms <= wanted_ms || cpu_ms <= wanted_ms;
-        let cpu = if is_in_time { cpu } else { job.limit };
+    fn cached(&self, prepared: &Prepared) -> Option<Trial> {
+        let limit = prepared.attempt.limit;
+        let CachedOutcome { ending, limit_ms, cpu_ms } =
+            self.store.attempts.get(&prepared.key, limit)?;
+        let is_in_time = limit_ms.min(cpu_ms) <= milliseconds(limit);
+        let cpu = if is_in_time { Duration::from_millis(cpu_ms.into()) } else { limit };
         Some(Trial { is_proof: ending == Ending::Proof && is_in_time, is_fault: false, cpu })
     }
 }

@@ -1,12 +1,15 @@
 //! Tuning on the user's own problems: strategies by BliStr, and an ensemble by greedy cover.
 //!
-//! Only problems with a known proof are used, each with a slice that holds that proof. Every attempt can then
+//! Only problems with a known proof are used, each with a selection of premises that holds that proof. Every attempt can then
 //! succeed, so few attempts tell good strategies from bad. A quarter of the problems is held out.
 
 mod blistr;
 mod cover;
 mod output;
+mod settings;
 mod tasks;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
@@ -14,13 +17,15 @@ use premisa_provers::{Portfolio, Strategy, StrategyId};
 use premisa_tptp::ProblemId;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
-use tokio::time::Instant;
 
 use self::blistr::Evolution;
 pub use self::output::{Check, Tuning};
+use self::settings::Allowance;
+pub use self::settings::Settings;
 use self::tasks::Tasks;
 use crate::config::Config;
-use crate::session::{self, Session};
+use crate::logics::interleaved;
+use crate::session::Session;
 use crate::trials::Trials;
 
 /// Tuning needs at least this many problems with a known proof.
@@ -29,21 +34,6 @@ pub const FEWEST_TASKS: usize = 12;
 const ENSEMBLE_PARTS: u32 = 5;
 /// The least budget for each task, in limits of an attempt.
 const LIMITS_PER_TASK: u32 = 3;
-
-/// How to tune.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// The CPU limit of each attempt.
-    pub limit: Duration,
-    /// The most problems to use.
-    pub tasks: usize,
-    /// The most strategies to keep for each prover.
-    pub strategies: usize,
-    /// The most members of the ensemble.
-    pub members: usize,
-    /// Fixes the choice of problems and candidates.
-    pub seed: u64,
-}
 
 /// Why there is no tuning.
 #[derive(Debug, thiserror::Error)]
@@ -55,35 +45,11 @@ pub enum Error {
     )]
     TooFewTasks(usize),
     /// No prover has parameters to tune.
-    #[error("only E and Vampire can be tuned, and neither is among the provers")]
+    #[error("none of these provers has parameters that can be tuned")]
     NoSpace,
     /// The provers or the store failed.
     #[error(transparent)]
-    Session(#[from] session::Error),
-}
-
-/// The ends of the session's budget.
-struct Allowance {
-    cpu: Option<Duration>,
-    wall: Option<Instant>,
-    slots: u32,
-}
-
-impl Allowance {
-    fn of(session: &Session) -> Self {
-        Self {
-            cpu: session.cpu_left().map(|left| session.usage().total() + left),
-            wall: session.wall_left().map(|left| Instant::now() + left),
-            slots: session.slots() as u32,
-        }
-    }
-
-    /// The CPU time that can still be used.
-    fn left(&self, trials: &Trials) -> Duration {
-        let by_cpu = self.cpu.map(|end| end.saturating_sub(trials.usage().total()));
-        let by_wall = self.wall.map(|end| (end - Instant::now()) * self.slots);
-        by_cpu.into_iter().chain(by_wall).min().unwrap_or(Duration::MAX)
-    }
+    Session(#[from] crate::error::Error),
 }
 
 /// How many of these problems have a known proof.
@@ -99,9 +65,9 @@ pub async fn tune(
     problems: &[ProblemId],
     settings: &Settings,
 ) -> Result<Tuning, Error> {
-    let (config, prior) = (session.config().clone(), session.beliefs());
+    let (config, prior) = (session.config().clone(), session.posterior());
     let allowance = Allowance::of(session);
-    let settings = &Settings { tasks: affordable_tasks(session, settings), ..settings.clone() };
+    let settings = &Settings { tasks: affordable_tasks(&allowance, settings), ..settings.clone() };
     let (learner, mut trials) = session.trials();
     let mut rng = SmallRng::seed_from_u64(settings.seed);
     let tasks = Tasks::draw(learner, trials.theory(), problems, &config.search, settings, &mut rng);
@@ -113,7 +79,7 @@ pub async fn tune(
         return Err(Error::NoSpace);
     }
     let original = trials.portfolio().searching(&tasks.languages);
-    let original = in_turns(trials.portfolio(), &original);
+    let original = interleaved(trials.portfolio(), &original);
     let mut evolution = Evolution::new(&tasks, spaces, rng);
     let whole = allowance.left(&trials);
     let for_ensemble = if settings.members > 0 { whole / ENSEMBLE_PARTS } else { Duration::ZERO };
@@ -126,19 +92,19 @@ pub async fn tune(
         allowance.left(trials) > for_ensemble + settings.limit * (attempts + checks) as u32
     };
     let mut examined = Vec::new();
-    for &tool in &original {
+    for &strategy in &original {
         let is_early = allowance.left(&trials) > whole / 2;
         if evolution.pool_size() == 0 || is_early && fits(tasks.training.len(), &evolution, &trials)
         {
-            evolution.admit(&mut trials, tool).await?;
-            examined.push(tool);
+            evolution.admit(&mut trials, strategy).await?;
+            examined.push(strategy);
         }
     }
     while fits(evolution.attempts_per_step(), &evolution, &trials)
         && evolution.step(&mut trials).await?
     {}
     let chosen = evolution.choose(trials.portfolio(), settings.strategies);
-    let chosen = in_turns(trials.portfolio(), &chosen);
+    let chosen = interleaved(trials.portfolio(), &chosen);
     let before = evolution.choose_among(&original, chosen.len());
     let strategy_check = Check {
         before: tasks.solved_when_held_out(&mut trials, &before).await?,
@@ -151,7 +117,8 @@ pub async fn tune(
             .await?;
     let strategies = kept_strategies(&config, trials.portfolio(), &chosen, &examined);
     let portfolio = trials.portfolio();
-    let is_chosen = |it: &Strategy| chosen.iter().any(|&tool| portfolio.strategy(tool) == it);
+    let is_chosen =
+        |it: &Strategy| chosen.iter().any(|&strategy| portfolio.strategy(strategy) == it);
     let new = strategies
         .iter()
         .filter(|it| config.all_strategies().all(|old| old.name != it.name))
@@ -167,24 +134,11 @@ pub async fn tune(
     })
 }
 
-/// One strategy and the checks run whatever is left, so the tasks are no more than the budget pays for in those.
-fn affordable_tasks(session: &Session, settings: &Settings) -> usize {
-    let budget = session.budget();
-    let by_wall = budget.wall.map(|wall| wall * session.slots() as u32);
-    let time = budget.cpu.into_iter().chain(by_wall).min().unwrap_or(Duration::MAX);
-    (time.div_duration_f64(settings.limit * LIMITS_PER_TASK) as usize)
+/// One strategy and the checks run even if no time is left, so there are no more tasks than the budget allows for them.
+fn affordable_tasks(allowance: &Allowance, settings: &Settings) -> usize {
+    (allowance.total().div_duration_f64(settings.limit * LIMITS_PER_TASK) as usize)
         .max(FEWEST_TASKS)
         .min(settings.tasks)
-}
-
-/// The tools with their provers taking turns, since time may not reach for all.
-fn in_turns(portfolio: &Portfolio, tools: &[StrategyId]) -> Vec<StrategyId> {
-    let prover = |tool: StrategyId| portfolio.backend_id(tool);
-    let mut places: Vec<_> = (0..tools.len()).collect();
-    places.sort_by_cached_key(|&at| {
-        tools[..at].iter().filter(|&&it| prover(it) == prover(tools[at])).count()
-    });
-    places.into_iter().map(|at| tools[at]).collect()
 }
 
 /// The chosen strategies, and those of the configuration that had no chance to be chosen.
@@ -194,10 +148,10 @@ fn kept_strategies(
     chosen: &[StrategyId],
     examined: &[StrategyId],
 ) -> Vec<Strategy> {
-    let strategy = |&tool: &StrategyId| portfolio.strategy(tool);
+    let strategy = |&id: &StrategyId| portfolio.strategy(id);
     // Each prover brings its automatic strategy along.
-    let is_own = |&&tool: &&StrategyId| !portfolio.is_automatic(tool);
-    let is_unexamined = |it: &&Strategy| examined.iter().all(|tool| strategy(tool).name != it.name);
+    let is_own = |&&strategy: &&StrategyId| !portfolio.is_automatic(strategy);
+    let is_unexamined = |it: &&Strategy| examined.iter().all(|id| strategy(id).name != it.name);
     let all = chosen.iter().filter(is_own).map(strategy);
     let all = all.chain(config.all_strategies().filter(is_unexamined));
     let mut names = rustc_hash::FxHashSet::default();

@@ -26,7 +26,7 @@ pub(crate) use self::withdrawal::{hashes, withdrawn_conjecture};
 use crate::database::Database;
 use crate::error::Result;
 use crate::formula_index::FormulaIndex;
-use crate::records::Origin;
+use crate::records::{Credit, Origin};
 
 /// How many stored proofs of one goal are tried, and how many problems a new proof is tried on. Thousands of problem
 /// files may share a goal such as `$false`.
@@ -88,6 +88,12 @@ impl ProofStore {
     /// The best verdict so far. That of a library's goal has released its steps once they are in the output folder.
     pub fn verdict(&self, problem: ProblemId) -> Option<&Verdict> {
         Some(&self.held.get(&problem)?.verdict)
+    }
+
+    /// How the problem's verdict was found, with the prover and the strategy of the derivation that is kept.
+    pub fn credit(&self, problem: ProblemId) -> Option<Credit> {
+        let Origin { first, prover, strategy, .. } = self.held(problem)?.origin.clone();
+        Some(Credit { prover, strategy, ..first })
     }
 
     pub(crate) fn held(&self, problem: ProblemId) -> Option<&Held> {

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use premisa_proof::{Logics, Problem};
 use premisa_provers::{Portfolio, StrategyId};
-use premisa_scheduler::{Config, Job, Trials, languages};
+use premisa_scheduler::{Attempt, Config, Trials, languages};
 use premisa_store::Store;
 use premisa_tptp::{ProblemId, Theory};
 
@@ -46,10 +47,8 @@ impl ProvingOptions {
         problems: &[ProblemId],
     ) -> anyhow::Result<Judge<'_>> {
         let portfolio = self.provers.portfolio(config)?;
-        let strategies = portfolio.searching(&languages(&premisa_proof::Logics::of_all(
-            theory,
-            problems.iter().copied(),
-        )));
+        let strategies =
+            portfolio.searching(&languages(&Logics::of_all(theory, problems.iter().copied())));
         ensure!(
             !strategies.is_empty(),
             "no prover that was found reads the languages of these problems"
@@ -83,9 +82,9 @@ impl Judge<'_> {
             humantime::format_duration(options.limit)
         );
         block_on(async {
-            let mut dispatcher = options.provers.start(portfolio.unversioned(), 0).await?;
+            let mut executor = options.provers.start(portfolio.unversioned(), 0).await?;
             let mut cache = Store::default();
-            let mut trials = Trials::new(theory, &mut dispatcher, &mut cache);
+            let mut trials = Trials::new(theory, &mut executor, &mut cache);
             let outcome = async {
                 for measurement in measurements {
                     measurement.proved = Some(
@@ -103,7 +102,7 @@ impl Judge<'_> {
                 Ok(())
             };
             let outcome = outcome.await;
-            dispatcher.shutdown().await;
+            executor.shutdown(theory).await;
             outcome
         })
     }
@@ -119,11 +118,10 @@ async fn try_counts(
 ) -> anyhow::Result<Proved> {
     let (mut by_count, mut ever) = (Vec::new(), vec![false; measurement.selections.len()]);
     for &count in counts {
-        let job = |(problem, best): &(ProblemId, Vec<_>)| {
-            Job::new(*problem, best.iter().copied().take(count).collect(), strategy, limit)
+        let attempt = |(problem, best): &(ProblemId, Vec<_>)| {
+            Attempt::new(Problem::new(*problem, best.iter().copied().take(count)), strategy, limit)
         };
-        let outcomes =
-            trials.run(&measurement.selections.iter().map(job).collect::<Vec<_>>()).await?;
+        let outcomes = trials.run(measurement.selections.iter().map(attempt).collect()).await?;
         let faults = outcomes.iter().filter(|trial| trial.is_fault).count();
         ensure!(
             faults < outcomes.len(),

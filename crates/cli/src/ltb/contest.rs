@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use premisa_proof::Status;
-use premisa_scheduler::{Event, Session, Stop, Terms};
+use premisa_scheduler::{Event, Limits, Session, Stop};
 use premisa_tptp::{Batch, ProblemId, Variant};
 use tokio::time::Instant;
 
@@ -77,8 +77,10 @@ impl Contest {
         if let Some(path) = &batch.training {
             let for_all =
                 batch.problem_limit.map(|it| it.saturating_mul(batch.problems.len() as u32));
-            let time =
-                [session.wall_left(), session.cpu_left(), for_all].into_iter().flatten().min();
+            let time = [session.time_left().wall, session.time_left().cpu, for_all]
+                .into_iter()
+                .flatten()
+                .min();
             self.training.read(path, time.unwrap_or_default().mul_f64(TRAINING_SHARE)).await;
         }
         // A limit for each problem is on the time between its lines, so then it gets all cores to itself.
@@ -116,7 +118,7 @@ impl Contest {
         active.into_iter().for_each(|problem| session.retire(problem));
         // An event can retire other variants, and so cause more.
         while session.has_events() {
-            for event in session.take_events() {
+            for event in session.take_events()? {
                 self.handle(session, &event)?;
             }
         }
@@ -165,7 +167,7 @@ impl Contest {
         deadline: Option<Instant>,
     ) -> anyhow::Result<()> {
         let label = (!variant.suffix.is_empty()).then(|| variant.suffix.as_str().into());
-        session.activate(problem, Terms { deadline, variant: label, ..Terms::default() })?;
+        session.activate(problem, Limits { deadline, variant: label, ..Limits::default() })?;
         self.active.insert(problem, (task, variant, false));
         self.unstarted += 1;
         Ok(())
@@ -208,7 +210,7 @@ impl Contest {
             self.deliver(session, task)?;
             for &(sibling, _) in self.tasks.all[task].loaded.iter().filter(|it| it.0 != problem) {
                 session.withdraw(sibling);
-                carried_over(session, problem, sibling).inspect(|proof| session.teach(proof));
+                carried_over(session, problem, sibling).inspect(|proof| session.learn(proof));
             }
             return Ok(());
         }

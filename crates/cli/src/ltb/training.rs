@@ -55,7 +55,7 @@ impl Training {
         for source in &mut self.sources {
             let proofs = source.proofs.bind_with_statements(session.theory_mut());
             source.has_matched |= !proofs.is_empty();
-            proofs.iter().for_each(|proof| session.teach(proof));
+            proofs.iter().for_each(|proof| session.learn(proof));
         }
     }
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 use premisa_proof::{Logic, is_plain_first_order};
-use premisa_provers::{Ending, Language, Role, StrategyId};
-use premisa_scheduler::{Dispatcher, Job, languages};
+use premisa_provers::{Language, Role, StrategyId};
+use premisa_scheduler::{Attempt, AttemptId, Executor, Outcome, languages};
 use premisa_tptp::{FormulaId, Fragment, Theory};
 
 use super::files::Claim;
@@ -32,7 +32,7 @@ pub type Tallies = BTreeMap<(String, String), Tally>;
 
 pub struct Reprover<'a> {
     pub theory: &'a Theory,
-    pub dispatcher: Dispatcher,
+    pub executor: Executor,
     pub limit: Duration,
     /// The family of each prover that is a variant of another.
     pub families: BTreeMap<String, String>,
@@ -41,12 +41,12 @@ pub struct Reprover<'a> {
 /// A claim that is being tried.
 struct Trial<'a> {
     claim: &'a Claim,
-    /// The latest job.
-    job: Job,
+    /// The latest attempt.
+    attempt: Attempt,
     /// Whether a complete strategy's saturation would refute it.
     is_refutable: bool,
-    /// The tools that are left.
-    tools: VecDeque<StrategyId>,
+    /// The strategies that are left.
+    strategies: VecDeque<StrategyId>,
     /// The last word of each prover.
     findings: BTreeMap<String, Finding>,
     /// The first family that has proved it again.
@@ -62,21 +62,21 @@ impl<'a> Reprover<'a> {
         let progress = ProgressBar::new(claims.len() as u64);
         let mut waiting = progress.wrap_iter(claims.iter().enumerate());
         loop {
-            while running.len() < self.dispatcher.slots()
+            while running.len() < self.executor.slots()
                 && let Some((place, claim)) = waiting.next()
             {
                 let mut trial = self.trial(claim);
-                running.extend(self.try_next_tool(&mut trial).map(|id| (id, (place, trial))));
+                running.extend(self.try_next_strategy(&mut trial).map(|id| (id, (place, trial))));
             }
             if running.is_empty() {
                 break;
             }
-            let outcome = self.dispatcher.next_outcome().await?;
+            let finished = self.executor.next(self.theory).await?;
             let (place, mut trial) =
-                running.remove(&outcome.id).expect("each outcome is of a running job");
-            findings[place] = self.judge(&mut trial, &outcome.ending);
+                running.remove(&finished.id).expect("each outcome is of a running attempt");
+            findings[place] = self.judge(&mut trial, &finished.outcome);
             if matches!(findings[place], Finding::Unconfirmed { .. })
-                && let Some(id) = self.try_next_tool(&mut trial)
+                && let Some(id) = self.try_next_strategy(&mut trial)
             {
                 running.insert(id, (place, trial));
             } else {
@@ -84,44 +84,46 @@ impl<'a> Reprover<'a> {
             }
         }
         progress.finish_and_clear();
-        self.dispatcher.shutdown().await;
+        self.executor.shutdown(self.theory).await;
         Ok((findings, tallies))
     }
 
     fn trial(&self, claim: &'a Claim) -> Trial<'a> {
         let (theory, problem) = (self.theory, &claim.problem);
-        let job = Job {
-            problem: problem.clone(),
-            tool: StrategyId::default(),
-            limit: self.limit,
-            seed: 0,
-        };
+        let attempt = Attempt::new(problem.clone(), StrategyId::default(), self.limit);
         let formulas: Vec<_> =
             problem.declarations(theory).chain(problem.statements(theory)).collect();
         let is_refutable = problem.preserves_disproofs()
             && formulas.iter().all(|&formula| is_plain_first_order(theory, formula));
-        let tools = self.tools(claim, &formulas);
-        Trial { claim, job, is_refutable, tools, findings: BTreeMap::new(), proved_by: None }
+        let strategies = self.strategies(claim, &formulas);
+        Trial {
+            claim,
+            attempt,
+            is_refutable,
+            strategies,
+            findings: BTreeMap::new(),
+            proved_by: None,
+        }
     }
 
     /// The other provers, and then the finder's own family, which can refute the proof but cannot confirm it.
-    fn tools(&self, claim: &Claim, formulas: &[FormulaId]) -> VecDeque<StrategyId> {
-        let (theory, portfolio) = (self.theory, self.dispatcher.portfolio());
+    fn strategies(&self, claim: &Claim, formulas: &[FormulaId]) -> VecDeque<StrategyId> {
+        let (theory, portfolio) = (self.theory, self.executor.portfolio());
         let fragment = Fragment::new(theory, formulas.iter().copied());
         let mut languages = languages(&Logic::of_formulas(theory, formulas.iter().copied()));
         if languages != [Language::Fof] && formulas.iter().all(|&it| fragment.contains(it)) {
             languages = vec![Language::Tf0];
         }
-        let mut tools = portfolio.searching(&languages);
-        tools.retain(|&it| {
+        let mut strategies = portfolio.searching(&languages);
+        strategies.retain(|&it| {
             portfolio.is_automatic(it) || claim.strategy.as_deref() == Some(portfolio.name(it))
         });
         // A prover with a complete strategy can also say no, so it makes the better second opinion.
-        tools.sort_by_key(|&it| {
+        strategies.sort_by_key(|&it| {
             (portfolio.is_automatic(it), portfolio.backend_of(it).complete_strategy().is_none())
         });
-        tools.sort_by_key(|&it| self.is_finder(claim, portfolio.backend_of(it).name()));
-        tools.into()
+        strategies.sort_by_key(|&it| self.is_finder(claim, portfolio.backend_of(it).name()));
+        strategies.into()
     }
 
     fn family<'n>(&'n self, prover: &'n str) -> &'n str {
@@ -141,7 +143,7 @@ impl<'a> Reprover<'a> {
             && claim.is_unedited
             && trial.proved_by.get_or_insert(family.into()) == family;
         if self.is_finder(claim, prover) {
-            trial.tools.clear();
+            trial.strategies.clear();
         } else if !may_be_finder {
             return Finding::Confirmed;
         }
@@ -152,37 +154,37 @@ impl<'a> Reprover<'a> {
         }
     }
 
-    /// Returns the id of the attempt, unless no tool is left.
-    fn try_next_tool(&mut self, trial: &mut Trial<'_>) -> Option<u64> {
-        trial.job.tool = trial.tools.pop_front()?;
-        self.dispatcher.adapt(self.theory, &mut trial.job);
-        Some(self.dispatcher.submit(self.theory, &trial.job))
+    /// Returns the id of the attempt, unless no strategy is left.
+    fn try_next_strategy(&mut self, trial: &mut Trial<'_>) -> Option<AttemptId> {
+        trial.attempt.strategy = trial.strategies.pop_front()?;
+        let (id, prepared) =
+            (self.executor.new_id(), self.executor.prepare(self.theory, trial.attempt.clone()));
+        self.executor.submit(self.theory, id, prepared);
+        Some(id)
     }
 
-    /// What the latest tool has shown. A saturation counts only once a complete strategy has repeated it.
-    fn judge(&self, trial: &mut Trial<'a>, ending: &Ending) -> Finding {
-        let (portfolio, tool) = (self.dispatcher.portfolio(), trial.job.tool);
-        let prover = portfolio.backend_of(tool).name();
+    /// What the latest strategy has shown. A saturation counts only once a complete strategy has repeated it.
+    fn judge(&self, trial: &mut Trial<'a>, outcome: &Outcome) -> Finding {
+        let (portfolio, strategy) = (self.executor.portfolio(), trial.attempt.strategy);
+        let prover = portfolio.backend_of(strategy).name();
         let unconfirmed = |what: &str| Finding::Unconfirmed { reason: format!("{prover} {what}") };
-        let finding = match ending {
-            Ending::Saturated { .. } if portfolio.role(tool) == Role::Complete => {
+        let finding = match outcome {
+            Outcome::Saturated(_) if portfolio.role(strategy) == Role::Complete => {
                 Finding::Refuted { by: prover.into() }
             }
-            Ending::Saturated { .. } => {
+            Outcome::Saturated(_) => {
                 let complete = portfolio.with_role(Role::Complete);
                 let nearest = complete.min_by_key(|&it| portfolio.backend_of(it).name() != prover);
                 if let Some(complete) = nearest.filter(|_| std::mem::take(&mut trial.is_refutable))
                 {
-                    trial.tools.push_front(complete);
+                    trial.strategies.push_front(complete);
                 }
                 unconfirmed("saturated without a proof")
             }
-            Ending::Timeout => unconfirmed("ran out of time: try a higher --limit"),
-            _ => match trial.job.judge(self.theory, ending) {
-                Ok(Some(_)) => self.weigh_proof(trial, prover),
-                Ok(None) => unconfirmed("gave up"),
-                Err(cause) => unconfirmed(&format!("failed: {cause}")),
-            },
+            Outcome::Timeout => unconfirmed("ran out of time: try a higher --limit"),
+            Outcome::Solved(_) => self.weigh_proof(trial, prover),
+            Outcome::Failed(cause) => unconfirmed(&format!("failed: {cause}")),
+            _ => unconfirmed("gave up"),
         };
         if matches!(finding, Finding::Refuted { .. }) || !self.is_finder(trial.claim, prover) {
             trial.findings.insert(prover.into(), finding.clone());

@@ -8,20 +8,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use premisa_provers::{Portfolio, StrategyId};
 use premisa_tptp::ProblemId;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rustc_hash::FxHashMap;
 
-use super::hazard::{Cell, Failure, Model, Situation, VariantSlots};
-use super::{Arm, Choice, Fate, Outlook, Policy, Profile, Report, ToolNames};
+use super::features::{Cell, Failure, Situation, VariantSlots};
+use super::hazard::Model;
+use super::interface::{Arm, ArmOutcome, Choice, Feedback, Policy, Profile, RankingStatistics};
 use crate::config::Config;
 
 /// How many problems on each side in library order count as neighbours.
 const NEIGHBOURS: usize = 10;
-/// A problem waits if its new ranking leaves it less than this share of the next one's rate.
+/// A problem goes back into the queue if its new ranking leaves it less than this share of the next one's rate.
 const PATIENCE: f32 = 0.6;
-/// What each running attempt leaves of a problem's rate, since it may make the next one needless.
+/// Each running attempt multiplies a problem's rate by this, because its proof would make the next one needless.
 const OVERLAP: f32 = 0.4;
 
 #[derive(Default)]
@@ -30,17 +32,17 @@ struct Entry {
     problem: u32,
     profile: Profile,
     variant: Option<VariantSlots>,
-    outlook: Option<Arc<Outlook>>,
-    /// A ticket is a place in this list.
+    statistics: Option<Arc<RankingStatistics>>,
+    /// A ticket is an index into this list.
     failures: Vec<Failure>,
-    /// The outlook on which each running attempt was chosen.
-    running: Vec<(usize, Arc<Outlook>)>,
-    /// For a tool and level, the first stage with which an attempt would be new.
-    repeats: FxHashMap<(usize, usize), usize>,
+    /// The statistics on which each running attempt was chosen.
+    running: Vec<(usize, Arc<RankingStatistics>)>,
+    /// For a strategy and level, the first stage with which an attempt would be new.
+    repeats: FxHashMap<(StrategyId, usize), usize>,
     /// Its rate, while it is in the queue.
     queued: Option<f32>,
     is_proved: bool,
-    winner: Option<usize>,
+    winner: Option<StrategyId>,
 }
 
 pub(super) struct Adaptive {
@@ -49,7 +51,7 @@ pub(super) struct Adaptive {
     /// In library order.
     entries: Vec<Entry>,
     places: FxHashMap<ProblemId, usize>,
-    /// The bits of a positive float sort as it does.
+    /// By the bits of the rate, which for a positive float sort as the float does.
     queue: BTreeSet<(Reverse<u32>, usize)>,
     banned: Vec<bool>,
     /// The next entry whose rate is brought up to date with the model.
@@ -57,14 +59,14 @@ pub(super) struct Adaptive {
 }
 
 impl Adaptive {
-    pub fn new(config: &Config, tools: &ToolNames, seed: u64) -> Self {
+    pub fn new(config: &Config, portfolio: &Portfolio, seed: u64) -> Self {
         Self {
-            model: Model::new(config, tools),
+            model: Model::new(config, portfolio),
             rng: SmallRng::seed_from_u64(seed),
             entries: Vec::new(),
             places: FxHashMap::default(),
             queue: BTreeSet::new(),
-            banned: vec![false; tools.len()],
+            banned: vec![false; portfolio.strategies().len()],
             sweep: 0,
         }
     }
@@ -76,8 +78,8 @@ impl Adaptive {
         })
     }
 
-    /// How easy a problem's neighbours have been, and which tools proved them.
-    fn neighbourhood(&self, place: usize) -> (f32, Vec<usize>) {
+    /// How easy a problem's neighbours have been, and which strategies proved them.
+    fn neighbourhood(&self, place: usize) -> (f32, Vec<StrategyId>) {
         let range =
             place.saturating_sub(NEIGHBOURS)..self.entries.len().min(place + NEIGHBOURS + 1);
         let others = range.filter(|&other| other != place).map(|other| &self.entries[other]);
@@ -91,12 +93,13 @@ impl Adaptive {
     fn best(&self, place: usize, weights: &[f32]) -> Option<(Cell, f32)> {
         let entry = &self.entries[place];
         let (ease, winners) = self.neighbourhood(place);
-        let situation = entry.situation(entry.outlook.as_deref(), &entry.failures, ease, &winners);
-        let first_open = |tool: usize, level| {
-            if self.banned[tool] {
+        let situation =
+            entry.situation(entry.statistics.as_deref(), &entry.failures, ease, &winners);
+        let first_open = |strategy: StrategyId, level| {
+            if self.banned[strategy.index()] {
                 usize::MAX
             } else {
-                entry.repeats.get(&(tool, level)).copied().unwrap_or(0)
+                entry.repeats.get(&(strategy, level)).copied().unwrap_or(0)
             }
         };
         self.model.best(&situation, weights, first_open)
@@ -104,8 +107,8 @@ impl Adaptive {
 
     fn rate(&self, place: usize) -> f32 {
         let overlap = OVERLAP.powi(self.entries[place].running.len().min(20) as i32);
-        // A problem with nothing left comes first, so that it is soon reported.
-        self.best(place, self.model.beliefs.means()).map_or(f32::MAX, |(_, rate)| rate * overlap)
+        // A problem with no arm left comes first, so that it is soon closed.
+        self.best(place, self.model.posterior.means()).map_or(f32::MAX, |(_, rate)| rate * overlap)
     }
 
     fn dequeue(&mut self, place: usize) -> bool {
@@ -125,37 +128,44 @@ impl Adaptive {
     }
 
     /// The cell of an attempt that has ended, with the stage in which it did.
-    fn cell_of(&self, place: usize, report: &Report) -> Cell {
-        let Arm { selector, count, tool, limit } = report.arm;
+    fn cell_of(&self, place: usize, feedback: &Feedback) -> Cell {
+        let Arm { selector, count, strategy, limit } = feedback.arm;
         let entry = &self.entries[place];
-        let size = entry.outlook.as_ref().map_or(entry.profile.size, |outlook| outlook.size);
-        let end = if report.fate == Fate::Skipped { limit } else { report.cpu.min(limit) };
-        let last = self.model.stage_of(if report.fate == Fate::TimedOut { limit } else { end });
-        Cell { selector, level: self.model.level_of(count.min(size)), tool, last }
+        let size =
+            entry.statistics.as_ref().map_or(entry.profile.size, |statistics| statistics.size);
+        let end =
+            if feedback.outcome == ArmOutcome::Skipped { limit } else { feedback.cpu.min(limit) };
+        let end = if feedback.outcome == ArmOutcome::TimedOut { limit } else { end };
+        let features = &self.model.features;
+        let last = features.stage_of(end).max(features.first_stage(features.startup_of(strategy)));
+        Cell { selector, level: features.level_of(count.min(size)), strategy, last }
     }
 }
 
 impl Entry {
-    /// Takes a ranking, and returns the one before. Earlier runs' failures say little about premises that they never
-    /// saw, so most are forgotten if today's proof is likely to need one.
-    fn set_outlook(&mut self, outlook: &Arc<Outlook>) -> Option<Arc<Outlook>> {
-        if self.outlook.is_none() && outlook.novelty > 0.0 {
-            let kept = (self.failures.len() as f32).powf((-3.0 * outlook.novelty.powi(2)).exp());
+    /// Takes a ranking's statistics, and returns the previous ones. If a proof is likely to need a premise that earlier
+    /// runs never tried, their failures say little, and most of them are forgotten.
+    fn set_statistics(
+        &mut self,
+        statistics: &Arc<RankingStatistics>,
+    ) -> Option<Arc<RankingStatistics>> {
+        if self.statistics.is_none() && statistics.novelty > 0.0 {
+            let kept = (self.failures.len() as f32).powf((-3.0 * statistics.novelty.powi(2)).exp());
             self.failures.truncate(kept.ceil() as usize);
         }
-        self.outlook.replace(outlook.clone())
+        self.statistics.replace(statistics.clone())
     }
 
     fn situation<'a>(
         &'a self,
-        outlook: Option<&'a Outlook>,
+        statistics: Option<&'a RankingStatistics>,
         failures: &'a [Failure],
         ease: f32,
-        winners: &'a [usize],
+        winners: &'a [StrategyId],
     ) -> Situation<'a> {
         Situation {
             profile: &self.profile,
-            outlook,
+            statistics,
             failures,
             ease,
             winners,
@@ -165,16 +175,19 @@ impl Entry {
 }
 
 impl Policy for Adaptive {
-    fn open(&mut self, problem: ProblemId, profile: Profile, past: &[Report]) {
+    fn open(&mut self, problem: ProblemId, profile: Profile, past: &[Feedback]) {
         let place = self.place(problem);
         let label = profile.variant.as_ref();
-        let variant = label.map(|it| self.model.variant_slots(it));
+        let variant =
+            label.map(|it| self.model.features.variant_slots(it, &mut self.model.posterior));
         let entry = &mut self.entries[place];
         (entry.profile, entry.variant) = (profile, variant);
         // An attempt that was dropped with its problem is never reported.
         self.entries[place].running.clear();
-        let failure =
-            |it| Failure { cell: self.cell_of(place, it), ran_dry: it.fate == Fate::RanDry };
+        let failure = |it| Failure {
+            cell: self.cell_of(place, it),
+            is_saturated: it.outcome == ArmOutcome::Saturated,
+        };
         let failures: Vec<_> = past.iter().map(failure).collect();
         self.entries[place].failures.extend(failures);
         self.enqueue(place, self.rate(place));
@@ -189,7 +202,7 @@ impl Policy for Adaptive {
         let place = self.places[&problem];
         self.dequeue(place);
         let entry = &mut self.entries[place];
-        entry.outlook = None;
+        entry.statistics = None;
         entry.is_proved |= is_proved;
     }
 
@@ -199,10 +212,10 @@ impl Policy for Adaptive {
         Some(ProblemId(self.entries[place].problem))
     }
 
-    fn choose(&mut self, problem: ProblemId, outlook: &Arc<Outlook>) -> Choice {
+    fn choose(&mut self, problem: ProblemId, statistics: &Arc<RankingStatistics>) -> Choice {
         let place = self.places[&problem];
-        let earlier = self.entries[place].set_outlook(outlook);
-        if earlier.is_none_or(|earlier| !Arc::ptr_eq(&earlier, outlook))
+        let earlier = self.entries[place].set_statistics(statistics);
+        if earlier.is_none_or(|earlier| !Arc::ptr_eq(&earlier, statistics))
             && let Some(&(Reverse(rival), _)) = self.queue.first()
             && let rate = self.rate(place)
             && rate < PATIENCE * f32::from_bits(rival)
@@ -210,45 +223,47 @@ impl Policy for Adaptive {
             self.enqueue(place, rate);
             return Choice::Later;
         }
-        let weights = self.model.beliefs.sample(&mut self.rng);
+        let weights = self.model.posterior.sample(&mut self.rng);
         let Some((cell, _)) = self.best(place, &weights) else { return Choice::Exhausted };
         let entry = &mut self.entries[place];
         let ticket = entry.failures.len();
-        entry.failures.push(Failure { cell, ran_dry: false });
-        entry.running.push((ticket, outlook.clone()));
+        entry.failures.push(Failure { cell, is_saturated: false });
+        entry.running.push((ticket, statistics.clone()));
         self.enqueue(place, self.rate(place));
-        let Cell { selector, level, tool, last } = cell;
-        let (count, limit) = (self.model.counts[level], self.model.limits[last]);
-        Choice::Attempt { arm: Arm { selector, count, tool, limit }, ticket }
+        let Cell { selector, level, strategy, last } = cell;
+        let (count, limit) = (self.model.features.counts[level], self.model.features.limits[last]);
+        Choice::Attempt { arm: Arm { selector, count, strategy, limit }, ticket }
     }
 
-    fn observe(&mut self, problem: ProblemId, ticket: usize, report: Report) {
+    fn observe(&mut self, problem: ProblemId, ticket: usize, feedback: Feedback) {
         let place = self.places[&problem];
         let (ease, winners) = self.neighbourhood(place);
-        let ended = self.cell_of(place, &report);
+        let ended = self.cell_of(place, &feedback);
         let entry = &mut self.entries[place];
         let Some(run) = entry.running.iter().position(|&(other, _)| other == ticket) else {
             return;
         };
-        let (_, outlook) = entry.running.swap_remove(run);
+        let (_, statistics) = entry.running.swap_remove(run);
         let planned = entry.failures[ticket].cell;
-        let (is_proof, ran_dry) = (report.fate == Fate::Proved, report.fate == Fate::RanDry);
-        match report.fate {
-            Fate::Cancelled => {}
-            Fate::Skipped => {
-                entry.repeats.insert((planned.tool, planned.level), planned.last + 1);
+        let (is_proof, is_saturated) =
+            (feedback.outcome == ArmOutcome::Proved, feedback.outcome == ArmOutcome::Saturated);
+        match feedback.outcome {
+            ArmOutcome::Cancelled => {}
+            ArmOutcome::Skipped => {
+                entry.repeats.insert((planned.strategy, planned.level), planned.last + 1);
                 // A skip is reported at once, so no later ticket has been given out.
                 entry.failures.pop();
             }
-            Fate::Proved | Fate::RanDry | Fate::TimedOut => {
+            ArmOutcome::Proved | ArmOutcome::Saturated | ArmOutcome::TimedOut => {
                 let cell = Cell { last: ended.last, ..planned };
                 let earlier = &entry.failures[..ticket];
-                let situation = entry.situation(Some(&outlook), earlier, ease, &winners);
-                self.model.learn(&situation, cell, is_proof, ran_dry);
-                entry.failures[ticket] = Failure { cell, ran_dry };
-                entry.winner = entry.winner.or(is_proof.then_some(cell.tool));
-                if ran_dry && report.arm.count >= outlook.size {
-                    let smaller = (0..=cell.level).map(|level| ((cell.tool, level), usize::MAX));
+                let situation = entry.situation(Some(&statistics), earlier, ease, &winners);
+                self.model.learn(&situation, cell, is_proof, is_saturated);
+                entry.failures[ticket] = Failure { cell, is_saturated };
+                entry.winner = entry.winner.or(is_proof.then_some(cell.strategy));
+                if is_saturated && feedback.arm.count >= statistics.size {
+                    let smaller =
+                        (0..=cell.level).map(|level| ((cell.strategy, level), usize::MAX));
                     entry.repeats.extend(smaller);
                 }
             }
@@ -261,21 +276,21 @@ impl Policy for Adaptive {
         self.requeue(self.sweep);
     }
 
-    fn reconsider(&mut self, problem: ProblemId, outlook: &Arc<Outlook>) {
+    fn reconsider(&mut self, problem: ProblemId, statistics: &Arc<RankingStatistics>) {
         let place = self.places[&problem];
-        self.entries[place].set_outlook(outlook);
+        self.entries[place].set_statistics(statistics);
         self.requeue(place);
     }
 
-    fn set_toll(&mut self, toll: Duration) {
-        self.model.toll = toll;
+    fn set_overhead(&mut self, overhead: Duration) {
+        self.model.overhead = overhead;
     }
 
-    fn ban(&mut self, tool: usize) {
-        self.banned[tool] = true;
+    fn ban(&mut self, strategy: StrategyId) {
+        self.banned[strategy.index()] = true;
     }
 
-    fn beliefs(&self) -> BTreeMap<String, f32> {
-        self.model.beliefs.named_means()
+    fn posterior(&self) -> BTreeMap<String, f32> {
+        self.model.posterior.named_means()
     }
 }

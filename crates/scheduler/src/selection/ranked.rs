@@ -8,7 +8,7 @@ use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rustc_hash::FxHashMap;
 
 use crate::config::Search;
-use crate::policy::{Outlook, WHOLE};
+use crate::policy::{RankingStatistics, WHOLE};
 
 /// A later run remembers the premises that were tried among the best so many, and looks for others in half as many.
 pub(super) const REMEMBERED: usize = 64;
@@ -23,11 +23,11 @@ pub(super) struct Ranked {
     tried_at: Vec<u16>,
     /// The best premises that earlier runs tried.
     tried_before: Vec<Fingerprint>,
-    /// As in the outlook.
+    /// As in the statistics.
     outsize: Vec<(usize, usize)>,
-    pub outlook: Option<Arc<Outlook>>,
-    /// The number of lessons when it was ranked.
-    pub lessons: usize,
+    pub statistics: Option<Arc<RankingStatistics>>,
+    /// The number of examples when it was ranked.
+    pub examples: usize,
 }
 
 impl Ranked {
@@ -56,7 +56,8 @@ impl Ranked {
         self.outsize = sizes.filter(|&(_, nodes)| nodes > OUTSIZE).collect();
         self.ranking = ranking;
         let novelty = self.take_novelty(theory, search);
-        self.outlook = Some(Arc::new(Outlook { novelty, ..self.survey(size, search) }));
+        self.statistics =
+            Some(Arc::new(RankingStatistics { novelty, ..self.summarise(size, search) }));
     }
 
     pub fn tried(&self, theory: &Theory) -> Vec<Fingerprint> {
@@ -68,36 +69,45 @@ impl Ranked {
     pub fn note_attempt(&mut self, size: usize, search: &Search) {
         self.tried_at.resize(self.ranking.len(), u16::MAX);
         (0..).zip(&mut self.tried_at).for_each(|(place, best)| *best = place.min(*best));
-        if self.outlook.as_ref().is_some_and(|outlook| outlook.fresh.iter().any(|&it| it > 0.0)) {
-            self.outlook = Some(Arc::new(self.survey(size, search)));
+        if self
+            .statistics
+            .as_ref()
+            .is_some_and(|statistics| statistics.fresh.iter().any(|&it| it > 0.0))
+        {
+            self.statistics = Some(Arc::new(self.summarise(size, search)));
         }
     }
 
-    /// The chance of each ranked premise, or 0 if the ranker gives none.
-    fn chances(&self, search: &Search) -> impl Iterator<Item = f32> + Clone {
-        let has_chances = search.selectors[0].ranker == RankerName::default();
-        self.ranking.iter().map(move |it| if has_chances { it.1.clamp(0.0, 1.0) } else { 0.0 })
+    /// The probability of each ranked premise, or 0 if the ranker gives none.
+    fn probabilities(&self, search: &Search) -> impl Iterator<Item = f32> + Clone {
+        let has_probabilities = search.selectors[0].ranker == RankerName::default();
+        self.ranking
+            .iter()
+            .map(move |it| if has_probabilities { it.1.clamp(0.0, 1.0) } else { 0.0 })
     }
 
     fn take_novelty(&mut self, theory: &Theory, search: &Search) -> f32 {
         let tried = std::mem::take(&mut self.tried_before);
         let is_new =
             |formula| !tried.is_empty() && !tried.contains(&Fingerprint::of(theory, formula));
-        let best = self.ranking.iter().zip(self.chances(search)).take(REMEMBERED / 2);
-        best.filter(|&(&(formula, _), _)| is_new(formula)).map(|(_, chance)| chance).sum()
+        let best = self.ranking.iter().zip(self.probabilities(search)).take(REMEMBERED / 2);
+        best.filter(|&(&(formula, _), _)| is_new(formula)).map(|(_, probability)| probability).sum()
     }
 
-    fn survey(&self, size: usize, search: &Search) -> Outlook {
-        let chances = self.chances(search);
+    fn summarise(&self, size: usize, search: &Search) -> RankingStatistics {
+        let probabilities = self.probabilities(search);
         let counts = search.premise_counts.iter().copied().chain([WHOLE]);
         let fresh = |count: usize| {
-            let tried = chances.clone().zip(&self.tried_at).take(count);
-            tried.filter(|&(_, &best)| usize::from(best) >= count).map(|(chance, _)| chance).sum()
+            let tried = probabilities.clone().zip(&self.tried_at).take(count);
+            tried
+                .filter(|&(_, &best)| usize::from(best) >= count)
+                .map(|(probability, _)| probability)
+                .sum()
         };
-        Outlook {
+        RankingStatistics {
             size,
-            expected: chances.clone().sum(),
-            missing: counts.clone().map(|count| chances.clone().skip(count).sum()).collect(),
+            expected: probabilities.clone().sum(),
+            missing: counts.clone().map(|count| probabilities.clone().skip(count).sum()).collect(),
             fresh: counts.map(fresh).collect(),
             novelty: 0.0,
             outsize: self.outsize.clone(),

@@ -14,7 +14,7 @@ use rand::seq::SliceRandom;
 
 use super::cover::greedy_cover;
 use super::tasks::Tasks;
-use crate::session::Error;
+use crate::error::Error;
 use crate::trials::{Trial, Trials};
 
 /// How many hard tasks a strategy must own to be improved.
@@ -28,7 +28,7 @@ const ROUNDS: [(usize, usize); 4] = [(14, 10), (7, 22), (4, 40), (2, 70)];
 
 /// A strategy of the pool, with its time on each training task that it solves.
 struct Member {
-    tool: StrategyId,
+    strategy: StrategyId,
     times: Vec<Option<Duration>>,
 }
 
@@ -86,19 +86,26 @@ impl<'a> Evolution<'a> {
     async fn run(
         &self,
         trials: &mut Trials<'_>,
-        tools: &[StrategyId],
+        strategies: &[StrategyId],
         tasks: &[usize],
     ) -> Result<Vec<Trial>, Error> {
-        let jobs =
-            |&tool| tasks.iter().map(move |&task| self.tasks.job(&self.tasks.training[task], tool));
-        trials.run(&tools.iter().flat_map(jobs).collect::<Vec<_>>()).await
+        let attempts = |&strategy| {
+            tasks.iter().map(move |&task| self.tasks.attempt(&self.tasks.training[task], strategy))
+        };
+        trials.run(strategies.iter().flat_map(attempts).collect()).await
     }
 
     /// Runs a strategy on all hard tasks, and adds it to the pool unless its prover failed on any.
-    pub async fn admit(&mut self, trials: &mut Trials<'_>, tool: StrategyId) -> Result<(), Error> {
+    pub async fn admit(
+        &mut self,
+        trials: &mut Trials<'_>,
+        strategy: StrategyId,
+    ) -> Result<(), Error> {
         let hard: Vec<_> = self.hard_tasks().collect();
-        let results = self.run(trials, &[tool], &hard).await?;
-        if results.iter().any(|it| it.is_fault) || self.pool.iter().any(|it| it.tool == tool) {
+        let results = self.run(trials, &[strategy], &hard).await?;
+        if results.iter().any(|it| it.is_fault)
+            || self.pool.iter().any(|it| it.strategy == strategy)
+        {
             return Ok(());
         }
         let mut times = vec![None; self.is_easy.len()];
@@ -108,12 +115,12 @@ impl<'a> Evolution<'a> {
         let is_new = |&&task: &&usize| times[task].is_some() && self.solvers(task).next().is_none();
         tracing::info!(
             "{}: solves {} of {} hard tasks, {} of them first",
-            trials.portfolio().name(tool),
+            trials.portfolio().name(strategy),
             times.iter().flatten().count(),
             hard.len(),
             hard.iter().filter(is_new).count(),
         );
-        self.pool.push(Member { tool, times });
+        self.pool.push(Member { strategy, times });
         for task in hard.into_iter().filter(|_| self.pool.len() >= SMALL_POOL) {
             self.is_easy[task] =
                 self.solvers(task).count() as f32 >= EASY_SHARE * self.pool.len() as f32;
@@ -161,12 +168,12 @@ impl<'a> Evolution<'a> {
     /// The versatile strategy whose tasks have had least attention, with those tasks.
     fn next_parent(&self, portfolio: &Portfolio) -> Option<(StrategyId, Vec<usize>)> {
         let owner =
-            |task: usize| self.solvers(task).min_by_key(|it| it.times[task]).map(|it| it.tool);
-        let tunable = self.pool.iter().filter(|it| portfolio.strategy(it.tool).point.is_some());
+            |task: usize| self.solvers(task).min_by_key(|it| it.times[task]).map(|it| it.strategy);
+        let tunable = self.pool.iter().filter(|it| portfolio.strategy(it.strategy).point.is_some());
         let owned = |member: &Member| {
             let own: Vec<_> =
-                self.hard_tasks().filter(|&it| owner(it) == Some(member.tool)).collect();
-            (member.tool, own)
+                self.hard_tasks().filter(|&it| owner(it) == Some(member.strategy)).collect();
+            (member.strategy, own)
         };
         let attention = |own: &[usize]| {
             (own.iter().map(|&task| self.attention[task]).sum::<f32>() + 0.5) / own.len() as f32
@@ -183,7 +190,8 @@ impl<'a> Evolution<'a> {
         parent: Option<StrategyId>,
     ) -> Vec<StrategyId> {
         let space = self.spaces[prover.index()].expect("only provers with a space are tuned");
-        let origin: Option<Point> = parent.and_then(|tool| portfolio.strategy(tool).point.clone());
+        let origin: Option<Point> =
+            parent.and_then(|strategy| portfolio.strategy(strategy).point.clone());
         let mut candidates = Vec::from_iter(parent);
         for _ in candidates.len()..ROUNDS[0].0 {
             let point = match &origin {
@@ -204,7 +212,8 @@ impl<'a> Evolution<'a> {
         parent: Option<StrategyId>,
         own: &[usize],
     ) -> Result<StrategyId, Error> {
-        let rivals = |task| self.solvers(task).filter(|it| Some(it.tool) != parent).count() as f32;
+        let rivals =
+            |task| self.solvers(task).filter(|it| Some(it.strategy) != parent).count() as f32;
         let worth: Vec<_> =
             (0..self.is_easy.len()).map(|task| 1.0 / (1.0 + rivals(task))).collect();
         // Most tasks that no strategy solves are out of reach, and would only cost time.
@@ -219,13 +228,13 @@ impl<'a> Evolution<'a> {
             .sort_by_cached_key(|&(_, appeal)| (-self.rng.random::<f32>().ln() / appeal).to_bits());
         let course: Vec<_> = course.into_iter().map(|(task, _)| task).collect();
 
-        let mut field: Vec<_> = candidates.into_iter().map(|tool| (tool, 0.0)).collect();
+        let mut field: Vec<_> = candidates.into_iter().map(|strategy| (strategy, 0.0)).collect();
         let mut done = 0;
         for (size, end) in ROUNDS {
             field.truncate(size);
             let leg = &course[done..end.min(course.len())];
-            let tools: Vec<_> = field.iter().map(|&(tool, _)| tool).collect();
-            let results = self.run(trials, &tools, leg).await?;
+            let strategies: Vec<_> = field.iter().map(|&(strategy, _)| strategy).collect();
+            let results = self.run(trials, &strategies, leg).await?;
             for ((_, score), results) in field.iter_mut().zip(results.chunks(leg.len().max(1))) {
                 for (&task, trial) in leg.iter().zip(results) {
                     *score += match trial {
@@ -249,18 +258,19 @@ impl<'a> Evolution<'a> {
     /// Up to `count` strategies of each prover, which between them solve most, soonest.
     pub fn choose(&self, portfolio: &Portfolio, count: usize) -> Vec<StrategyId> {
         let of_prover = |prover| {
-            let tools = self.pool.iter().map(|member| member.tool);
-            let tools: Vec<_> =
-                tools.filter(|&tool| portfolio.backend_id(tool) == prover).collect();
-            self.choose_among(&tools, count)
+            let strategies = self.pool.iter().map(|member| member.strategy);
+            let strategies: Vec<_> =
+                strategies.filter(|&strategy| portfolio.backend_id(strategy) == prover).collect();
+            self.choose_among(&strategies, count)
         };
         (0..self.spaces.len()).map(BackendId::new).flat_map(of_prover).collect()
     }
 
     /// Up to `count` of these strategies, by greedy cover. A task that is covered keeps a little worth, since a
     /// second way to solve it suggests proofs of like tasks.
-    pub fn choose_among(&self, tools: &[StrategyId], count: usize) -> Vec<StrategyId> {
-        let members: Vec<_> = self.pool.iter().filter(|it| tools.contains(&it.tool)).collect();
+    pub fn choose_among(&self, strategies: &[StrategyId], count: usize) -> Vec<StrategyId> {
+        let members: Vec<_> =
+            self.pool.iter().filter(|it| strategies.contains(&it.strategy)).collect();
         let gains = |member: &&Member| {
             let solved =
                 self.hard_tasks().filter_map(|task| Some((task, self.speed(member.times[task]?))));
@@ -270,6 +280,6 @@ impl<'a> Evolution<'a> {
         let mut picks = greedy_cover(&rows, self.is_easy.len(), count, 0.3);
         // If every task is easy, any strategy will do.
         picks.extend((picks.is_empty() && !members.is_empty()).then_some(0));
-        picks.into_iter().map(|pick| members[pick].tool).collect()
+        picks.into_iter().map(|pick| members[pick].strategy).collect()
     }
 }

@@ -3,18 +3,20 @@
 use std::time::Duration;
 
 use premisa_learner::{Learner, RankerName};
+use premisa_proof::Problem;
 use premisa_provers::StrategyId;
 use premisa_store::milliseconds;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
-use super::tasks::{Task, Tasks};
-use super::{Allowance, Check, Settings};
+use super::output::Check;
+use super::settings::{Allowance, Settings};
+use super::tasks::{Task, Tasks, solved_in_turn};
+use crate::attempt::Attempt;
 use crate::config::{Member, Search};
-use crate::job::Job;
-use crate::question::Question;
-use crate::session::Error;
+use crate::error::Error;
+use crate::question::{Question, with_probabilities};
 use crate::trials::Trials;
 
 /// How many arms are tried for each member that is wanted.
@@ -48,59 +50,41 @@ pub(super) fn greedy_cover(
     picks
 }
 
-/// How many tasks are solved when each list's job for a task is run only if no earlier list solved it.
-pub(super) async fn solved_in_turn(
-    trials: &mut Trials<'_>,
-    lists: impl IntoIterator<Item = Vec<Job>>,
-) -> Result<usize, Error> {
-    let mut solved = rustc_hash::FxHashSet::default();
-    for mut jobs in lists {
-        jobs.retain(|job| !solved.contains(&job.problem.id));
-        let results = trials.run(&jobs).await?;
-        solved
-            .extend(jobs.iter().zip(results).filter(|it| it.1.is_proof).map(|it| it.0.problem.id));
-    }
-    Ok(solved.len())
-}
-
 #[derive(Clone, PartialEq)]
 struct Arm<'a> {
     ranker: &'a RankerName,
     count: usize,
-    tool: StrategyId,
+    strategy: StrategyId,
     limit: Duration,
 }
 
-/// The ensemble, and what its first member and all of it solve of the held-out problems. Here slices are plain
+/// The ensemble, and what its first member and all of it solve of the held-out problems. Here selections are plain
 /// prefixes of rankings that have not seen the goal's proof.
 pub(super) async fn ensemble(
     trials: &mut Trials<'_>,
     learner: &Learner,
     tasks: &Tasks,
-    tools: &[StrategyId],
+    strategies: &[StrategyId],
     search: &Search,
     settings: &Settings,
     allowance: &Allowance,
 ) -> Result<(Vec<Member>, Check), Error> {
     let theory = trials.theory();
-    let jobs = |arm: &Arm, tasks: &[Task]| -> Vec<Job> {
-        let job = |task: &Task| {
+    let attempts = |arm: &Arm, tasks: &[Task]| -> Vec<Attempt> {
+        let attempt = |task: &Task| {
             let question = Question::of(theory, task.problem);
-            let ranking = learner.rank(arm.ranker, question.query(true), arm.count);
-            Job::new(
-                task.problem,
-                ranking.into_iter().map(|it| it.0).collect(),
-                arm.tool,
-                arm.limit,
-            )
+            let mut ranking = learner.rank(arm.ranker, question.query(true), arm.count);
+            with_probabilities(&mut ranking, arm.ranker);
+            Attempt::new(Problem::new(task.problem, ranking), arm.strategy, arm.limit)
         };
-        tasks.iter().map(job).collect()
+        tasks.iter().map(attempt).collect()
     };
     let counts = &search.premise_counts;
     let counts = &counts[..counts.partition_point(|&count| count <= LARGEST_COUNT).max(1)];
     let mut rng = SmallRng::seed_from_u64(settings.seed);
     let (mut arms, mut rows) = (Vec::new(), Vec::new());
-    for (tried, &tool) in tools.iter().cycle().take(ARMS_PER_MEMBER * settings.members).enumerate()
+    for (tried, &strategy) in
+        strategies.iter().cycle().take(ARMS_PER_MEMBER * settings.members).enumerate()
     {
         let checks = tasks.held_out.len() * (tried + 1).min(settings.members);
         if allowance.left(trials) < tasks.limit * (tasks.training.len() + checks) as u32 {
@@ -108,8 +92,8 @@ pub(super) async fn ensemble(
         }
         let ranker = &search.selectors.choose(&mut rng).expect("there is a selector").ranker;
         let count = *counts.choose(&mut rng).expect("there is a count");
-        let arm = Arm { ranker, count, tool, limit: tasks.limit };
-        let results = trials.run(&jobs(&arm, &tasks.training)).await?;
+        let arm = Arm { ranker, count, strategy, limit: tasks.limit };
+        let results = trials.run(attempts(&arm, &tasks.training)).await?;
         // One run gives the results of all shorter limits.
         for limit in [tasks.limit / 4, tasks.limit / 2, tasks.limit] {
             let solved = (0..results.len())
@@ -121,15 +105,15 @@ pub(super) async fn ensemble(
         }
     }
     let picks = greedy_cover(&rows, tasks.training.len(), settings.members, 0.0);
-    let lists: Vec<_> = picks.iter().map(|&pick| jobs(&arms[pick], &tasks.held_out)).collect();
+    let lists: Vec<_> = picks.iter().map(|&pick| attempts(&arms[pick], &tasks.held_out)).collect();
     let check = Check {
         before: solved_in_turn(trials, lists.iter().take(1).cloned()).await?,
         after: solved_in_turn(trials, lists).await?,
         of: tasks.held_out.len(),
     };
     let member = |pick: usize| {
-        let Arm { ranker, count, tool, limit } = arms[pick].clone();
-        let strategy = Some(trials.portfolio().name(tool).to_owned());
+        let Arm { ranker, count, strategy, limit } = arms[pick].clone();
+        let strategy = Some(trials.portfolio().name(strategy).to_owned());
         Member {
             ranker: ranker.clone(),
             count,

@@ -1,29 +1,30 @@
-//! What strategies are measured on: goals, each with a slice that holds a known proof.
+//! What strategies are measured on: goals, each with a selection of premises that holds a known proof.
 
 use std::time::Duration;
 
-use premisa_learner::Learner;
+use premisa_learner::{Learner, Ranking};
+use premisa_proof::{Logics, Problem};
 use premisa_provers::{Language, StrategyId};
 use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::Settings;
+use super::settings::Settings;
+use crate::attempt::Attempt;
 use crate::config::Search;
-use crate::job::Job;
-use crate::languages::languages;
-use crate::question::Question;
-use crate::session::Error;
+use crate::error::Error;
+use crate::logics::languages;
+use crate::question::{Question, with_probabilities};
 use crate::trials::Trials;
 
-/// The range of slices. Smaller ones are easy for any strategy, and larger ones are mostly reading.
+/// The range of premise counts. Smaller selections are easy for any strategy, and larger ones go mostly to reading.
 const COUNTS: std::ops::RangeInclusive<usize> = 16..=128;
 /// One task in this many is held out.
 const HELD_OUT_STRIDE: usize = 4;
 
 pub(super) struct Task {
     pub problem: ProblemId,
-    premises: Vec<FormulaId>,
+    premises: Ranking,
 }
 
 pub(super) struct Tasks {
@@ -76,17 +77,18 @@ impl Tasks {
             }
             let (least, most) = (*COUNTS.start() as f32, *COUNTS.end() as f32);
             let count = (least * (most / least).powf(rng.random())) as usize;
-            let ranking = learner.rank(&search.selectors[0].ranker, query, count);
-            let mut premises: Vec<_> = ranking.into_iter().map(|(premise, _)| premise).collect();
-            let missed: Vec<_> =
-                proof.iter().filter(|it| !premises.contains(it)).copied().collect();
+            let mut premises = learner.rank(&search.selectors[0].ranker, query, count);
+            with_probabilities(&mut premises, &search.selectors[0].ranker);
+            let least = premises.last().map_or(1.0, |&(_, probability)| probability);
+            let is_missed = |it: &&FormulaId| premises.iter().all(|(premise, _)| premise != *it);
+            let missed: Vec<_> = proof.iter().filter(is_missed).map(|&it| (it, least)).collect();
             premises.extend(missed);
             let is_held_out = (tasks.len() + 1).is_multiple_of(HELD_OUT_STRIDE);
             let side = if is_held_out { &mut tasks.held_out } else { &mut tasks.training };
             side.push(Task { problem, premises });
         }
         let drawn = tasks.training.iter().chain(&tasks.held_out).map(|task| task.problem);
-        tasks.languages = languages(&premisa_proof::Logics::of_all(theory, drawn));
+        tasks.languages = languages(&Logics::of_all(theory, drawn));
         tasks
     }
 
@@ -94,17 +96,33 @@ impl Tasks {
         self.training.len() + self.held_out.len()
     }
 
-    pub fn job(&self, task: &Task, tool: StrategyId) -> Job {
-        Job::new(task.problem, task.premises.clone(), tool, self.limit)
+    pub fn attempt(&self, task: &Task, strategy: StrategyId) -> Attempt {
+        Attempt::new(Problem::new(task.problem, task.premises.clone()), strategy, self.limit)
     }
 
-    /// How many held-out tasks some of the tools solve.
+    /// How many held-out tasks some of the strategies solve.
     pub async fn solved_when_held_out(
         &self,
         trials: &mut Trials<'_>,
-        tools: &[StrategyId],
+        strategies: &[StrategyId],
     ) -> Result<usize, Error> {
-        let jobs = |&tool| self.held_out.iter().map(|task| self.job(task, tool)).collect();
-        super::cover::solved_in_turn(trials, tools.iter().map(jobs)).await
+        let attempts =
+            |&strategy| self.held_out.iter().map(|task| self.attempt(task, strategy)).collect();
+        solved_in_turn(trials, strategies.iter().map(attempts)).await
     }
+}
+
+/// How many tasks are solved, if each list's attempt on a task is run only when no earlier list has solved it.
+pub(super) async fn solved_in_turn(
+    trials: &mut Trials<'_>,
+    lists: impl IntoIterator<Item = Vec<Attempt>>,
+) -> Result<usize, Error> {
+    let mut solved = rustc_hash::FxHashSet::default();
+    for mut attempts in lists {
+        attempts.retain(|attempt| !solved.contains(&attempt.problem.id));
+        let problems: Vec<_> = attempts.iter().map(|attempt| attempt.problem.id).collect();
+        let results = problems.into_iter().zip(trials.run(attempts).await?);
+        solved.extend(results.filter_map(|(problem, trial)| trial.is_proof.then_some(problem)));
+    }
+    Ok(solved.len())
 }

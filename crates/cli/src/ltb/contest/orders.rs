@@ -17,7 +17,7 @@ const FIRST_ROUND: (f64, Duration, Duration) =
 const READING_SHARE: f64 = 0.1;
 /// More is read at once when fewer problems than this wait for each core.
 const BACKLOG: usize = 4;
-/// A problem is not taken up again for less.
+/// In a shorter turn, no attempt might end.
 const SHORTEST_TURN: Duration = Duration::from_millis(100);
 
 impl Contest {
@@ -30,7 +30,7 @@ impl Contest {
     ) -> anyhow::Result<Stop> {
         let mut queue: VecDeque<_> = self.tasks.of(rules.number).collect();
         let (share, shortest, longest) = FIRST_ROUND;
-        let time = session.wall_left().or(session.cpu_left()).unwrap_or_default();
+        let time = session.time_left().wall.or(session.time_left().cpu).unwrap_or_default();
         let mut round = time.mul_f64(share).clamp(shortest, longest);
         let (start, mut reading, mut is_due) = (Instant::now(), Duration::ZERO, true);
         loop {
@@ -44,7 +44,7 @@ impl Contest {
             }
             let event = session.next_event().await?;
             self.handle(session, &event)?;
-            let has_time = session.wall_left().is_none_or(|left| left > round);
+            let has_time = session.time_left().wall.is_none_or(|left| left > round);
             is_due = has_time && self.unstarted < BACKLOG * session.slots();
             match event {
                 Event::Stopped(stop) => return Ok(stop),
@@ -109,7 +109,8 @@ impl Contest {
             let start = Instant::now();
             let own_cutoff = left.map(|left| start + left - margin(left));
             let most = left.map(|left| left - 2 * margin(left));
-            let grant = pace.grant(session, waiting, most);
+            let grant =
+                pace.begin_turn(pace.share(session, waiting).map(|it| it.max(SHORTEST_TURN)), most);
             self.protocol.set_cutoff(own_cutoff.into_iter().chain(cutoff).min());
             let ending =
                 self.take_turn(session, task, grant.map(|it| start + it), observer).await?;
@@ -117,7 +118,7 @@ impl Contest {
                 return Ok(stop);
             }
             self.close(session)?;
-            pace.note(start.elapsed(), grant);
+            pace.end_turn();
             let left = left.map(|left| left.saturating_sub(start.elapsed()));
             if ending == Turn::TimedOut
                 && !rules.is_ordered
@@ -139,7 +140,7 @@ impl Contest {
             }
         }
         self.training.teach(session);
-        session.study();
+        session.index_theory();
     }
 
     async fn take_turn(

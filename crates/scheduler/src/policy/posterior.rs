@@ -10,20 +10,20 @@ use rand::Rng;
 use rand_distr::StandardNormal;
 use rustc_hash::FxHashMap;
 
-/// No weight becomes certain, since the open problems get harder as a run goes on.
+/// No weight becomes certain, because the open problems get harder as a run goes on.
 const LEAST_VARIANCE: f32 = 0.0005;
 
 /// The place of a weight.
 pub(super) type Slot = usize;
 
-pub(super) struct Beliefs {
+pub(super) struct Posterior {
     prior: BTreeMap<String, f32>,
     slots: FxHashMap<String, Slot>,
     means: Vec<f32>,
     variances: Vec<f32>,
 }
 
-impl Beliefs {
+impl Posterior {
     pub fn new(prior: BTreeMap<String, f32>) -> Self {
         Self { prior, slots: FxHashMap::default(), means: Vec::new(), variances: Vec::new() }
     }
@@ -84,15 +84,15 @@ mod tests {
     #[test]
     fn weights_approach_those_that_made_the_data() {
         let mut rng = rand::rngs::StdRng::seed_from_u64(1);
-        let mut beliefs = Beliefs::new(BTreeMap::from([("slope".into(), -0.5)]));
-        let (bias, slope) = (beliefs.slot("bias", 0.0, 1.0), beliefs.slot("slope", 0.0, 1.0));
-        assert_eq!(beliefs.means(), [0.0, -0.5]);
+        let mut posterior = Posterior::new(BTreeMap::from([("slope".into(), -0.5)]));
+        let (bias, slope) = (posterior.slot("bias", 0.0, 1.0), posterior.slot("slope", 0.0, 1.0));
+        assert_eq!(posterior.means(), [0.0, -0.5]);
         for _ in 0..8000 {
             let value: f32 = rng.random_range(-1.0..1.0);
             let chance = 1.0 / (1.0 + (2.0 - 1.5 * value).exp());
-            beliefs.update(&[(bias, 1.0), (slope, value)], rng.random::<f32>() < chance);
+            posterior.update(&[(bias, 1.0), (slope, value)], rng.random::<f32>() < chance);
         }
-        let means = beliefs.named_means();
+        let means = posterior.named_means();
         assert!(
             (means["bias"] + 2.0).abs() < 0.2 && (means["slope"] - 1.5).abs() < 0.3,
             "{means:?}"

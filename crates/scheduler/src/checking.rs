@@ -1,0 +1,52 @@
+//! Hands a proof to the step-by-step checker, exactly as it would be printed.
+
+use premisa_checker::{Options, Outcome};
+use premisa_proof::Checked;
+use premisa_tptp::{ProblemId, Role};
+
+use crate::attempt::Solution;
+use crate::state::State;
+
+/// The checker's counted work for one proof, about a fifth of a second. The coordinator waits for it.
+const WORK: u64 = 10_000_000;
+
+/// Raises the proof to [`Checked::Steps`] if all its steps check. If one is false, this warns, keeps the derivation as
+/// evidence and returns the cause.
+pub(crate) fn check_steps(
+    state: &mut State,
+    problem: ProblemId,
+    solution: &mut Solution,
+) -> Result<(), String> {
+    let (Solution { verdict, credit }, theory) = (solution, &state.theory);
+    if !verdict.status().is_proof() || verdict.is_foreign() || verdict.checked() == Checked::Steps {
+        return Ok(());
+    }
+    let formulas = verdict.premises().iter().copied().chain(theory.goal_formulas(problem));
+    let declarations =
+        theory.declarations(problem, formulas).into_iter().map(|it| (it, Role::Type));
+    let goals = theory.goals(problem).iter().map(|&goal| {
+        (goal, if theory.is_negated(goal) { Role::NegatedConjecture } else { Role::Conjecture })
+    });
+    let premises = verdict.premise_units().iter().map(|&it| (it, Role::Axiom));
+    let units: Vec<_> = declarations.chain(premises).chain(goals).collect();
+    let text = verdict.render(theory, problem);
+    let options = Options { work: WORK, ..Options::default() };
+    match premisa_checker::check(premisa_checker::Problem { theory, units: &units }, &text, options)
+    {
+        Outcome::Checked => verdict.raise(Checked::Steps),
+        Outcome::Undecided(_) | Outcome::Unreadable(_) => {}
+        Outcome::False(flaw) => {
+            let name = theory.problem_name(problem);
+            let cause = format!(
+                "the step {} ({}) of {}, with the strategy {}, is false: {}",
+                flaw.step, flaw.rule, credit.prover, credit.strategy, flaw.reason
+            );
+            let evidence = state.store.report.keep_rejected(name, &cause, &text);
+            let evidence =
+                evidence.map(|path| format!(". The proof is kept in {}", path.display()));
+            state.faults.warn(format_args!("{name}: {cause}{}", evidence.unwrap_or_default()));
+            return Err(cause);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,290 @@
+//! Reproof: a theorem whose proof could not be checked step by step is proved again from the same premises.
+//!
+//! A proof whose steps all check replaces the first. Any other proof by a prover of another family at least confirms
+//! it. If a prover saturates those premises instead, the first proof is not believed.
+//!
+//! A new first-order proof is held back until this is over. Other proofs are reported at once, and go through the same
+//! rounds in the background, as do the weakly checked proofs of earlier runs.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use premisa_proof::{Checked, Problem, Verdict, is_plain_first_order};
+use premisa_provers::{Role, StrategyId};
+use premisa_tptp::ProblemId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::interface::Technique;
+use crate::attempt::{Attempt, AttemptId, Finished, Origin, Outcome, Solution};
+use crate::checking::check_steps;
+use crate::logics::interleaved;
+use crate::state::State;
+
+/// The limits of the rounds that search, and of the last round, which has a complete strategy.
+const LIMITS: [Duration; 3] =
+    [Duration::from_millis(100), Duration::from_millis(100), Duration::from_millis(300)];
+const COMPLETE_LIMIT: Duration = Duration::from_secs(1);
+/// While there are goals to prove, this share of the CPU time may go to proofs that have been reported.
+const BACKGROUND_SHARE: f64 = 0.03;
+
+#[derive(Default)]
+pub(super) struct Reproof {
+    /// By the id of the attempt that runs for it.
+    claims: FxHashMap<AttemptId, Claim>,
+    /// The problems whose stored proofs are weakly checked, if the run looks after those.
+    waiting: VecDeque<ProblemId>,
+    seen: FxHashSet<ProblemId>,
+    is_maintaining: bool,
+    background_cpu: Duration,
+}
+
+/// A proof that waits to be confirmed.
+struct Claim {
+    solution: Solution,
+    /// The attempt that found it, unless it is already in the store.
+    held: Option<Finished>,
+    /// The attempts that have yet to be made, last first.
+    rounds: Vec<Attempt>,
+    /// The strategy that has saturated its premises, if one has.
+    doubter: Option<StrategyId>,
+}
+
+impl Technique for Reproof {
+    fn review(&mut self, finished: Finished, state: &mut State) -> Option<Finished> {
+        if let Some(claim) = self.claims.remove(&finished.id) {
+            return self.take_round(claim, finished, state);
+        }
+        let problem = &finished.attempt.problem;
+        let Outcome::Solved(solution) = &finished.outcome else { return Some(finished) };
+        let verdict = &solution.verdict;
+        let is_due = verdict.checked() == Checked::Leaves
+            && problem.has_goal
+            && (verdict.is_foreign() || is_first_order(state, problem.id, verdict));
+        if !is_due {
+            return Some(finished);
+        }
+        let Some(active) = state.active.get(problem.id) else {
+            // A prover's bare word that comes too late to be tested is dropped.
+            return Some(match verdict.is_foreign() {
+                true => Finished { outcome: Outcome::Cancelled, record: None, ..finished },
+                false => finished,
+            });
+        };
+        let doubter = (state.portfolio().strategies())
+            .find(|&it| {
+                active.has_saturated(|other| other == it, verdict.premises().iter().copied())
+            })
+            .filter(|_| is_first_order(state, problem.id, verdict));
+        let rounds = rounds(state, problem.id, solution);
+        self.advance(
+            Claim { solution: (**solution).clone(), held: Some(finished), rounds, doubter },
+            state,
+        )
+    }
+
+    fn release(&mut self, problem: ProblemId, state: &mut State) -> Vec<Finished> {
+        let is_own =
+            |claim: &Claim| claim.held.as_ref().is_some_and(|it| it.attempt.problem.id == problem);
+        let claims = self.claims.extract_if(|_, claim| is_own(claim));
+        claims.filter_map(|(_, claim)| claim.conclude(state)).collect()
+    }
+
+    fn maintain(&mut self, _: &mut State) {
+        self.is_maintaining = true;
+    }
+
+    fn note_verdict(&mut self, problem: ProblemId, verdict: &Verdict, _: &State) {
+        if verdict.status().is_proof()
+            && verdict.checked() < Checked::Steps
+            && self.seen.insert(problem)
+        {
+            self.waiting.push_back(problem);
+        }
+    }
+
+    fn work_in_background(&mut self, state: &mut State) -> bool {
+        let is_due = |_: &mut ProblemId| {
+            self.is_maintaining
+                && (state.active.is_empty()
+                    || self.background_cpu
+                        <= state.executor.usage().total().mul_f64(BACKGROUND_SHARE))
+        };
+        let Some(problem) = self.waiting.pop_front_if(is_due) else { return false };
+        let start = state.executor.usage().own;
+        self.raise_stored(problem, state);
+        self.background_cpu += state.executor.usage().own - start;
+        true
+    }
+}
+
+impl Reproof {
+    fn raise_stored(&mut self, problem: ProblemId, state: &mut State) {
+        let Some(mut solution) = state.stored_solution(problem) else { return };
+        if let Err(cause) = check_steps(state, problem, &mut solution) {
+            return state.withdraw(problem, cause, false);
+        }
+        if solution.verdict.checked() == Checked::Steps {
+            state.store.settle(&state.theory, problem, &solution.verdict, &solution.credit);
+        } else if solution.verdict.checked() == Checked::Leaves
+            || is_first_order(state, problem, &solution.verdict)
+        {
+            let mut rounds = rounds(state, problem, &solution);
+            rounds
+                .retain(|it| !state.is_futile(&state.executor.prepare(&state.theory, it.clone())));
+            self.advance(Claim { solution, held: None, rounds, doubter: None }, state);
+        }
+    }
+
+    /// Starts a claim's next round, or concludes it if there is none.
+    fn advance(&mut self, mut claim: Claim, state: &mut State) -> Option<Finished> {
+        let Some(attempt) = claim.rounds.pop() else { return claim.conclude(state) };
+        let id = if claim.held.is_some() {
+            state.follow_up(attempt)
+        } else {
+            self.background_cpu += attempt.limit;
+            state.in_background(attempt)
+        };
+        self.claims.insert(id, claim);
+        None
+    }
+
+    fn take_round(
+        &mut self,
+        mut claim: Claim,
+        round: Finished,
+        state: &mut State,
+    ) -> Option<Finished> {
+        let Attempt { problem, strategy, limit, origin, .. } = &round.attempt;
+        if *origin == Origin::Background {
+            self.background_cpu = (self.background_cpu + round.cpu).saturating_sub(*limit);
+        }
+        match round.outcome {
+            Outcome::Solved(ref second) => {
+                let is_independent = !is_same_family(state, *strategy, &claim.solution);
+                if claim.take_second_proof(second, is_independent) {
+                    return match claim.held.is_some() {
+                        true => claim.conclude(state),
+                        false => Some(Finished {
+                            outcome: Outcome::Solved(claim.solution.into()),
+                            ..round
+                        }),
+                    };
+                }
+            }
+            Outcome::Saturated(_)
+                if problem.preserves_disproofs()
+                    && is_first_order(state, problem.id, &claim.solution.verdict) =>
+            {
+                let is_complete = state.portfolio().role(*strategy) == Role::Complete;
+                // A reported proof is withdrawn only on the word of a complete strategy.
+                if is_complete || claim.held.is_some() {
+                    claim.doubter = Some(*strategy);
+                }
+                if is_complete && claim.held.is_none() {
+                    state.withdraw(problem.id, doubt(state, *strategy), true);
+                    return None;
+                }
+                claim.rounds.retain(|it| {
+                    !is_complete && state.portfolio().role(it.strategy) == Role::Complete
+                });
+            }
+            Outcome::Cancelled => claim.rounds.clear(),
+            _ => {}
+        }
+        self.advance(claim, state)
+    }
+}
+
+impl Claim {
+    /// Returns whether the second proof settles the claim.
+    fn take_second_proof(&mut self, second: &Solution, is_independent: bool) -> bool {
+        let Solution { verdict, credit } = &mut self.solution;
+        // A proof from an inconsistent set says nothing of one that uses the goal.
+        if second.verdict.status() != verdict.status() && !verdict.is_foreign() {
+            return false;
+        }
+        let is_checked = second.verdict.checked() == Checked::Steps;
+        let confirms = is_independent && !(verdict.is_foreign() && second.verdict.is_foreign());
+        if is_checked || verdict.is_foreign() && !second.verdict.is_foreign() {
+            let has_same_premises = second.verdict.premises().len() == verdict.premises().len();
+            // The search that found the first proof keeps the rest of the credit.
+            (*verdict, credit.prover) = (second.verdict.clone(), second.credit.prover.clone());
+            if confirms && has_same_premises {
+                verdict.raise(Checked::SecondProver);
+            }
+        } else if is_independent {
+            verdict.raise(Checked::SecondProver);
+        } else {
+            return false;
+        }
+        self.doubter.take_if(|_| is_checked);
+        true
+    }
+
+    /// The attempt that was held back, with the best proof that there is now, or as a failure.
+    fn conclude(self, state: &mut State) -> Option<Finished> {
+        let mut held = self.held?;
+        let (portfolio, strategy) = (state.executor.portfolio(), held.attempt.strategy);
+        let is_unchecked = self.solution.verdict.checked() == Checked::Leaves;
+        if let Some(doubter) = self.doubter {
+            let cause = doubt(state, doubter);
+            // A prover that prints no derivation has only its word, and that is now worth nothing.
+            let cites_all =
+                self.solution.verdict.premises().len() == held.attempt.problem.premises.len();
+            if portfolio.role(doubter) == Role::Complete
+                && cites_all
+                && !state.faults.is_banned(strategy)
+            {
+                let backend = portfolio.backend_of(strategy).name();
+                let cause = format!("the prover {backend} claims false theorems: {cause}");
+                tracing::error!("{cause}. It is left out");
+                state.faults.ban_backend(portfolio, portfolio.backend_id(strategy), &cause);
+            }
+            held.reject(&cause);
+        } else if is_unchecked && state.faults.is_banned(strategy) {
+            held.reject("the prover has been left out");
+        } else if is_unchecked && state.store.proofs.verdict(held.attempt.problem.id).is_some() {
+            // Whatever settled the problem meanwhile is more trustworthy.
+            (held.outcome, held.record) = (Outcome::Cancelled, None);
+        } else {
+            held.outcome = Outcome::Solved(self.solution.into());
+        }
+        Some(held)
+    }
+}
+
+fn doubt(state: &State, doubter: StrategyId) -> String {
+    format!("{} has saturated the same premises", state.portfolio().name(doubter))
+}
+
+/// Whether a saturation of a proof's premises would contradict it, and its steps are of a kind that can be checked.
+fn is_first_order(state: &State, problem: ProblemId, verdict: &Verdict) -> bool {
+    let mut formulas =
+        state.theory.goal_formulas(problem).chain(verdict.premises().iter().copied());
+    formulas.all(|formula| is_plain_first_order(&state.theory, formula))
+}
+
+fn is_same_family(state: &State, strategy: StrategyId, solution: &Solution) -> bool {
+    let (portfolio, name) = (state.portfolio(), solution.credit.prover.as_str());
+    let first = portfolio.backends().find(|(_, it)| it.name() == name);
+    portfolio.backend_of(strategy).family() == first.map_or(name, |(_, it)| it.family())
+}
+
+/// The attempts that may confirm a proof, last first. The backends take turns, those with derivations first.
+fn rounds(state: &mut State, problem: ProblemId, solution: &Solution) -> Vec<Attempt> {
+    let is_checkable = is_first_order(state, problem, &solution.verdict);
+    let (mut searching, mut complete) = (state.searching(problem), state.complete(problem));
+    let portfolio = state.portfolio();
+    let helps = |&it: &StrategyId| !is_same_family(state, it, solution);
+    searching.retain(helps);
+    complete.retain(|it| is_checkable && helps(it));
+    let mut ordered = interleaved(portfolio, &searching);
+    ordered.sort_by_key(|&it| !portfolio.writes_tstp(it));
+    let strategies =
+        ordered.into_iter().zip(LIMITS).chain(complete.first().map(|&it| (it, COMPLETE_LIMIT)));
+    let problem = Problem::new(problem, solution.verdict.premises().iter().copied());
+    let mut rounds: Vec<_> =
+        strategies.map(|(it, limit)| Attempt::new(problem.clone(), it, limit)).collect();
+    rounds.reverse();
+    rounds
+}
