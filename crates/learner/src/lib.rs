@@ -41,7 +41,7 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | `hashing`, `ranking`, `trees` | Tools: hashes, the selection of the best n, and boosted trees |
+//! | `util`, `ranking`, `trees` | Tools: small helpers, the selection of the best n, and boosted trees |
 //! | `formula` | The analysis of formulas: literals, type encodings, synonyms, definitions and features |
 //! | `countermodel` | Finite models, and the formulas that are false in them |
 //! | `library` | The [`Knowledge`] of a library's formulas and proofs, and a goal prepared against it |
@@ -56,7 +56,6 @@ mod config;
 mod countermodel;
 pub mod evaluation;
 mod formula;
-mod hashing;
 mod learner;
 mod library;
 mod rankers;
@@ -64,6 +63,7 @@ mod ranking;
 mod registry;
 pub mod training;
 mod trees;
+mod util;
 
 pub use cascade::model::{Model, ModelError, ModelFile};
 pub use config::Config;

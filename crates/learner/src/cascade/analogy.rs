@@ -20,10 +20,8 @@ pub fn analogous_premises(goal: &Goal, profiles: &Profiles) -> Ranking {
     let symbols_of = |formula| shape_of(knowledge.outline(formula)).1;
     let analogues = profiles.shapes[profiles.of(formula).shape as usize].iter();
     let analogues = analogues.filter(|&&analogue| !goal.proofs_of(analogue).is_empty());
-    let analogues = best_of(
-        analogues.map(|&analogue| (analogue, goal.similarities()[analogue.index()])),
-        MOST_ANALOGUES,
-    );
+    let analogues =
+        best_of(analogues.map(|&analogue| (analogue, goal.similarity(analogue))), MOST_ANALOGUES);
     let goal_symbols = symbols_of(formula);
     let mut images = Vec::new();
     for (place, &(analogue, _)) in analogues.iter().enumerate() {
@@ -31,7 +29,7 @@ pub fn analogous_premises(goal: &Goal, profiles: &Profiles) -> Ranking {
             symbols_of(analogue).into_iter().zip(goal_symbols.clone()).collect();
         let image_of = |symbol| mapping.iter().find(|pair| pair.0 == symbol).map(|pair| pair.1);
         let trust = 1.0 / (1.0 + 0.5 * place as f32);
-        for &premise in goal.proofs_of(analogue).iter().flatten() {
+        for premise in goal.premises_of(analogue) {
             let symbols = symbols_of(premise);
             let moved =
                 symbols.iter().filter_map(|&symbol| image_of(symbol).filter(|&to| to != symbol));

@@ -13,11 +13,11 @@ use super::statistics::{Counts, Statistics};
 use super::targets::Targets;
 use super::typing::Typing;
 use super::voting::{Voting, outwards};
-use crate::formula::outline::{Literal, Polarity};
+use crate::formula::outline::Polarity;
 use crate::library::goal::Goal;
-use crate::library::knowledge::Knowledge;
 use crate::ranking::{Ranking, best_of};
 use crate::trees::forest::{Row, WIDTH};
+use crate::util::{raise, sorted_set};
 
 /// The number of premises that each source adds to the pool.
 const POOL_BY_SIMILARITY: usize = 400;
@@ -54,20 +54,6 @@ pub struct GoalAnalysis<'a> {
     goal_row: Row,
 }
 
-/// The numbers of the symbols in some literals, with some more, ascending and distinct.
-fn symbol_numbers<'a>(
-    knowledge: &Knowledge,
-    literals: impl Iterator<Item = Literal<'a>>,
-    more: &[(u32, u16)],
-) -> Vec<u32> {
-    let numbers =
-        literals.flat_map(|it| it.atom.symbols()).filter_map(|it| knowledge.symbol_number(it));
-    let mut numbers: Vec<u32> = numbers.chain(more.iter().map(|&(symbol, _)| symbol)).collect();
-    numbers.sort_unstable();
-    numbers.dedup();
-    numbers
-}
-
 fn set_of(bag: &[(u32, u16)], capacity: usize) -> FixedBitSet {
     let mut set = FixedBitSet::with_capacity(capacity);
     set.extend(bag.iter().map(|&(number, _)| number as usize));
@@ -80,7 +66,8 @@ impl<'a> GoalAnalysis<'a> {
         let (symbols, features) = (knowledge.symbols(), knowledge.features());
         let canonical =
             goal.formulas.iter().flat_map(|&it| knowledge.canonical_outline(it).literals());
-        let with_synonyms = symbol_numbers(knowledge, canonical, &goal.symbols);
+        let own = goal.symbols.iter().map(|&(symbol, _)| symbol);
+        let with_synonyms = sorted_set(own.chain(knowledge.symbols_in(canonical)));
         let weighted_symbols =
             || with_synonyms.iter().map(|&symbol| (symbol, symbols.weight(symbol)));
         let shared_symbols = symbols.overlaps(weighted_symbols());
@@ -112,7 +99,7 @@ impl<'a> GoalAnalysis<'a> {
             typing: Typing::infer(goal, &profiles.rules, &mut targets),
             targets,
             shared_symbols,
-            conclusion_symbols: symbol_numbers(knowledge, conclusions, &[]),
+            conclusion_symbols: knowledge.symbols_in(conclusions),
             basic_facts,
             symbol_weight: weighted_symbols().map(|(_, weight)| weight).sum::<f32>() + 1e-3,
             norm: squares.sum::<f32>().sqrt() + 1e-3,
@@ -144,7 +131,7 @@ impl<'a> GoalAnalysis<'a> {
             best_similarity: nth(&self.most_similar, 0),
             seventeenth_similarity: nth(&self.most_similar, 16),
             // This is low if the library's order means nothing.
-            preceding_similarity: preceding.map(|it| goal.similarities()[it.index()]).sum(),
+            preceding_similarity: preceding.map(|&it| goal.similarity(it)).sum(),
             symbols: goal.symbols.len() as f32,
             literals: literals().filter(|it| !it.is_guard).count() as f32,
             guards: literals().filter(|it| it.is_guard).count() as f32,
@@ -158,7 +145,7 @@ impl<'a> GoalAnalysis<'a> {
     /// The candidates of the first stage, in ascending order of id.
     pub fn pool(&self) -> Vec<FormulaId> {
         let allowed = &self.goal.allowed;
-        let by_symbols = allowed.ones().map(FormulaId::from_index).map(|premise| {
+        let by_symbols = self.goal.allowed_premises().map(|premise| {
             let (profile, shared) =
                 (self.profiles.of(premise), self.shared_symbols[premise.index()]);
             // The early mentions of a symbol are its definition and basic laws. They bring in symbols that the goal
@@ -187,7 +174,7 @@ impl<'a> GoalAnalysis<'a> {
         let knowledge = self.goal.knowledge;
         let (profile, votes) = (self.profiles.of(premise), self.voting.votes.get(premise));
         let usage = &self.counts.premises[premise.index()];
-        let similarity = self.goal.similarities()[premise.index()];
+        let similarity = self.goal.similarity(premise);
         let shared = self.shared_symbols[premise.index()];
         let norm = knowledge.features().squared_norms()[premise.index()].sqrt() + 1e-3;
         let last_position = self.preceding.first().map_or(0, |&last| knowledge.position(last));
@@ -263,7 +250,7 @@ impl<'a> GoalAnalysis<'a> {
             rarest_feature_frequency: with_rarest.len() as f32,
             rarest_feature_before: before as f32,
             rarest_feature_between: between as f32,
-            adjacent_similarity: adjacent.map(|(it, _)| goal.similarities()[it.index()]).sum(),
+            adjacent_similarity: adjacent.map(|(it, _)| goal.similarity(it)).sum(),
             has_goal_shape: goal
                 .formulas
                 .iter()
@@ -274,12 +261,12 @@ impl<'a> GoalAnalysis<'a> {
         for &symbol in symbols.features(premise) {
             let weight = symbols.weight(symbol);
             if self.symbols.contains(symbol as usize) {
-                inputs.rarest_shared_symbol = inputs.rarest_shared_symbol.max(weight);
+                raise(&mut inputs.rarest_shared_symbol, weight);
                 inputs.weight_in_conclusion +=
                     self.conclusion_symbols.binary_search(&symbol).map_or(0.0, |_| weight);
             } else {
                 inputs.missing_symbols += 1.0;
-                inputs.rarest_missing_symbol = inputs.rarest_missing_symbol.max(weight);
+                raise(&mut inputs.rarest_missing_symbol, weight);
             }
         }
         inputs
@@ -293,8 +280,8 @@ impl<'a> GoalAnalysis<'a> {
         let (mut users, mut similarity, mut best, mut distance) = (0.0f32, 0.0, 0.0f32, usize::MAX);
         for user in goal.users_of(premise).rev().take(MOST_USERS) {
             users += 1.0;
-            similarity += goal.similarities()[user.index()];
-            best = best.max(goal.similarities()[user.index()]);
+            similarity += goal.similarity(user);
+            raise(&mut best, goal.similarity(user));
             distance = distance.min(knowledge.position(user).abs_diff(self.position));
         }
         let later_voter_share = voting.share_after(position);

@@ -4,18 +4,21 @@
 //! becomes more likely if the others supply its symbols, or have an open literal that it would resolve with. It becomes
 //! less likely if the others already cover the same parts of the goal.
 
+use fixedbitset::FixedBitSet;
 use premisa_tptp::FormulaId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::GoalAnalysis;
 use super::inputs::{ContextInputs, DemandInputs, EstimateInputs, Inputs, LinkInputs};
-use super::matching::{LINK_SLOTS, Match};
+use super::matching::{LINK_SLOTS, Link, Match};
 use super::sparse::Sparse;
 use super::statistics::MOST_TRIGGERED;
 use super::targets::{NEGATIVE, POSITIVE};
 use super::voting::outwards;
+use crate::library::index::FeatureIndex;
 use crate::ranking::best_of;
 use crate::trees::forest::Row;
+use crate::util::{raise, sorted_set};
 
 /// Less likely premises add no mass.
 const LEAST_PROBABILITY: f32 = 0.015;
@@ -70,16 +73,12 @@ fn bits(mut set: u64) -> impl Iterator<Item = usize> {
 /// The keys of a premise's links, each with its side: 0 if positive, 1 if negative.
 fn link_keys(found: &Match) -> Vec<(u16, usize)> {
     let mut keys = Vec::new();
-    for link in &found.links {
-        for (side, _) in
-            [POSITIVE, NEGATIVE].iter().enumerate().filter(|&(_, sign)| link.signs & sign != 0)
-        {
-            keys.extend(link.fine.into_iter().chain([link.coarse]).map(|key| (key, side)));
+    for Link { coarse, fine, signs } in found.links.iter().copied() {
+        for side in (0..2).filter(|&side| signs & [POSITIVE, NEGATIVE][side] != 0) {
+            keys.extend(fine.into_iter().chain([coarse]).map(|key| (key, side)));
         }
     }
-    keys.sort_unstable();
-    keys.dedup();
-    keys
+    sorted_set(keys)
 }
 
 impl<'a> Context<'a> {
@@ -92,7 +91,7 @@ impl<'a> Context<'a> {
         let knowledge = analysis.goal.knowledge;
         let mut wanted = vec![0.0; analysis.targets.count.into()];
         for ((premise, found), &mass) in premises.iter().zip(matches).zip(probabilities) {
-            // A typing rule counts for less, since `demand` already passes its own demand on to the rules that it needs.
+            // A typing rule counts for less, since `demand` already passes the demand for it on to its parents.
             let mass =
                 if analysis.typing.firings.contains_key(premise) { 0.3 * mass } else { mass };
             found.facts.iter().for_each(|&fact| wanted[usize::from(fact)] += mass);
@@ -117,13 +116,10 @@ impl<'a> Context<'a> {
             }
         }
         context.count_co_use();
-        for (symbol, &mass) in
-            context.symbols.iter().enumerate().filter(|&(_, &mass)| mass > LEAST_SYMBOL_MASS)
-        {
-            for (formula, weight) in analysis.profiles.basic_facts_of(symbol as u32) {
-                let association = context.associations.entry(formula);
-                association.basic_fact =
-                    association.basic_fact.max(weight * (mass - association.mass).min(1.0));
+        for (symbol, &mass) in (0..).zip(&context.symbols).filter(|it| *it.1 > LEAST_SYMBOL_MASS) {
+            for (formula, weight) in analysis.profiles.basic_facts_of(symbol) {
+                let fact = context.associations.entry(formula);
+                raise(&mut fact.basic_fact, weight * (mass - fact.mass).min(1.0));
             }
         }
         context
@@ -133,36 +129,30 @@ impl<'a> Context<'a> {
         let (knowledge, profile) =
             (self.analysis.goal.knowledge, self.analysis.profiles.of(premise));
         self.associations.entry(premise).mass = mass;
-        knowledge
-            .symbols()
-            .features(premise)
-            .iter()
-            .for_each(|&it| self.symbols[it as usize] += mass);
+        for &symbol in knowledge.symbols().features(premise) {
+            self.symbols[symbol as usize] += mass;
+        }
         for &feature in knowledge.features().features(premise) {
             *self.features.entry(feature).or_default() += mass;
         }
         *self.shapes.entry(profile.shape).or_default() += mass;
         *self.triggers.entry(profile.trigger).or_default() += mass;
         bits(found.matched_targets).for_each(|target| self.targets[target] += mass);
-        link_keys(found)
-            .into_iter()
-            .for_each(|(key, side)| self.links[usize::from(key)][side] += mass);
+        for (key, side) in link_keys(found) {
+            self.links[usize::from(key)][side] += mass;
+        }
     }
 
     fn count_co_use(&mut self) {
         let goal = self.analysis.goal;
         let mut counted = FxHashSet::default();
-        let likely = self
-            .associations
-            .entries()
-            .iter()
-            .map(|(premise, association)| (*premise, association.mass));
+        let likely = self.associations.entries().iter().map(|(premise, it)| (*premise, it.mass));
         for (likely_premise, mass) in best_of(likely, LIKELIEST) {
-            for &premise in goal.proofs_of(likely_premise).iter().flatten() {
+            for premise in goal.premises_of(likely_premise) {
                 self.associations.entry(premise).in_likely_proofs += mass;
             }
             let users = goal.users_of(likely_premise);
-            let users = best_of(users.map(|user| (user, goal.similarities()[user.index()])), USERS);
+            let users = best_of(users.map(|user| (user, goal.similarity(user))), USERS);
             let mut used_with: Vec<FormulaId> = Vec::new();
             for &(user, _) in &users {
                 let is_new = counted.insert(user);
@@ -178,7 +168,7 @@ impl<'a> Context<'a> {
                 let co_use = mass * repeats.len() as f32 / (users.len() + 1) as f32;
                 let association = self.associations.entry(repeats[0]);
                 association.co_use += co_use;
-                association.best_co_use = association.best_co_use.max(co_use);
+                raise(&mut association.best_co_use, co_use);
             }
         }
     }
@@ -189,7 +179,7 @@ impl<'a> Context<'a> {
             let association = self.associations.entry(premise);
             let others =
                 (total - association.mass) / (proof.len() as f32 * (self.total + 1.0)).sqrt();
-            association.best_proof = association.best_proof.max(others);
+            raise(&mut association.best_proof, others);
             association.all_proofs += others.powi(3);
         }
     }
@@ -198,12 +188,9 @@ impl<'a> Context<'a> {
     /// and premises that are used with them. One premise can occur more than once.
     pub fn suggestions(&self) -> impl Iterator<Item = (FormulaId, f32)> {
         let (analysis, symbols) = (self.analysis, self.analysis.goal.knowledge.symbols());
-        let presence = |symbol: u32| {
-            if analysis.symbols.contains(symbol as usize) {
-                1.0
-            } else {
-                self.symbols[symbol as usize].min(1.0)
-            }
+        let presence = |symbol: u32| match analysis.symbols.contains(symbol as usize) {
+            true => 1.0,
+            false => self.symbols[symbol as usize].min(1.0),
         };
         let triggers = (0..self.symbols.len()).filter(|&it| self.symbols[it] > LEAST_SYMBOL_MASS);
         let facts = triggers
@@ -212,59 +199,37 @@ impl<'a> Context<'a> {
             let present: f32 =
                 symbols.features(fact).iter().map(|&it| 0.03 + 0.97 * presence(it)).product();
             let prior = 0.03 + 0.3 / (2.0 + analysis.profiles.of(fact).earlier_mentions);
-            (
-                fact,
-                present * analysis.counts.premises[fact.index()].covered_by_proof.smoothed(prior),
-            )
+            let rate = analysis.counts.premises[fact.index()].covered_by_proof;
+            (fact, present * rate.smoothed(prior))
         });
-        let used_with = self.associations.entries().iter();
-        facts.chain(self.demand.iter().map(|(&rule, demand)| (rule, demand.shared))).chain(
-            used_with.map(|(premise, association)| {
-                (
-                    *premise,
-                    0.5 * association.co_use
-                        + 0.2 * association.in_likely_proofs
-                        + 0.04 * association.basic_fact,
-                )
-            }),
-        )
+        let rules = self.demand.iter().map(|(&rule, demand)| (rule, demand.shared));
+        let associated = self.associations.entries().iter().map(|(premise, it)| {
+            (*premise, 0.5 * it.co_use + 0.2 * it.in_likely_proofs + 0.04 * it.basic_fact)
+        });
+        facts.chain(rules).chain(associated)
     }
 
     /// Writes a candidate's inputs into its row. The mass of "the others" leaves out the candidate's own.
     pub fn describe(&self, premise: FormulaId, found: &Match, probability: f32, row: &mut Row) {
-        let (analysis, goal, knowledge) =
-            (self.analysis, self.analysis.goal, self.analysis.goal.knowledge);
-        let (association, profile) =
-            (self.associations.get(premise), analysis.profiles.of(premise));
+        let GoalAnalysis { goal, profiles, counts, .. } = self.analysis;
+        let (knowledge, profile) = (goal.knowledge, profiles.of(premise));
+        let association = self.associations.get(premise);
         let others = |mass: f32| (mass - association.mass).max(0.0);
         let others_in = |mass: Option<&f32>| others(mass.copied().unwrap_or(0.0));
-        let symbols = knowledge.symbols().features(premise).iter().map(|&it| {
-            (
-                knowledge.symbols().weight(it),
-                analysis.symbols.contains(it as usize),
-                others(self.symbols[it as usize]),
-            )
+        let symbols = Support::of(premise, knowledge.symbols(), &self.analysis.symbols, |it| {
+            others(self.symbols[it as usize])
         });
-        let features = knowledge.features().features(premise).iter().map(|it| {
-            (
-                knowledge.features().weight(*it),
-                analysis.features.contains(*it as usize),
-                others_in(self.features.get(it)),
-            )
+        let features = Support::of(premise, knowledge.features(), &self.analysis.features, |it| {
+            others_in(self.features.get(&it))
         });
-        let (symbols, features) = (Support::of(symbols), Support::of(features));
-        let targets = || {
-            bits(found.matched_targets)
-                .map(|target| 1.0 / (1.0 + 4.0 * others(self.targets[target])))
-        };
+        let uniqueness = |target: usize| 1.0 / (1.0 + 4.0 * others(self.targets[target]));
         let adjacent = outwards(knowledge.order(), knowledge.position(premise), 4)
-            .filter(|it| it.0 != premise);
+            .filter(|it| it.0 != premise)
+            .map(|(it, distance)| self.associations.get(it).mass / (1 + distance) as f32);
         let own_proof = goal.first_proof_of(premise);
         let own_proof_mass: f32 = own_proof.iter().map(|&it| self.associations.get(it).mass).sum();
-        let rate = analysis.counts.premises[premise.index()].covered_by_proof;
-        let rate = rate.smoothed(
-            analysis.counts.shapes[profile.shape as usize].covered_by_proof.smoothed(0.1),
-        );
+        let prior = counts.shapes[profile.shape as usize].covered_by_proof.smoothed(0.1);
+        let rate = counts.premises[premise.index()].covered_by_proof.smoothed(prior);
         ContextInputs {
             relative_probability: probability / self.probabilities[0],
             rank: self.probabilities.partition_point(|&higher| higher > probability) as f32,
@@ -280,9 +245,7 @@ impl<'a> Context<'a> {
             newest_symbol_mass: profile.newest.map_or(0.0, |it| others(self.symbols[it as usize])),
             own_proof_mass,
             mean_own_proof_mass: own_proof_mass / (own_proof.len() as f32 + 0.5),
-            adjacent_mass: adjacent
-                .map(|(it, distance)| self.associations.get(it).mass / (1 + distance) as f32)
-                .sum(),
+            adjacent_mass: adjacent.sum(),
             same_shape_mass: others_in(self.shapes.get(&profile.shape)),
             same_trigger_mass: others_in(self.triggers.get(&profile.trigger)),
             trigger_mass: profile.trigger.map_or(0.0, |it| others(self.symbols[it as usize])),
@@ -300,8 +263,8 @@ impl<'a> Context<'a> {
             unsupplied_feature_share: features.unsupplied / (features.weight + 0.01),
             unique_features: features.unique,
             best_unique_feature: features.best_unique,
-            unique_targets: targets().sum(),
-            best_unique_target: targets().fold(0.0, f32::max),
+            unique_targets: bits(found.matched_targets).map(uniqueness).sum(),
+            best_unique_target: bits(found.matched_targets).map(uniqueness).fold(0.0, f32::max),
         }
         .write_to(row);
         EstimateInputs { probability }.write_to(row);
@@ -323,19 +286,17 @@ impl<'a> Context<'a> {
             let ([supply, demand], fine) = (others(link.coarse), link.fine.map(others));
             if link.signs & POSITIVE != 0 {
                 let [exact_supply, exact_demand] = fine.unwrap_or_default();
-                inputs.demand = inputs.demand.max(demand);
-                inputs.exact_demand = inputs.exact_demand.max(exact_demand);
-                inputs.unmet_demand = inputs.unmet_demand.max(demand / (supply + 0.1));
-                inputs.unmet_exact_demand =
-                    inputs.unmet_exact_demand.max(exact_demand / (exact_supply + 0.1));
+                raise(&mut inputs.demand, demand);
+                raise(&mut inputs.exact_demand, exact_demand);
+                raise(&mut inputs.unmet_demand, demand / (supply + 0.1));
+                raise(&mut inputs.unmet_exact_demand, exact_demand / (exact_supply + 0.1));
             }
             if link.signs & NEGATIVE != 0 {
                 let exact_supply = fine.map(|[supply, _]| supply);
                 inputs.least_supply = inputs.least_supply.min(supply);
                 inputs.least_exact_supply =
                     inputs.least_exact_supply.min(exact_supply.unwrap_or(AMPLE));
-                inputs.best_exact_supply =
-                    inputs.best_exact_supply.max(exact_supply.unwrap_or(0.0));
+                raise(&mut inputs.best_exact_supply, exact_supply.unwrap_or(0.0));
                 inputs.unsupplied += 1.0 - supply.min(1.0);
             }
         }
@@ -358,20 +319,26 @@ struct Support {
 }
 
 impl Support {
-    /// Takes the weight of each item, whether the goal has it, and its mass among the other premises.
-    fn of(items: impl Iterator<Item = (f32, bool, f32)>) -> Self {
+    /// `mass` gives the mass of an entry of the index among the other premises.
+    fn of(
+        premise: FormulaId,
+        index: &FeatureIndex,
+        in_goal: &FixedBitSet,
+        mass: impl Fn(u32) -> f32,
+    ) -> Self {
         let mut support = Self { least_supplied: 2.0, ..Self::default() };
-        for (weight, is_in_goal, mass) in items {
+        for &item in index.features(premise) {
+            let (weight, mass) = (index.weight(item), mass(item));
             support.weight += weight;
-            if is_in_goal {
+            if in_goal.contains(item as usize) {
                 let unique = weight / (1.0 + 4.0 * mass);
                 support.unique += unique;
-                support.best_unique = support.best_unique.max(unique);
+                raise(&mut support.best_unique, unique);
             } else {
                 let mass = mass.min(1.0);
                 support.least_supplied = support.least_supplied.min(mass);
                 support.supplied += weight * mass;
-                support.best_supplied = support.best_supplied.max(weight * mass);
+                raise(&mut support.best_supplied, weight * mass);
                 support.unsupplied += weight * (1.0 - mass);
             }
         }

@@ -8,9 +8,10 @@ use super::analysis::GoalAnalysis;
 use super::inputs::LookaheadInputs;
 use super::matching::Match;
 use super::targets::{
-    Bindings, EQUAL, Target, Targets, core_literals, is_variable, signs, signs_in_goal,
+    Bindings, EQUAL, Target, Targets, core_literals, patterns, signs, signs_in_goal,
 };
 use crate::formula::outline::Outline;
+use crate::util::raise;
 
 const MOST_APPLIED: usize = 14;
 const LARGEST_RESULT: usize = 64;
@@ -86,7 +87,7 @@ impl<'a> Lookahead<'a> {
         if atom.len() <= LARGEST_RESULT {
             let template = Target::derived(signs, self.applied.len() as u8);
             let is_new = |term: Term| self.analysis.targets.find(term).is_none();
-            self.results.add_where(self.analysis.goal.knowledge, atom, template, is_new);
+            self.results.add(self.analysis.goal.knowledge, atom, template, is_new);
         }
     }
 
@@ -96,9 +97,7 @@ impl<'a> Lookahead<'a> {
         let mut bindings = Bindings::default();
         let core = core_literals(self.analysis.goal.knowledge.canonical_outline(premise));
         for literal in core.take(2 * MOST_LITERALS) {
-            for (offset, pattern) in
-                literal.atom.subterms().enumerate().filter(|(_, it)| !is_variable(*it))
-            {
+            for (offset, pattern) in patterns(literal.atom) {
                 let mut best = 0.0f32;
                 for target in self.results.with_head_of(pattern) {
                     let (source, probability) = self.applied[usize::from(target.depth) - 1];
@@ -108,11 +107,11 @@ impl<'a> Lookahead<'a> {
                         && let Some(weight) =
                             self.results.match_against(pattern, target, &mut bindings)
                     {
-                        best = best.max(weight * probability);
+                        raise(&mut best, weight * probability);
                     }
                 }
                 if pattern.symbols().nth(1).is_some() {
-                    inputs.best_nested_term = inputs.best_nested_term.max(best);
+                    raise(&mut inputs.best_nested_term, best);
                 }
                 inputs.weight_by_size += best / literal.atom.nodes().len() as f32;
                 let (highest, sum) = match offset {

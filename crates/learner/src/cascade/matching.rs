@@ -4,10 +4,10 @@ use premisa_tptp::Head;
 
 use super::inputs::MatchInputs;
 use super::targets::{
-    Bindings, EQUAL, POSITIVE, Targets, core_literals, is_variable, literals, signs,
+    Bindings, EQUAL, POSITIVE, Targets, core_literals, literals, patterns, signs,
 };
 use crate::formula::outline::{Literal, Outline};
-use crate::hashing::hash;
+use crate::util::{hash, raise};
 
 /// The keys of links are hashes below this number.
 pub const LINK_SLOTS: usize = 2048;
@@ -45,7 +45,7 @@ impl Tally {
     fn add(&mut self, weight: Option<f32>) {
         self.tried += 1.0;
         self.matched += f32::from(weight.is_some());
-        self.best = self.best.max(weight.unwrap_or(0.0));
+        raise(&mut self.best, weight.unwrap_or(0.0));
     }
 
     fn missed(self) -> f32 {
@@ -60,43 +60,28 @@ impl Tally {
 impl Match {
     /// Matches each term and atom by itself, and then all literals under the best substitution found.
     pub fn new(premise: &Outline, goal: &Targets) -> Self {
-        let [
-            mut terms,
-            mut nested,
-            mut atoms,
-            mut conclusions,
-            mut assumptions,
-            mut wrong_sign,
-            mut sides,
-        ] = [Tally::default(); 7];
-        let (mut targets, mut in_conclusion, mut total, mut whole_equation) =
-            (0u64, 0.0f32, 0.0, 0.0f32);
+        let [mut terms, mut nested, mut atoms, mut sides] = [Tally::default(); _];
+        let [mut conclusions, mut assumptions, mut wrong_sign] = [Tally::default(); _];
+        let (mut targets, [mut in_conclusion, mut total, mut whole_equation]) = (0u64, [0.0; _]);
         let (mut best_preference, mut best_bindings) = (0.0, Bindings::default());
         let mut bindings = Bindings::default();
         for literal in core_literals(premise) {
             let (signs, nodes) = (signs(literal.polarity), literal.atom.nodes());
             let is_equation = literal.atom.head() == EQUAL;
             let mut equation = Tally::default();
-            for (offset, pattern) in
-                literal.atom.subterms().enumerate().filter(|(_, it)| !is_variable(*it))
-            {
-                let (mut best, mut closing, mut with_wrong_sign) = (None, None, None);
+            for (offset, pattern) in patterns(literal.atom) {
+                let (mut best, mut closing, mut other) = (None, None, None);
                 for target in goal.with_head_of(pattern).iter().filter(|target| target.depth == 0) {
                     bindings.bound = 0;
                     let Some(weight) = goal.match_against(pattern, target, &mut bindings) else {
                         continue;
                     };
-                    let raise =
-                        |best: &mut Option<f32>| *best = Some(best.unwrap_or(0.0).max(weight));
-                    raise(&mut best);
-                    if target.signs & signs != 0 {
-                        raise(&mut closing);
-                    } else {
-                        raise(&mut with_wrong_sign);
-                    }
+                    let by_sign = if target.signs & signs != 0 { &mut closing } else { &mut other };
+                    raise(by_sign.get_or_insert(0.0), weight);
+                    raise(best.get_or_insert(0.0), weight);
                     targets |= target.bit;
                     if target.within & POSITIVE != 0 {
-                        in_conclusion = in_conclusion.max(weight);
+                        raise(&mut in_conclusion, weight);
                     }
                     let preference = weight + f32::from(target.signs & signs);
                     if preference > best_preference && bindings.bound != 0 {
@@ -106,7 +91,7 @@ impl Match {
                 total += best.unwrap_or(0.0);
                 if offset == 0 {
                     atoms.add(best);
-                    wrong_sign.add(with_wrong_sign);
+                    wrong_sign.add(other);
                     if signs & POSITIVE != 0 { &mut conclusions } else { &mut assumptions }
                         .add(closing);
                     continue;
@@ -121,7 +106,7 @@ impl Match {
                 }
             }
             if equation.matched == 2.0 {
-                whole_equation = whole_equation.max(equation.best);
+                raise(&mut whole_equation, equation.best);
             }
         }
         let Application { links, facts, deepest, core, guards, arguments, failed_guards } =
@@ -173,7 +158,7 @@ fn apply(premise: &Outline, goal: &Targets, bindings: &mut Bindings) -> Applicat
         if let Some((target, _)) = closed {
             if target.depth > 0 {
                 result.facts.push(target.number);
-                result.deepest = result.deepest.max(target.depth.into());
+                raise(&mut result.deepest, target.depth.into());
             }
             continue;
         }

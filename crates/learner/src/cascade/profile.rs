@@ -1,7 +1,7 @@
 //! What can be said of each formula and symbol before there is any goal or proof.
 //!
-//! A symbol's *basic facts* are the formulas that probably state its definition, type and basic laws: the first few that
-//! contain it, the next small ones, and those that rename it.
+//! A symbol's *basic facts* are the formulas that probably state its definition, type and basic laws: the first few
+//! that contain it, the next small ones, and those that rename it.
 
 use premisa_tptp::{FormulaId, Head, Operator, Symbol};
 use rustc_hash::FxHashMap;
@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 use super::inputs::{Inputs, PremiseInputs};
 use super::typing::Rules;
 use crate::formula::outline::{Literal, Outline, Polarity, is_existential};
-use crate::hashing::{hash, number_in_order};
 use crate::library::knowledge::Knowledge;
 use crate::trees::forest::WIDTH;
+use crate::util::{hash, number_in_order};
 
 const CODES: usize = PremiseInputs::COLUMNS.end - PremiseInputs::COLUMNS.start;
 const FIRST_BASIC_FACTS: usize = 3;
@@ -105,23 +105,17 @@ impl Profiles {
         self.shapes.resize(self.shape_numbers.len(), Vec::new());
         self.shapes[shape as usize].push(formula);
 
-        let core_symbols = outline.core().flat_map(|literal| literal.atom.symbols());
-        let core_symbols: Vec<u32> =
-            core_symbols.filter_map(|it| knowledge.symbol_number(it)).collect();
+        let is_renaming = knowledge.is_renaming(formula);
+        let renamed = knowledge.symbols_in(outline.core().filter(|_| is_renaming));
+        let is_small = outline.size() <= LARGEST_BASIC_FACT;
+        let room = if is_small { MOST_BASIC_FACTS } else { FIRST_BASIC_FACTS };
         for &number in symbols {
             let symbol = &mut self.symbols[number as usize];
             if symbol.mentions == 0 {
                 symbol.first_position = position;
             }
             symbol.mentions += 1;
-            let room = if outline.size() <= LARGEST_BASIC_FACT {
-                MOST_BASIC_FACTS
-            } else {
-                FIRST_BASIC_FACTS
-            };
-            if symbol.basic_facts.len() < room
-                || knowledge.is_renaming(formula) && core_symbols.contains(&number)
-            {
+            if symbol.basic_facts.len() < room || renamed.contains(&number) {
                 symbol.basic_facts.push(formula);
             }
         }
@@ -137,41 +131,29 @@ impl Profiles {
         let symbol_weight: f32 = symbols.iter().map(|&symbol| index.weight(symbol)).sum();
 
         let count = |test: fn(&Literal) -> bool| outline.core().filter(test).count() as f32;
-        let nodes = || outline.literals().flat_map(|literal| literal.atom.nodes());
-        let variables = || {
-            nodes().filter_map(|node| match node.head() {
-                Head::Variable(variable) => Some(variable),
-                _ => None,
-            })
-        };
+        let introduced = newest_profile.map_or(position, |symbol| symbol.first_position);
+        let size_without_guards: usize = outline.core().map(|it| it.atom.nodes().len()).sum();
+        let existential = outline.variables().filter(|&variable| is_existential(variable));
         let conclusion = outline.core().next_back().map(|literal| literal.atom);
         let inputs = PremiseInputs {
             earlier_mentions,
-            newest_symbol_age: newest_profile
-                .map_or(0, |symbol| position.abs_diff(symbol.first_position))
-                as f32,
-            trigger_mentions: trigger.map_or(0, |symbol| self.symbols[symbol as usize].mentions)
-                as f32,
+            newest_symbol_age: position.abs_diff(introduced) as f32,
+            trigger_mentions: trigger.map_or(0, |it| self.symbols[it as usize].mentions) as f32,
             trigger_frequency: trigger.map_or(0, |symbol| frequency(&symbol)) as f32,
             trigger_weight: trigger.map_or(0.0, |symbol| index.weight(symbol)),
             symbol_weight,
-            is_renaming: f32::from(knowledge.is_renaming(formula)),
+            is_renaming: is_renaming.into(),
             symbols: symbols.len() as f32,
             size: outline.size() as f32,
-            size_without_guards: outline
-                .core()
-                .map(|literal| literal.atom.nodes().len())
-                .sum::<usize>() as f32,
-            guards: outline.literals().filter(|literal| literal.is_guard).count() as f32,
+            size_without_guards: size_without_guards as f32,
+            guards: outline.guards().count() as f32,
             positive_literals: count(|literal| literal.polarity == Polarity::Positive),
             negative_literals: count(|literal| literal.polarity == Polarity::Negative),
             bipolar_literals: count(|literal| literal.polarity == Polarity::Both),
             equations: count(|literal| literal.atom.head() == Head::Operator(Operator::Equal)),
             unary_literals: count(|literal| literal.atom.children().count() == 1),
-            variables: variables().max().map_or(0, |last| last / 2 + 1) as f32,
-            existential_occurrences: variables()
-                .filter(|&variable| is_existential(variable))
-                .count() as f32,
+            variables: outline.variables().max().map_or(0, |last| last / 2 + 1) as f32,
+            existential_occurrences: existential.count() as f32,
             conclusion_size: conclusion.map_or(0, |atom| atom.nodes().len()) as f32,
             conclusion_symbols: conclusion.map_or(0, |atom| atom.symbols().count()) as f32,
             same_shape_so_far: self.shapes[shape as usize].len() as f32,

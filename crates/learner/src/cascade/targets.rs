@@ -6,7 +6,7 @@
 
 use premisa_tptp::{FormulaId, Head, Node, Operator, Term};
 
-use crate::formula::outline::{Literal, Outline, Polarity, is_existential};
+use crate::formula::outline::{Literal, Outline, Polarity, is_existential, is_variable};
 use crate::library::goal::Goal;
 use crate::library::knowledge::Knowledge;
 
@@ -39,15 +39,13 @@ pub fn core_literals(outline: &Outline) -> impl Iterator<Item = Literal<'_>> {
 
 /// The signs of a literal of one of the goal's formulas.
 pub fn signs_in_goal(goal: &Goal, formula: FormulaId, literal: Literal) -> u8 {
-    signs(if goal.knowledge.is_assumed(formula) {
-        literal.polarity.flipped()
-    } else {
-        literal.polarity
-    })
+    let is_assumed = goal.knowledge.is_assumed(formula);
+    signs(if is_assumed { literal.polarity.flipped() } else { literal.polarity })
 }
 
-pub fn is_variable(term: Term) -> bool {
-    matches!(term.head(), Head::Variable(_))
+/// The subterms of an atom that are not variables, each with its offset in the atom.
+pub fn patterns(atom: Term<'_>) -> impl Iterator<Item = (usize, Term<'_>)> {
+    atom.subterms().enumerate().filter(|&(_, it)| !is_variable(it))
 }
 
 /// The literals that matching considers. They are taken from the end, where the conclusions are.
@@ -107,28 +105,20 @@ fn bucket(head: Head) -> usize {
 
 impl Targets {
     pub fn empty() -> Self {
-        Self {
-            nodes: Vec::new(),
-            weights: Vec::new(),
-            buckets: vec![Vec::new(); BUCKETS],
-            count: 0,
-            bit_count: 0,
-        }
+        let buckets = vec![Vec::new(); BUCKETS];
+        Self { nodes: Vec::new(), weights: Vec::new(), buckets, count: 0, bit_count: 0 }
     }
 
     pub fn new(goal: &Goal) -> Self {
         let (knowledge, mut targets) = (goal.knowledge, Self::empty());
         for &formula in goal.formulas.iter().take(MOST_LITERALS) {
             let is_assumed = knowledge.is_assumed(formula);
-            for literal in literals(knowledge.canonical_outline(formula))
-                .chain(literals(knowledge.outline(formula)))
-            {
+            let outlines = [knowledge.canonical_outline(formula), knowledge.outline(formula)];
+            for literal in outlines.into_iter().flat_map(literals) {
                 let signs = signs_in_goal(goal, formula, literal);
-                let template = Target {
-                    signs,
-                    within: if literal.is_guard { 0 } else { signs },
-                    ..Target::default()
-                };
+                let within = if literal.is_guard { 0 } else { signs };
+                let template = Target { signs, within, ..Target::default() };
+                // Assuming a formula swaps its universal and existential variables.
                 let nodes = literal.atom.nodes().iter().map(|&node| match node.head() {
                     Head::Variable(variable) if is_assumed => {
                         Node::new(Head::Variable(variable ^ 1), node.size())
@@ -136,11 +126,11 @@ impl Targets {
                     _ => node,
                 });
                 let mut nodes: Vec<Node> = nodes.collect();
-                targets.add(knowledge, &nodes, template);
+                targets.add(knowledge, &nodes, template, |_| true);
                 if literal.atom.head() == EQUAL {
                     let left_size = nodes[1].size();
                     nodes[1..].rotate_left(left_size);
-                    targets.add(knowledge, &nodes, template);
+                    targets.add(knowledge, &nodes, template, |_| true);
                 }
             }
         }
@@ -148,17 +138,8 @@ impl Targets {
     }
 
     /// Makes targets from a template for an atom and its subterms. Returns the atom's, unless its bucket is full.
+    /// Only terms that are wanted become targets.
     pub fn add(
-        &mut self,
-        knowledge: &Knowledge,
-        atom: &[Node],
-        template: Target,
-    ) -> Option<Target> {
-        self.add_where(knowledge, atom, template, |_| true)
-    }
-
-    /// As [`Self::add`], for the terms that are wanted.
-    pub fn add_where(
         &mut self,
         knowledge: &Knowledge,
         atom: &[Node],
@@ -193,17 +174,13 @@ impl Targets {
             return None;
         }
         let targets = &mut self.buckets[bucket(term.head())];
-        let known = targets
-            .iter()
-            .position(|target| self.nodes[target.start as usize..].starts_with(term.nodes()));
-        if known.is_none() && targets.len() < MOST_IN_BUCKET {
+        let is_same = |it: &Target| self.nodes[it.start as usize..].starts_with(term.nodes());
+        let place = targets.iter().position(is_same).unwrap_or(targets.len());
+        if place == targets.len() && place < MOST_IN_BUCKET {
             targets.push(Target { start: start as u32, number: self.count, ..template });
             self.count += 1;
-        } else {
-            known?;
         }
-        let last = targets.len() - 1;
-        let target = &mut targets[known.unwrap_or(last)];
+        let target = targets.get_mut(place)?;
         target.signs |= template.signs;
         target.within |= template.within;
         if target.within != 0 && target.bit == 0 {
@@ -215,10 +192,8 @@ impl Targets {
 
     /// The target of exactly this term.
     pub fn find(&self, term: Term) -> Option<Target> {
-        self.with_head_of(term)
-            .iter()
-            .copied()
-            .find(|target| self.nodes[target.start as usize..].starts_with(term.nodes()))
+        let is_same = |it: &Target| self.nodes[it.start as usize..].starts_with(term.nodes());
+        self.with_head_of(term).iter().copied().find(is_same)
     }
 
     /// The targets that a pattern may match.

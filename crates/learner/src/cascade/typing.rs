@@ -1,18 +1,19 @@
 //! Infers the types of the goal's terms by forward chaining, and records which premises that took.
 //!
-//! A *typing rule* asserts predicates of one subject, under guards. The subject is a variable, as in `nat(X) => real(X)`,
-//! or a shallow term, as in `real(X) => real(sin(X))`. Such premises share few features with a goal, yet a proof needs
-//! them to satisfy the guards of the theorems that it applies.
+//! A *typing rule* asserts predicates of one subject, under guards. The subject is a variable, as in
+//! `nat(X) => real(X)`, or a shallow term, as in `real(X) => real(sin(X))`. Such premises share few features with a
+//! goal, yet a proof needs them to satisfy the guards of the theorems that it applies.
 
 use fixedbitset::FixedBitSet;
-use premisa_tptp::{FormulaId, Head, Symbol, Term};
+use premisa_tptp::{FormulaId, Symbol, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inputs::DemandInputs;
-use super::targets::{Bindings, EQUAL, Target, Targets, is_variable, literals, signs};
-use crate::formula::outline::{Literal, Polarity, is_existential};
+use super::targets::{Bindings, EQUAL, Target, Targets, literals, signs};
+use crate::formula::outline::{Literal, Polarity, is_existential, is_variable};
 use crate::library::goal::Goal;
 use crate::library::knowledge::Knowledge;
+use crate::util::raise;
 
 const LARGEST_SUBJECT: usize = 8;
 const LARGEST_RULE: usize = 160;
@@ -40,22 +41,21 @@ fn subject<'a>(literal: &Literal<'a>) -> Option<Term<'a>> {
 
 impl Rules {
     pub fn add_if_rule(&mut self, knowledge: &Knowledge, formula: FormulaId) {
-        let (outline, plain) = (knowledge.outline(formula), knowledge.canonical_outline(formula));
+        let outline = knowledge.outline(formula);
         let Some(term) = outline.core().next().as_ref().and_then(subject) else { return };
         let is_typing = |literal: Literal| {
             subject(&literal) == Some(term)
                 && literal.atom.head() != EQUAL
                 && literal.polarity != Polarity::Both
         };
-        let mut nodes = outline.literals().flat_map(|literal| literal.atom.nodes());
         let is_rule = outline.size() <= LARGEST_RULE
             && term.nodes().len() <= LARGEST_SUBJECT
             && outline.core().all(is_typing)
-            && !nodes.any(|node| matches!(node.head(), Head::Variable(it) if is_existential(it)));
+            && !outline.variables().any(is_existential);
         if !is_rule {
             return;
         }
-        let guards = plain.literals().filter(|literal| literal.is_guard);
+        let guards = knowledge.canonical_outline(formula).guards();
         let mut needs: Vec<Symbol> =
             term.symbols().chain(guards.flat_map(|it| it.atom.symbols())).collect();
         needs.sort_by_cached_key(|&symbol| (knowledge.frequency(symbol), symbol));
@@ -138,14 +138,11 @@ impl Inference<'_> {
             let holds = self.applied.len() < MOST_STEPS
                 && !self.applied.contains(&(rule.formula, target.number))
                 && guards().all(|guard| {
-                    let closed =
-                        self.targets.close(guard.atom, signs(guard.polarity), &mut bindings);
-                    closed
-                        .inspect(|(parent, _)| {
-                            parents.push(parent.number);
-                            depth = depth.max(parent.depth);
-                        })
-                        .is_some()
+                    let signs = signs(guard.polarity);
+                    let closed = self.targets.close(guard.atom, signs, &mut bindings);
+                    parents.extend(closed.map(|(parent, _)| parent.number));
+                    depth = closed.map_or(depth, |(parent, _)| depth.max(parent.depth));
+                    closed.is_some()
                 });
             if holds {
                 self.applied.insert((rule.formula, target.number));
@@ -172,11 +169,8 @@ impl Inference<'_> {
             return;
         }
         let signs = signs(conclusion.polarity.flipped());
-        let firing = self
-            .typing
-            .firings
-            .entry(rule)
-            .or_insert(Firing { depth: depth.into(), ..Firing::default() });
+        let first = Firing { depth: depth.into(), ..Firing::default() };
+        let firing = self.typing.firings.entry(rule).or_insert(first);
         let target = match self.targets.find(Term::new(&fact)) {
             Some(target) if target.depth == 0 && target.signs & !signs != 0 => {
                 firing.refutations += 1.0;
@@ -191,16 +185,11 @@ impl Inference<'_> {
             None => {
                 firing.new_facts += 1.0;
                 self.add_symbols(Term::new(&fact));
-                self.targets.add(self.knowledge, &fact, Target::derived(signs, depth))
+                self.targets.add(self.knowledge, &fact, Target::derived(signs, depth), |_| true)
             }
         };
-        if let Some(target) = target {
-            self.typing.derivations.push(Derivation {
-                fact: target.number,
-                rule,
-                parents: parents.to_vec(),
-            });
-        }
+        let derivation = |it: Target| Derivation { fact: it.number, rule, parents: parents.into() };
+        self.typing.derivations.extend(target.map(derivation));
     }
 }
 
@@ -216,20 +205,16 @@ impl Typing {
             symbols: Vec::new(),
             applied: FxHashSet::default(),
         };
-        let outlines = goal
-            .formulas
-            .iter()
-            .flat_map(|&it| [knowledge.outline(it), knowledge.canonical_outline(it)]);
+        let both = |&it: &FormulaId| [knowledge.outline(it), knowledge.canonical_outline(it)];
+        let outlines = goal.formulas.iter().flat_map(both);
         outlines.flat_map(literals).for_each(|literal| inference.add_symbols(literal.atom));
         let (mut waiting, mut ready, mut symbols_read): (Vec<&Rule>, Vec<&Rule>, _) =
             (Vec::new(), Vec::new(), 0);
         for _ in 0..PASSES {
             let (count_before, mut tried) = (inference.targets.count, 0);
             loop {
-                let indexed = inference.symbols[symbols_read..]
-                    .iter()
-                    .filter_map(|it| rules.0.get(it))
-                    .flatten();
+                let new_symbols = inference.symbols[symbols_read..].iter();
+                let indexed = new_symbols.filter_map(|it| rules.0.get(it)).flatten();
                 waiting.extend(indexed.filter(|rule| goal.allowed.contains(rule.formula.index())));
                 symbols_read = inference.symbols.len();
                 let is_ready = |rule: &mut &Rule| {
@@ -256,8 +241,8 @@ impl Typing {
         let mut demand: FxHashMap<FormulaId, DemandInputs> = FxHashMap::default();
         let mut pass_on = |rule, parents: &[u16], whole: f32, share: f32, wanted: &mut [f32]| {
             let demand = demand.entry(rule).or_default();
-            *demand =
-                DemandInputs { shared: demand.shared + share, whole: demand.whole.max(whole) };
+            demand.shared += share;
+            raise(&mut demand.whole, whole);
             parents.iter().for_each(|&parent| wanted[usize::from(parent)] += share);
         };
         for (rule, parents) in &self.refutations {

@@ -1,4 +1,4 @@
-//! Proved goals vote for the premises of their proofs. Each of the [`Votes`] has other voters, near the goal in some sense.
+//! Proved goals vote for the premises of their proofs. The kinds of [`Votes`] differ in which goals are the voters.
 
 use premisa_tptp::FormulaId;
 use rustc_hash::FxHashMap;
@@ -8,6 +8,7 @@ use super::profile::Profiles;
 use super::sparse::Sparse;
 use crate::library::goal::Goal;
 use crate::ranking::{Ranking, best_of};
+use crate::util::raise;
 
 const NEIGHBOURS: usize = 96;
 const CLOSE_NEIGHBOURS: usize = 24;
@@ -46,11 +47,8 @@ pub struct Votes {
 impl Votes {
     /// A rough total, by which premises enter the pool.
     pub fn total(&self) -> f32 {
-        let by_neighbours = self.broad + self.sharp + self.by_symbols + self.local;
-        by_neighbours
-            + self.all_features
-            + self.analogy
-            + 0.1 * (self.best_feature + self.with_goal)
+        let near = self.broad + self.sharp + self.by_symbols + self.local;
+        near + self.all_features + self.analogy + 0.1 * (self.best_feature + self.with_goal)
     }
 }
 
@@ -84,14 +82,9 @@ pub fn outwards(
 }
 
 /// Each goal's share of a vote, if its weight is its similarity raised to `power`.
-fn shares(
-    goals: &[(FormulaId, f32)],
-    power: i32,
-) -> impl DoubleEndedIterator<Item = (FormulaId, f32)> {
-    let total: f32 = goals.iter().map(|(_, similarity)| similarity.powi(power)).sum();
-    goals.iter().map(move |&(goal, similarity)| {
-        (goal, similarity.powi(power) / total.max(f32::MIN_POSITIVE))
-    })
+fn shares(goals: &[(FormulaId, f32)], power: i32) -> impl Iterator<Item = (FormulaId, f32)> {
+    let total = goals.iter().map(|it| it.1.powi(power)).sum::<f32>().max(f32::MIN_POSITIVE);
+    goals.iter().map(move |&(goal, similarity)| (goal, similarity.powi(power) / total))
 }
 
 impl Voting {
@@ -127,12 +120,9 @@ impl Voting {
         let nearest = best_of(goal.proved().map(|other| (other, jaccard(other))), NEIGHBOURS / 2);
         voting.cast(goal, shares(&nearest, 3), |votes, share| votes.by_symbols += share);
 
-        let around = outwards(knowledge.order(), position, REACH)
-            .filter(|&(it, _)| !goal.proofs_of(it).is_empty());
-        let around: Ranking = around
-            .take(MOST_VOTERS)
-            .map(|(it, distance)| (it, 1.0 / (2 + distance) as f32))
-            .collect();
+        let around = outwards(knowledge.order(), position, REACH);
+        let around = around.filter(|&(it, _)| !goal.proofs_of(it).is_empty()).take(MOST_VOTERS);
+        let around: Ranking = around.map(|(it, gap)| (it, 1.0 / (2 + gap) as f32)).collect();
         voting.local_weight = around.iter().map(|&(_, weight)| weight).sum();
         voting.cast(goal, shares(&around, 1), |votes, share| votes.local += share);
 
@@ -155,9 +145,7 @@ impl Voting {
         count: impl Fn(&mut Votes, f32),
     ) {
         for (voter, weight) in voters {
-            for &premise in goal.proofs_of(voter).iter().flatten() {
-                count(self.votes.entry(premise), weight);
-            }
+            goal.premises_of(voter).for_each(|premise| count(self.votes.entry(premise), weight));
         }
     }
 
@@ -166,11 +154,9 @@ impl Voting {
         let close = &neighbours[..neighbours.len().min(CLOSE_NEIGHBOURS)];
         self.cast(goal, shares(&neighbours, 2), |votes, share| votes.broad += share);
         self.cast(goal, shares(close, 5), |votes, share| votes.sharp += share);
-        self.cast(goal, neighbours.iter().rev().copied(), |votes, similarity| {
-            votes.nearest_user = similarity
-        });
+        self.cast(goal, neighbours.iter().copied(), |votes, it| raise(&mut votes.nearest_user, it));
         for (neighbour, share) in shares(close, 3) {
-            for &premise in goal.proofs_of(neighbour).iter().flatten() {
+            for premise in goal.premises_of(neighbour) {
                 *self.shape_votes.entry(profiles.of(premise).shape).or_default() += share;
                 let offset =
                     knowledge.position(neighbour).wrapping_sub(knowledge.position(premise));
@@ -200,10 +186,8 @@ impl Voting {
         let mut uses = vec![0u16; goal.knowledge.formula_count()];
         for feature in features {
             let with_feature = index.formulas(feature);
-            let middle =
-                with_feature.partition_point(|formula| Some(formula) < goal.formulas.last());
-            let proofs = outwards(with_feature, middle, REACH)
-                .flat_map(|(formula, _)| goal.proofs_of(formula));
+            let middle = with_feature.partition_point(|it| Some(it) < goal.formulas.last());
+            let proofs = outwards(with_feature, middle, REACH).flat_map(|it| goal.proofs_of(it.0));
             voters.clear();
             voters.extend(proofs.take(MOST_VOTERS));
             let premises = || voters.iter().copied().flatten();
@@ -213,7 +197,7 @@ impl Voting {
             for &premise in premises() {
                 let share = each * f32::from(std::mem::take(&mut uses[premise.index()]));
                 let votes = self.votes.entry(premise);
-                votes.best_feature = votes.best_feature.max(share);
+                raise(&mut votes.best_feature, share);
                 votes.all_features += weight * share;
             }
         }

@@ -7,7 +7,7 @@ use premisa_tptp::{FormulaId, Theory};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interpretation::Countermodel;
-use crate::hashing::hash;
+use crate::util::hash;
 
 /// Only this many of a goal's countermodels are used: the newest, which satisfy the strongest sets of premises.
 const MOST_PER_GOAL: usize = 24;

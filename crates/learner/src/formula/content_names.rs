@@ -7,7 +7,7 @@
 use premisa_tptp::{Binder, Head, Operator, Symbol, Term};
 use rustc_hash::FxHashMap;
 
-use crate::hashing::{hash, number_in_order};
+use crate::util::{hash, number_in_order, sorted_set};
 
 /// A larger formula is not named, which bounds the cost of repeating its conditions for each conjunct.
 const LARGEST_NAMED_FORMULA: usize = 2000;
@@ -48,19 +48,15 @@ impl ContentNames {
     /// The different names of a formula's conjuncts. Each conjunct keeps the conditions under which it occurs.
     pub fn of_conjuncts(&self, formula: Term) -> Vec<u64> {
         let name = |parts: Vec<Term>| content(parts, |symbol| self.of(symbol));
-        let mut names: Vec<u64> = conjuncts(formula).into_iter().map(name).collect();
-        names.sort_unstable();
-        names.dedup();
-        names
+        sorted_set(conjuncts(formula).into_iter().map(name))
     }
 }
 
 /// Each conjunct below the universal quantifiers and implications, after its conditions.
 fn conjuncts(formula: Term) -> Vec<Vec<Term>> {
     let mut found = Vec::new();
-    let mut pending = Vec::from_iter(
-        (formula.nodes().len() <= LARGEST_NAMED_FORMULA).then(|| (Vec::new(), formula)),
-    );
+    let is_small = formula.nodes().len() <= LARGEST_NAMED_FORMULA;
+    let mut pending = Vec::from_iter(is_small.then(|| (Vec::new(), formula)));
     while let Some((mut conditions, term)) = pending.pop() {
         match term.head() {
             Head::Binder(Binder::Forall | Binder::ForallType | Binder::Implicit) => {
@@ -81,11 +77,8 @@ fn conjuncts(formula: Term) -> Vec<Vec<Term>> {
 
 fn defines(formula: Term, symbol: Symbol) -> bool {
     let is_call = |term: Term| {
-        let mut leaves = term
-            .nodes()
-            .iter()
-            .map(|node| node.head())
-            .filter(|&head| head != Head::Operator(Operator::Apply));
+        let heads = term.nodes().iter().map(|node| node.head());
+        let mut leaves = heads.filter(|&head| head != Head::Operator(Operator::Apply));
         leaves.next() == Some(Head::Symbol(symbol))
             && leaves.all(|head| matches!(head, Head::Variable(_)))
     };

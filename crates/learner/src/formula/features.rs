@@ -4,8 +4,8 @@ use premisa_tptp::{Head, Symbol, Term};
 use serde::{Deserialize, Serialize};
 
 use super::content_names::ContentNames;
-use super::outline::Outline;
-use crate::hashing::{hash, number_in_order};
+use super::outline::{Outline, is_variable};
+use crate::util::{hash, number_in_order, sorted_set};
 
 /// A larger formula gives only its symbols, which bounds the cost of the other kinds.
 const LARGEST_DETAILED_FORMULA: usize = 2000;
@@ -50,8 +50,7 @@ impl FeatureConfig {
     ) -> Vec<u64> {
         let mut features = extract(outline, &self.kinds, names);
         if let Some(canonical) = canonical.filter(|_| self.kinds.contains(&FeatureKind::Synonyms)) {
-            let mut known = features.clone();
-            known.sort_unstable();
+            let known = sorted_set(features.clone());
             let more = extract(canonical, &self.kinds, names).into_iter();
             features.extend(more.filter(|feature| known.binary_search(feature).is_err()));
         }
@@ -64,10 +63,8 @@ impl FeatureConfig {
 
 /// Every occurrence of a symbol in the literals, and each symbol of the types once.
 pub fn symbol_occurrences(outline: &Outline) -> Vec<Symbol> {
-    let mut symbols: Vec<Symbol> = outline.types().flat_map(Term::symbols).collect();
-    symbols.sort_unstable();
-    symbols.dedup();
-    symbols.extend(outline.literals().flat_map(|literal| literal.atom.symbols()));
+    let mut symbols = sorted_set(outline.types().flat_map(Term::symbols));
+    symbols.extend(outline.symbols());
     symbols
 }
 
@@ -162,7 +159,7 @@ impl Extractor<'_> {
 
     fn add_walks(&mut self, atom: Term) {
         for parent in atom.subterms() {
-            for child in parent.children().filter(|it| !matches!(it.head(), Head::Variable(_))) {
+            for child in parent.children().filter(|it| !is_variable(*it)) {
                 let walk =
                     (FeatureKind::Walks, self.label(parent.head()), self.label(child.head()));
                 self.features.push(hash(walk));

@@ -84,6 +84,10 @@ enum Step<'a> {
     Close(usize),
 }
 
+pub fn is_variable(term: Term) -> bool {
+    matches!(term.head(), Head::Variable(_))
+}
+
 /// Whether a variable of an outline is existential.
 pub fn is_existential(variable: u32) -> bool {
     variable % 2 == 1
@@ -106,9 +110,7 @@ impl<'a> Builder<'a> {
             let first_pushed = pending.len();
             let outside_block = Place { block: None, ..place };
             let mut push = |places: [Place; 2]| {
-                pending.extend(
-                    term.children().enumerate().map(|(index, child)| (child, places[index.min(1)])),
-                );
+                pending.extend(term.children().zip(0..).map(|(it, at)| (it, places[at.min(1)])));
             };
             match term.head() {
                 Head::Operator(Operator::True | Operator::False) => {}
@@ -137,14 +139,8 @@ impl<'a> Builder<'a> {
             term = self.bind(term, depth, existential);
             depth += 1;
         }
-        (
-            term,
-            Place {
-                depth,
-                block: Some(Block { first_level: place.depth, restricts: is_exists }),
-                ..place
-            },
-        )
+        let block = Some(Block { first_level: place.depth, restricts: is_exists });
+        (term, Place { depth, block, ..place })
     }
 
     /// Numbers the binder's variable and returns its body.
@@ -180,11 +176,8 @@ impl<'a> Builder<'a> {
             }
             _ => false,
         };
-        self.outline.entries.push(Entry {
-            start: start as u32,
-            polarity: place.polarity,
-            is_guard,
-        });
+        let entry = Entry { start: start as u32, polarity: place.polarity, is_guard };
+        self.outline.entries.push(entry);
     }
 
     /// Copies the root of `term` and schedules its children.
@@ -235,22 +228,19 @@ impl Outline {
     /// Keeps as guards only the atoms of the given predicates.
     pub fn keep_guards(&mut self, is_guard: impl Fn(Symbol) -> bool) {
         for entry in &mut self.entries {
-            entry.is_guard &= matches!(self.nodes[entry.start as usize].head(), Head::Symbol(head) if is_guard(head));
+            let head = self.nodes[entry.start as usize].head();
+            entry.is_guard &= matches!(head, Head::Symbol(symbol) if is_guard(symbol));
         }
     }
 
     /// The same outline with each atom replaced by the nodes that `rewrite` appends.
     pub fn map_atoms(&self, mut rewrite: impl FnMut(Term, &mut Vec<Node>)) -> Self {
-        let mut mapped = Self {
-            nodes: Vec::with_capacity(self.size()),
-            entries: self.entries.clone(),
-            types: self.types.clone(),
-        };
-        for (entry, literal) in mapped.entries.iter_mut().zip(self.literals()) {
-            entry.start = mapped.nodes.len() as u32;
-            rewrite(literal.atom, &mut mapped.nodes);
+        let (mut nodes, mut entries) = (Vec::with_capacity(self.size()), self.entries.clone());
+        for (entry, literal) in entries.iter_mut().zip(self.literals()) {
+            entry.start = nodes.len() as u32;
+            rewrite(literal.atom, &mut nodes);
         }
-        mapped
+        Self { nodes, entries, types: self.types.clone() }
     }
 
     /// The literals, from left to right.
@@ -265,6 +255,24 @@ impl Outline {
     /// The literals that are not guards.
     pub fn core(&self) -> impl DoubleEndedIterator<Item = Literal<'_>> + Clone {
         self.literals().filter(|literal| !literal.is_guard)
+    }
+
+    /// The literals that are guards.
+    pub fn guards(&self) -> impl Iterator<Item = Literal<'_>> {
+        self.literals().filter(|literal| literal.is_guard)
+    }
+
+    /// Every occurrence of a symbol in the literals, from left to right.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
+        self.literals().flat_map(|literal| literal.atom.symbols())
+    }
+
+    /// Every occurrence of a variable in the literals.
+    pub fn variables(&self) -> impl Iterator<Item = u32> {
+        self.nodes.iter().filter_map(|node| match node.head() {
+            Head::Variable(variable) => Some(variable),
+            _ => None,
+        })
     }
 
     /// The types of variables and of tagged terms.
@@ -295,7 +303,7 @@ pub fn has_naked_variable(formula: Term<'_>) -> bool {
             Head::Symbol(_) => &mut arguments,
             _ => continue,
         };
-        places.extend(term.children().map(Term::head).filter(|it| matches!(it, Head::Variable(_))));
+        places.extend(term.children().filter(|&it| is_variable(it)).map(Term::head));
     }
     !sides.is_subset(&arguments)
 }

@@ -1,13 +1,14 @@
 //! Finds *synonyms*, symbols that merely rename older ones, and rewrites outlines without them.
 //!
 //! A library often gives an old function a new name for a narrower type: `plus_nat(X, Y) = plus(X, Y)`. A goal about
-//! the one needs the theorems about the other, with which it shares no symbol. The same holds for `odd(X) <=> ~ even(X)`,
-//! so that counts as a synonym too: an outline drops the signs inside an equivalence.
+//! the one needs the theorems about the other, with which it shares no symbol. The same holds for
+//! `odd(X) <=> ~ even(X)`, which counts as a synonym too, since an outline drops the signs inside an equivalence.
 
 use premisa_tptp::{Head, Node, Operator, Symbol, Term, with_stack};
 use rustc_hash::FxHashMap;
 
 use super::outline::{Outline, Polarity};
+use crate::util::sorted_set;
 
 /// An equation under guards defines a synonym only among this many first formulas with the new symbol. A later one is
 /// a theorem about a special case.
@@ -48,16 +49,12 @@ fn sides(outline: &Outline) -> Option<[Term<'_>; 2]> {
 impl Synonyms {
     /// Reads the next formula of the library. Returns whether it defines a synonym.
     pub fn read(&mut self, outline: &Outline) -> bool {
-        let mut symbols: Vec<Symbol> =
-            outline.literals().flat_map(|literal| literal.atom.symbols()).collect();
-        symbols.sort_unstable();
-        symbols.dedup();
-        for symbol in symbols {
+        for symbol in sorted_set(outline.symbols()) {
             let next = self.seen.len();
             self.seen.entry(symbol).or_insert((next, 0)).1 += 1;
         }
-        let found = sides(outline)
-            .and_then(|sides| self.renaming(sides, outline.literals().any(|it| it.is_guard)));
+        let found =
+            sides(outline).and_then(|sides| self.renaming(sides, outline.guards().count() > 0));
         found.map(|(symbol, original)| self.originals.insert(symbol, original)).is_some()
     }
 
@@ -96,10 +93,8 @@ impl Synonyms {
 
     /// The outline with each synonym replaced by its original, if it has any.
     pub fn remove_from(&self, outline: &Outline) -> Option<Outline> {
-        let mut symbols = outline.literals().flat_map(|literal| literal.atom.symbols());
-        symbols
-            .any(|it| self.originals.contains_key(&it))
-            .then(|| outline.map_atoms(|atom, out| self.rewrite(atom, out)))
+        let has_synonym = outline.symbols().any(|it| self.originals.contains_key(&it));
+        has_synonym.then(|| outline.map_atoms(|atom, out| self.rewrite(atom, out)))
     }
 
     fn rewrite(&self, term: Term, out: &mut Vec<Node>) {

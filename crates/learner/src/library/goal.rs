@@ -63,7 +63,12 @@ impl<'a> Goal<'a> {
         if self.hidden.contains(&formula) { &[] } else { self.knowledge.proofs().of(formula) }
     }
 
-    /// The first of those, or no premises if there is none.
+    /// The premises of all those sets.
+    pub fn premises_of(&self, formula: FormulaId) -> impl Iterator<Item = FormulaId> + use<'a> {
+        self.proofs_of(formula).iter().flatten().copied()
+    }
+
+    /// The first of those sets, or no premises if there is none.
     pub fn first_proof_of(&self, formula: FormulaId) -> &'a [FormulaId] {
         self.proofs_of(formula).first().map_or(&[], Vec::as_slice)
     }
@@ -84,24 +89,23 @@ impl<'a> Goal<'a> {
         best_of(self.proved().map(|proved| (proved, similarities[proved.index()])), count)
     }
 
-    /// The goal's features with `weight` of each, multiplied by 1 + ln(count) if features are counted.
-    pub fn weighted_features(
-        &self,
-        weight: impl Fn(u32) -> f32,
-    ) -> impl Iterator<Item = (u32, f32)> {
-        self.features.iter().map(move |&(feature, count)| {
-            (feature, weight(feature) * (1.0 + f32::from(count).ln()))
-        })
+    /// For each formula, the total `weight` of the features that it shares with the goal. A feature that the goal has
+    /// c times counts 1 + ln c times.
+    pub fn overlaps(&self, weight: impl Fn(u32) -> f32) -> Vec<f32> {
+        self.knowledge.features().overlaps(self.weighted(weight))
+    }
+
+    fn weighted(&self, weight: impl Fn(u32) -> f32) -> impl Iterator<Item = (u32, f32)> {
+        let weigh = move |&(it, count)| (it, weight(it) * (1.0 + f32::from(count).ln()));
+        self.features.iter().map(weigh)
     }
 
     /// For each formula, the cosine between its IDF-weighted features and the goal's, raised by shared countermodels.
     pub fn similarities(&self) -> &[f32] {
         self.similarities.get_or_init(|| {
             let index = self.knowledge.features();
-            let squared_norm: f32 =
-                self.weighted_features(|feature| index.weight(feature)).map(|(_, w)| w * w).sum();
-            let mut products =
-                index.overlaps(self.weighted_features(|feature| index.weight(feature).powi(2)));
+            let squared_norm: f32 = self.weighted(|it| index.weight(it)).map(|(_, w)| w * w).sum();
+            let mut products = self.overlaps(|feature| index.weight(feature).powi(2));
             for (product, other) in products.iter_mut().zip(index.squared_norms()) {
                 *product /= (squared_norm * other).sqrt().max(f32::MIN_POSITIVE);
             }
@@ -110,8 +114,17 @@ impl<'a> Goal<'a> {
         })
     }
 
+    /// One of [`Self::similarities`].
+    pub fn similarity(&self, formula: FormulaId) -> f32 {
+        self.similarities()[formula.index()]
+    }
+
+    pub fn allowed_premises(&self) -> impl Iterator<Item = FormulaId> {
+        self.allowed.ones().map(FormulaId::from_index)
+    }
+
     /// The `top` allowed premises by `scores`, which has an entry for every formula.
     pub fn best(&self, scores: &[f32], top: usize) -> Ranking {
-        best_of(self.allowed.ones().map(|it| (FormulaId::from_index(it), scores[it])), top)
+        best_of(self.allowed_premises().map(|it| (it, scores[it.index()])), top)
     }
 }

@@ -14,10 +14,10 @@ use crate::formula::content_names::ContentNames;
 use crate::formula::definitions::Definitions;
 use crate::formula::encoding::{detect_guards, detect_wrappers};
 use crate::formula::features::{FeatureConfig, symbol_occurrences};
-use crate::formula::outline::Outline;
+use crate::formula::outline::{Literal, Outline};
 use crate::formula::synonyms::Synonyms;
 use crate::formula::wrappers::{TagEraser, Wrappers};
-use crate::hashing::hash;
+use crate::util::{hash, sorted_set};
 
 /// Encodings and weights are computed anew once the theory has grown by this factor, at constant amortised cost.
 const REBUILD_GROWTH: f64 = 1.25;
@@ -80,6 +80,12 @@ impl Knowledge {
     /// A symbol's number in [`Self::symbols`], if an outline has it.
     pub(crate) fn symbol_number(&self, symbol: Symbol) -> Option<u32> {
         self.symbols.number(hash(symbol))
+    }
+
+    /// The numbers of the symbols in some literals, ascending and distinct.
+    pub(crate) fn symbols_in<'a>(&self, literals: impl Iterator<Item = Literal<'a>>) -> Vec<u32> {
+        let symbols = literals.flat_map(|literal| literal.atom.symbols());
+        sorted_set(symbols.filter_map(|symbol| self.symbol_number(symbol)))
     }
 
     /// The number of formulas that contain a symbol.
@@ -171,10 +177,8 @@ impl Knowledge {
         premises: &[FormulaId],
         choice: ProofChoice,
     ) -> bool {
-        let mut premises = premises.to_vec();
-        premises.retain(|premise| self.rankable.contains(premise.index()));
-        premises.sort_unstable();
-        premises.dedup();
+        let is_rankable = |premise: &FormulaId| self.rankable.contains(premise.index());
+        let premises = sorted_set(premises.iter().copied().filter(is_rankable));
         !premises.contains(&goal) && Arc::make_mut(&mut self.proofs).add(goal, premises, choice)
     }
 
@@ -206,7 +210,7 @@ impl Knowledge {
         }
         let new = self.formula_count()..count;
         let terms: Vec<Term> = new.map(|it| theory.term(FormulaId::from_index(it))).collect();
-        let mut outlines = self.make_outlines(&terms, rebuild && self.config.detect_encodings);
+        let outlines = self.make_outlines(&terms, rebuild && self.config.detect_encodings);
         let new_in_order = self.place_new(theory);
         if self.config.content_names {
             Arc::make_mut(&mut self.names).read(new_in_order.iter().map(|&it| theory.term(it)));
@@ -219,9 +223,7 @@ impl Knowledge {
         self.rankable.grow(count);
         Arc::make_mut(&mut self.outlines).reserve(terms.len());
         Arc::make_mut(&mut self.canonical_outlines).reserve(terms.len());
-        for (term, outline) in terms.into_iter().zip(outlines.drain(..)) {
-            self.add_formula(term, outline);
-        }
+        terms.into_iter().zip(outlines).for_each(|(term, outline)| self.add_formula(term, outline));
         self.finish();
         if let Some(known) = self.definitions.take() {
             self.definitions = self.read_definitions(theory, known, &new_in_order).into();

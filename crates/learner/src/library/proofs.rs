@@ -3,6 +3,8 @@
 use premisa_tptp::FormulaId;
 use serde::{Deserialize, Serialize};
 
+use crate::util::sorted_set;
+
 /// What to learn from when a goal has several proofs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -43,11 +45,7 @@ impl Proofs {
         match (choice, known.first()) {
             (_, None) => self.goals.push(goal),
             (ProofChoice::Shortest, Some(old)) if old.len() <= premises.len() => return false,
-            (ProofChoice::Union, Some(old)) => {
-                premises.extend(old);
-                premises.sort_unstable();
-                premises.dedup();
-            }
+            (ProofChoice::Union, Some(old)) => premises = sorted_set([old, &premises[..]].concat()),
             _ => {}
         }
         if known.contains(&premises) {

@@ -7,7 +7,6 @@
 //!
 //! R is symmetric, so the product is c(premise) · R R c(goal). R is dense, and is applied without being formed.
 
-use premisa_tptp::FormulaId;
 use rustc_hash::FxHashMap;
 
 use super::ranker::Ranker;
@@ -85,7 +84,7 @@ impl Ranker for Aprils {
         let mut counts = vec![0.0; symbols.feature_count()];
         goal.symbols.iter().for_each(|&(symbol, count)| counts[symbol as usize] = count.into());
         let values = self.strengths(&self.strengths(&counts));
-        let scored = goal.allowed.ones().map(FormulaId::from_index).map(|premise| {
+        let scored = goal.allowed_premises().map(|premise| {
             let (mut product, mut size) = (0.0, 0.0_f64);
             for (&symbol, &count) in symbols.features(premise).iter().zip(symbols.counts(premise)) {
                 product += f64::from(count) * values[symbol as usize];

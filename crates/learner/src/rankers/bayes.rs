@@ -17,6 +17,7 @@ use super::ranker::Ranker;
 use crate::library::goal::Goal;
 use crate::library::knowledge::Knowledge;
 use crate::ranking::Ranking;
+use crate::util::sorted_set;
 
 const SELF_USES: f32 = 1000.0;
 const PRIOR: f32 = 30.0;
@@ -105,10 +106,7 @@ impl Ranker for Bayes {
         let changes = knowledge.proofs().changed_premises();
         let new_formulas =
             (self.baselines.len()..knowledge.formula_count()).map(FormulaId::from_index);
-        let mut stale: Vec<FormulaId> =
-            changes[self.changes_read..].iter().copied().chain(new_formulas).collect();
-        stale.sort_unstable();
-        stale.dedup();
+        let stale = sorted_set(changes[self.changes_read..].iter().copied().chain(new_formulas));
         self.changes_read = changes.len();
         self.baselines.resize(knowledge.formula_count(), 0.0);
         self.entries.resize(knowledge.formula_count(), Vec::new());
@@ -136,14 +134,10 @@ impl Ranker for Bayes {
         }
         // The premises of hidden proofs are scored again without those proofs.
         let mut counter = None;
-        for &premise in
-            goal.hidden.iter().flat_map(|&hidden| knowledge.proofs().of(hidden)).flatten()
-        {
+        for &premise in goal.hidden.iter().flat_map(|&it| knowledge.proofs().of(it)).flatten() {
             let counter = counter.get_or_insert_with(|| Counter::new(knowledge));
             let (baseline, mut gains) = counter.model(knowledge, premise, goal.hidden);
-            gains.retain(|(feature, _)| {
-                goal.features.binary_search_by_key(feature, |&(feature, _)| feature).is_ok()
-            });
+            gains.retain(|gain| goal.features.binary_search_by_key(&gain.0, |it| it.0).is_ok());
             scores[premise.index()] =
                 gains.iter().fold(baseline + all_missed, |score, (_, gain)| score + gain);
         }

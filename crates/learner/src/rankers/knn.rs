@@ -38,14 +38,8 @@ impl Measure {
             Self::IdfNormalised => {
                 return goal.similarities().iter().map(|cosine| cosine.powi(3)).collect();
             }
-            Self::Idf => {
-                index.overlaps(goal.weighted_features(|feature| index.weight(feature).powi(2)))
-            }
-            Self::Inverse | Self::InverseNormalised => {
-                index.overlaps(goal.weighted_features(|feature| {
-                    (index.formulas(feature).len() as f32).sqrt().recip()
-                }))
-            }
+            Self::Idf => goal.overlaps(|feature| index.weight(feature).powi(2)),
+            _ => goal.overlaps(|feature| (index.formulas(feature).len() as f32).sqrt().recip()),
         };
         goal.knowledge.countermodels().raise_similarities(goal.formulas, &mut sums);
         sums.iter_mut().for_each(|sum| *sum *= *sum);
@@ -59,7 +53,7 @@ impl Measure {
 
     fn search(self, goal: &Goal) -> Neighbourhood {
         let similarities = self.of_all_formulas(goal);
-        let largest_count = NEIGHBOUR_COUNTS[NEIGHBOUR_COUNTS.len() - 1];
+        let [.., largest_count] = NEIGHBOUR_COUNTS;
         let nearest_proved = goal.nearest_proved(&similarities, largest_count);
         Neighbourhood { similarities, nearest_proved }
     }
@@ -98,18 +92,15 @@ impl Ranker for Knn {
         let neighbourhood =
             goal.neighbourhoods[self.measure as usize].get_or_init(|| self.measure.search(goal));
         let mut scores = neighbourhood.similarities.clone();
-        vote(goal, neighbourhood.nearest_proved.iter().copied().take(self.neighbours), &mut scores);
+        let nearest = &neighbourhood.nearest_proved;
+        vote(goal, &nearest[..nearest.len().min(self.neighbours)], &mut scores);
         goal.best(&scores, top)
     }
 }
 
 /// Adds each neighbour's votes for the premises of its proofs.
-pub fn vote(
-    goal: &Goal,
-    neighbours: impl IntoIterator<Item = (FormulaId, f32)>,
-    scores: &mut [f32],
-) {
-    for (neighbour, similarity) in neighbours {
+pub fn vote(goal: &Goal, neighbours: &[(FormulaId, f32)], scores: &mut [f32]) {
+    for &(neighbour, similarity) in neighbours {
         for proof in goal.proofs_of(neighbour) {
             let vote = similarity / (proof.len() as f32).sqrt();
             proof.iter().for_each(|premise| scores[premise.index()] += vote);

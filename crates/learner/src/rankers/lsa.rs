@@ -20,7 +20,7 @@ use crate::ranking::Ranking;
 const MOST_FEATURES: usize = 1 << 14;
 const MOST_FORMULAS: usize = 1 << 15;
 const ITERATIONS: usize = 3;
-/// Relative to the largest eigenvalue, this ridge keeps the factorisation stable when X has fewer dimensions than topics.
+/// This ridge, relative to the largest diagonal entry, keeps the factorisation stable if X has too low a rank.
 const RIDGE: f64 = 1e-12;
 const NEIGHBOURS: usize = 80;
 const COSINE_POWER: i32 = 4;
@@ -137,7 +137,7 @@ impl Ranker for Lsa {
             scores[formula] = cosine.max(0.0).powi(COSINE_POWER);
         }
         let nearest = goal.nearest_proved(&scores, NEIGHBOURS);
-        vote(goal, nearest, &mut scores);
+        vote(goal, &nearest, &mut scores);
         goal.best(&scores, top)
     }
 }

@@ -1,7 +1,5 @@
 //! Rankers that compare a premise's features with the goal's, and learn nothing.
 
-use premisa_tptp::FormulaId;
-
 use super::ranker::Ranker;
 use crate::library::goal::Goal;
 use crate::ranking::{Ranking, best_of};
@@ -22,7 +20,7 @@ impl Ranker for Jaccard {
     fn rank(&self, goal: &Goal, top: usize) -> Ranking {
         let index = goal.knowledge.features();
         let shared = index.overlaps(goal.features.iter().map(|&(feature, _)| (feature, 1.0)));
-        let scored = goal.allowed.ones().map(FormulaId::from_index).map(|premise| {
+        let scored = goal.allowed_premises().map(|premise| {
             let shared = shared[premise.index()];
             let together = (goal.features.len() + index.features(premise).len()) as f32 - shared;
             (premise, shared / together.max(1.0))

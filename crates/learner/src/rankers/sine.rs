@@ -1,12 +1,11 @@
 //! SInE as a ranking.
 //!
-//! The generality of a symbol is the number of allowed premises that have it. At tolerance t, a symbol triggers a premise if
-//! it is at most t times as general as the premise's rarest symbol. Level 1 is what the goal's symbols trigger, and
-//! level d + 1 what the symbols of level d trigger. Premises are sorted by the lowest tolerance that reaches them,
-//! then by level, then by similarity to the goal.
+//! The generality of a symbol is the number of allowed premises that have it. At tolerance t, a symbol triggers a
+//! premise if it is at most t times as general as the premise's rarest symbol. Level 1 is what the goal's symbols
+//! trigger, and level d + 1 what the symbols of level d trigger. Premises are sorted by the lowest tolerance that
+//! reaches them, then by level, then by similarity to the goal.
 
 use fixedbitset::FixedBitSet;
-use premisa_tptp::FormulaId;
 
 use super::ranker::Ranker;
 use crate::library::goal::Goal;
@@ -19,13 +18,12 @@ pub struct Sine;
 impl Ranker for Sine {
     fn rank(&self, goal: &Goal, top: usize) -> Ranking {
         let symbols = goal.knowledge.symbols();
-        let allowed = || goal.allowed.ones().map(FormulaId::from_index);
         let mut generality = vec![0u32; symbols.feature_count()];
-        for &symbol in allowed().flat_map(|premise| symbols.features(premise)) {
+        for &symbol in goal.allowed_premises().flat_map(|premise| symbols.features(premise)) {
             generality[symbol as usize] += 1;
         }
         let mut least_generality = vec![0; goal.knowledge.formula_count()];
-        for premise in allowed() {
+        for premise in goal.allowed_premises() {
             let generalities =
                 symbols.features(premise).iter().map(|&symbol| generality[symbol as usize]);
             least_generality[premise.index()] = generalities.min().unwrap_or(0);
@@ -47,14 +45,10 @@ impl Ranker for Sine {
                         {
                             continue;
                         }
-                        frontier.extend(
-                            symbols
-                                .features(premise)
-                                .iter()
-                                .filter(|&&symbol| !seen.put(symbol as usize)),
-                        );
+                        let own = symbols.features(premise).iter();
+                        frontier.extend(own.filter(|&&symbol| !seen.put(symbol as usize)));
                         if scores[premise.index()].is_nan() {
-                            scores[premise.index()] = floor + goal.similarities()[premise.index()];
+                            scores[premise.index()] = floor + goal.similarity(premise);
                             scored += 1;
                         }
                     }
@@ -62,11 +56,8 @@ impl Ranker for Sine {
                 floor -= 2.0;
             }
         }
-        for (score, similarity) in
-            scores.iter_mut().zip(goal.similarities()).filter(|(score, _)| score.is_nan())
-        {
-            *score = floor + similarity;
-        }
+        let unreached = scores.iter_mut().zip(goal.similarities()).filter(|it| it.0.is_nan());
+        unreached.for_each(|(score, similarity)| *score = floor + similarity);
         goal.best(&scores, top)
     }
 }

@@ -14,6 +14,7 @@ use crate::cascade::statistics::Statistics;
 use crate::library::goal::{Goal, Query};
 use crate::library::knowledge::Knowledge;
 use crate::library::proofs::ProofChoice;
+use crate::util::sorted_set;
 
 /// A library of at most this many formulas is small already, and is not cut into parts.
 const SMALL_LIBRARY: usize = 6000;
@@ -93,11 +94,8 @@ impl<'a> TrainingLibrary<'a> {
             sections.push(start..start + section.len());
             start += section.len();
         }
-        if eligible.is_clear() {
-            Err(NoExamples)
-        } else {
-            Ok(Self { knowledge, examples, eligible, sections })
-        }
+        let is_usable = !eligible.is_clear();
+        is_usable.then_some(Self { knowledge, examples, eligible, sections }).ok_or(NoExamples)
     }
 
     pub fn eligible_count(&self) -> usize {
@@ -151,58 +149,42 @@ impl<'a> TrainingLibrary<'a> {
         let renumber = |formulas: &[FormulaId]| {
             formulas.iter().map(|it| numbers[it.index()]).collect::<Vec<_>>()
         };
-        let renumber_all = |examples: Vec<&Example>| {
-            let renumbered = examples.into_iter().map(|(goal, proof)| {
-                let mut proof = renumber(proof);
-                proof.sort_unstable();
-                (numbers[goal.index()], proof)
-            });
-            renumbered.collect()
-        };
-        Episode {
-            knowledge,
-            order: renumber(&members),
-            known: renumber_all(examples),
-            queries: renumber_all(queries),
-            scenario,
-        }
+        let example =
+            |(goal, proof): &Example| (numbers[goal.index()], sorted_set(renumber(proof)));
+        let [known, queries] = [examples, queries].map(|it| it.into_iter().map(example).collect());
+        Episode { knowledge, order: renumber(&members), known, queries, scenario }
     }
 
     /// Some sections that build on each other, and the formulas that they need, in library order.
     fn choose_part(&self, random: &mut SmallRng) -> (Vec<usize>, Vec<FormulaId>) {
         let knowledge = self.knowledge;
-        let section_at = |position: usize| {
-            let starts_earlier = |it: &std::ops::Range<usize>| {
-                knowledge.position(self.examples[it.start].0) <= position
-            };
-            self.sections.partition_point(starts_earlier).saturating_sub(1)
+        let position = |formula| knowledge.position(formula);
+        let section_at = |at: usize| {
+            let after =
+                self.sections.partition_point(|it| position(self.examples[it.start].0) <= at);
+            after.saturating_sub(1)
         };
         let eligible: Vec<usize> = self.eligible.ones().collect();
         let mut positions = FixedBitSet::with_capacity(knowledge.formula_count());
         let (mut sections, mut used) = (Vec::new(), Vec::new());
         let size = random.random_range(800..2800);
         for attempt in 0..400 {
-            let seed = eligible
-                .choose(random)
-                .map_or(0, |&it| knowledge.position(FormulaId::from_index(it)));
-            let section = section_at(
-                used.choose(random).copied().filter(|_| attempt % 6 != 0).unwrap_or(seed),
-            );
+            let fresh =
+                eligible.choose(random).map_or(0, |&it| position(FormulaId::from_index(it)));
+            let needed = used.choose(random).copied().filter(|_| attempt % 6 != 0);
+            let section = section_at(needed.unwrap_or(fresh));
             if !sections.contains(&section) && positions.count_ones(..) < size {
                 let examples = &self.examples[self.sections[section].clone()];
-                let [first, last] =
-                    [0, examples.len() - 1].map(|at| knowledge.position(examples[at].0));
+                let [first, last] = [0, examples.len() - 1].map(|at| position(examples[at].0));
                 positions.insert_range(first.saturating_sub(4)..last + 1);
-                used.extend(
-                    examples.iter().flat_map(|(_, proof)| proof).map(|&it| knowledge.position(it)),
-                );
+                used.extend(examples.iter().flat_map(|(_, proof)| proof).map(|&it| position(it)));
                 sections.push(section);
             }
         }
         // Unused formulas come along too, or the trees would learn that every old formula in a part is needed.
-        for position in used {
-            if !positions.put(position) && random.random_bool(0.5) {
-                positions.insert(position.saturating_sub(random.random_range(1..12)));
+        for at in used {
+            if !positions.put(at) && random.random_bool(0.5) {
+                positions.insert(at.saturating_sub(random.random_range(1..12)));
             }
         }
         let symbols =
@@ -210,11 +192,10 @@ impl<'a> TrainingLibrary<'a> {
         let symbols: FixedBitSet = symbols.map(|&symbol| symbol as usize).collect();
         for symbol in symbols.ones() {
             let introducers = knowledge.symbols().formulas(symbol as u32).iter().take(2);
-            positions.extend(
-                introducers.filter(|_| random.random_bool(0.6)).map(|&it| knowledge.position(it)),
-            );
+            positions
+                .extend(introducers.filter(|_| random.random_bool(0.6)).map(|&it| position(it)));
         }
-        (sections, positions.ones().map(|position| knowledge.order()[position]).collect())
+        (sections, positions.ones().map(|at| knowledge.order()[at]).collect())
     }
 }
 
@@ -250,15 +231,14 @@ impl Episode {
                 _ if !self.scenario.varies_allowed => {}
                 // A problem that holds the whole library.
                 0 => allowed.insert_range(..),
-                // A problem that someone has pruned.
+                // A pruned problem, with some similar premises beside the needed ones.
                 1 => {
                     let query = Query { goal: &[*goal], allowed: &earlier, hide_own_proof: false };
                     let goal = Goal::new(&self.knowledge, query);
                     let near = goal.best(goal.similarities(), random.random_range(8..400));
                     allowed.clear();
-                    allowed.extend(
-                        near.iter().filter(|_| random.random_bool(0.3)).map(|it| it.0.index()),
-                    );
+                    let kept = near.iter().filter(|_| random.random_bool(0.3));
+                    allowed.extend(kept.map(|(premise, _)| premise.index()));
                 }
                 _ => {}
             }

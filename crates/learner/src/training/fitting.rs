@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::episodes::{NoExamples, QUERIES_IN_PART, Scenario, TrainingLibrary};
 use crate::cascade::model::Model;
 use crate::cascade::stages::{Candidates, Cascade};
-use crate::hashing::hash;
 use crate::library::knowledge::Knowledge;
 use crate::trees::boosting::{Examples, Label, Schedule, fit};
 use crate::trees::forest::{Forest, probability};
+use crate::util::hash;
 
 /// For each stage, its share of the training queries, and its schedule if there are [`USUAL_QUERIES`].
 const STAGES: [(f32, Schedule); 4] = [

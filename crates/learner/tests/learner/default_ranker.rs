@@ -122,8 +122,8 @@ fn the_needed_premises_lead_in_every_language() {
 fn odd_problems_are_ranked() {
     assert_eq!(names_ranked("fof(g, conjecture, p)."), []);
     assert_eq!(names_ranked("fof(a, axiom, p). fof(b, axiom, ![X]: X = X).").len(), 2);
-    let twin = names_ranked("fof(a, axiom, p | q). fof(twin, axiom, p). fof(g, conjecture, p).");
-    assert_eq!(twin[0], ("twin".into(), 1.0));
+    let copy = names_ranked("fof(a, axiom, p | q). fof(copy, axiom, p). fof(g, conjecture, p).");
+    assert_eq!(copy[0], ("copy".into(), 1.0));
     let deep = format!("{}a{}", "f(".repeat(3000), ")".repeat(3000));
     let wide = Vec::from_iter((0..3000).map(|n| format!("p(c{n})"))).join(" & ");
     let large = format!(

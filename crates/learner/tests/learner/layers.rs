@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-const LAYERS: &str = "hashing ranking trees formula countermodel library rankers cascade training \
+const LAYERS: &str = "util ranking trees formula countermodel library rankers cascade training \
                       config registry learner evaluation";
 
 /// For each module but the root and the tests, the modules that it imports.

@@ -68,7 +68,7 @@ fn each_of_the_32_knn_rankers_follows_its_formula() {
     let inverse = |other| shared(GOAL, other, |symbol| frequency(symbol).powf(-0.5)).powi(2);
     for name in family {
         let (subfamily, count) = name.rsplit_once('-').unwrap();
-        let nearness = |other| match subfamily {
+        let similarity = |other| match subfamily {
             "knn-idf" => squares(GOAL, other).powi(2),
             "knn-idf-normalised" => (squares(GOAL, other)
                 / (squares(GOAL, GOAL) * squares(other, other)).sqrt())
@@ -77,13 +77,13 @@ fn each_of_the_32_knn_rankers_follows_its_formula() {
             _ => inverse(other) / shared(other, other, |_| 1.0),
         };
         let mut neighbours: Vec<usize> = proved().collect();
-        neighbours.sort_by(|&a, &b| nearness(b).total_cmp(&nearness(a)).then(b.cmp(&a)));
+        neighbours.sort_by(|&a, &b| similarity(b).total_cmp(&similarity(a)).then(b.cmp(&a)));
         neighbours.truncate(count.parse().unwrap());
         let expected = for_each_formula(|premise| {
             let voters = neighbours.iter().filter(|&&goal| proof(goal).contains(&premise));
-            nearness(premise)
+            similarity(premise)
                 + voters
-                    .map(|&goal| nearness(goal) / (proof(goal).len() as f64).sqrt())
+                    .map(|&goal| similarity(goal) / (proof(goal).len() as f64).sqrt())
                     .sum::<f64>()
         });
         assert_close(&bench.scores(&name, GOAL), &expected);

@@ -12,6 +12,7 @@ use rand::seq::SliceRandom;
 use super::config::Measure;
 use super::kernel::{Embedding, Points, Vector};
 use super::objective::Objective;
+use crate::util::sorted_set;
 
 const FOLDS: usize = 10;
 const LAMBDAS: [f64; 6] = [1.0, 4.0, 0.25, 16.0, 0.0625, 0.015625];
@@ -82,9 +83,7 @@ impl<'a> Sample<'a> {
         goals.shuffle(&mut random);
 
         let used = goals.iter().flat_map(|&goal| objective.outputs(goal));
-        let mut candidates: Vec<FormulaId> = used.map(|(premise, _)| premise).collect();
-        candidates.sort_unstable();
-        candidates.dedup();
+        let candidates = sorted_set(used.map(|(premise, _)| premise));
         let number =
             |(premise, share)| (candidates.partition_point(|&other| other < premise), share);
         let weighted = |&formula: &FormulaId| Vector::weighted(knowledge.features(), &[formula]);
@@ -93,16 +92,10 @@ impl<'a> Sample<'a> {
             let similarities = statements.dot_products(&weighted(goal)).into_iter();
             similarities.map(|similarity| objective.own_score(similarity)).collect()
         };
-        Self {
-            objective,
-            vectors: goals.iter().map(|&goal| objective.vector(&[goal])).collect(),
-            outputs: goals
-                .iter()
-                .map(|&goal| objective.outputs(goal).map(number).collect())
-                .collect(),
-            own_scores: goals.iter().map(own_scores).collect(),
-            goals,
-        }
+        let vectors = goals.iter().map(|&goal| objective.vector(&[goal])).collect();
+        let outputs = goals.iter().map(|&it| objective.outputs(it).map(number).collect()).collect();
+        let own_scores = goals.iter().map(own_scores).collect();
+        Self { objective, goals, vectors, outputs, own_scores }
     }
 
     fn typical_distance(&self) -> f64 {
@@ -116,10 +109,7 @@ impl<'a> Sample<'a> {
     fn try_sigma(&self, sigma: f64, lambdas: &[f64]) -> Choice {
         let coordinates = Embedding::new(sigma, self.vectors.iter()).coordinates(&self.vectors);
         let columns = |places: &[usize]| {
-            Matrix::from_columns(
-                coordinates.rows(),
-                places.iter().map(|&it| coordinates.column(it)),
-            )
+            Matrix::from_columns(self.goals.len(), places.iter().map(|&it| coordinates.column(it)))
         };
         let mut choices: Vec<_> =
             lambdas.iter().map(|&lambda| Choice { lambda, sigma, quality: 0.0 }).collect();
@@ -128,12 +118,8 @@ impl<'a> Sample<'a> {
                 (0..self.goals.len()).partition(|it| it % FOLDS == fold);
             let kept_goals: Vec<FormulaId> = kept.iter().map(|&place| self.goals[place]).collect();
             let relevance = self.objective.relevance(&kept_goals);
-            let weights = Regression::weights_by_lambda(
-                &columns(&kept),
-                &relevance,
-                lambdas,
-                &columns(&held_out),
-            );
+            let (examples, queries) = (columns(&kept), columns(&held_out));
+            let weights = Regression::weights_by_lambda(&examples, &relevance, lambdas, &queries);
             for (choice, weights) in choices.iter_mut().zip(weights) {
                 for (row, &goal) in held_out.iter().enumerate() {
                     choice.quality +=
