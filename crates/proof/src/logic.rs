@@ -96,7 +96,7 @@ impl Logics {
         }
         let of_unit = |unit| bits(theory, theory.unit(unit).formula);
         let mut needed = theory.goals(problem).iter().fold(0, |all, &goal| all | of_unit(goal));
-        if theory.is_in_library(problem) {
+        if theory.claim(problem).is_some() {
             for unit in theory.problem_units(problem).skip(self.prefixes.len()) {
                 self.prefixes.push(self.prefixes.last().unwrap_or(&0) | of_unit(unit));
             }

@@ -122,11 +122,6 @@ impl Theory {
         &self.problems[problem.index()].name
     }
 
-    /// Whether the problem is a goal of the library.
-    pub fn is_in_library(&self, problem: ProblemId) -> bool {
-        self.claim(problem).is_some()
-    }
-
     /// The unit of the library that the problem is to prove, and on which later goals may rest. Nothing rests on the
     /// goal of a problem file or a query.
     pub fn claim(&self, problem: ProblemId) -> Option<UnitId> {

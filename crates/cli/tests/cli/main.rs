@@ -18,4 +18,5 @@ mod select;
 mod train;
 mod typed;
 mod upgrade;
+mod verdicts;
 mod verify;
