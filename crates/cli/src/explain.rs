@@ -63,6 +63,8 @@ pub struct ExplainedProblem {
     pub proof: Option<String>,
     /// Why its goal is not proved.
     pub diagnosis: Option<Diagnosis>,
+    /// The shell commands that try it again, one a line.
+    pub commands: Option<String>,
     /// Its best-ranked premises, if it is open.
     pub best_premises: Vec<String>,
 }
@@ -85,6 +87,7 @@ pub fn run(Options { out, name, store }: &Options) -> anyhow::Result<Explanation
             || has_files && names_of_file(&result.problem).any(|it| it == name)
         {
             formula_names.insert(goal_name(record));
+            let diagnosis = advisor.diagnose(record, tried);
             explanation.problems.push(ExplainedProblem {
                 result: result.clone(),
                 statement: statement.clone(),
@@ -96,7 +99,8 @@ pub fn run(Options { out, name, store }: &Options) -> anyhow::Result<Explanation
                     .proof
                     .as_ref()
                     .and_then(|it| std::fs::read_to_string(out.join(it)).ok()),
-                diagnosis: advisor.diagnose(record, tried),
+                commands: diagnosis.as_ref().and_then(|it| advisor.commands(it)),
+                diagnosis,
                 best_premises: record.best_premises.clone(),
             });
         }
@@ -176,8 +180,15 @@ fn write_names(out: &mut fmt::Formatter<'_>, title: &str, names: &[String]) -> f
 
 impl fmt::Display for Explanation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for ExplainedProblem { result, statement, strategy, diagnosis, best_premises, .. } in
-            &self.problems
+        for ExplainedProblem {
+            result,
+            statement,
+            strategy,
+            diagnosis,
+            commands,
+            best_premises,
+            ..
+        } in &self.problems
         {
             writeln!(out, "{}: {}\nStatement: {statement}", result.problem, result.status)?;
             if let Some(strategy) = strategy {
@@ -194,9 +205,9 @@ impl fmt::Display for Explanation {
             write_names(out, "Open theorems that it rests on", &result.rests_on)?;
             write_names(out, "Premises that may be false", &result.suspect)?;
             write_names(out, "Best-ranked premises", best_premises)?;
-            if let Some(Diagnosis { cause, advice, command }) = diagnosis {
+            if let Some(Diagnosis { cause, advice, .. }) = diagnosis {
                 writeln!(out, "Cause: {cause}\nNext step: {advice}")?;
-                command
+                commands
                     .iter()
                     .flat_map(|it| it.lines())
                     .try_for_each(|it| writeln!(out, "  {it}"))?;

@@ -5,7 +5,7 @@ const ROWS = 25;
 const CHECKS = { "steps": "step by step", "second-prover": "by a second prover", "leaves": "only at the leaves" };
 const NAMES_AT_FIRST = 60;
 const $ = (selector) => document.querySelector(selector);
-const { problems, premises, strategies, removed, groups } = JSON.parse($("#data").textContent);
+const { problems, premises, strategies, removed, groups, frame } = JSON.parse($("#data").textContent);
 
 // Strings among the children become text nodes, so nothing of the user's is ever read as markup.
 function element(tag, properties, ...children) {
@@ -167,7 +167,8 @@ function details(name, nth) {
   const statements = problem ? [problem.statement] : statementsOf.get(name) ?? [];
   add(statements.length > 1 ? "Statements of this name" : "Statement", statements.join("\n"), text);
   add("Cause", problem?.diagnosis?.cause, sentence);
-  const { advice, command } = problem?.diagnosis ?? {};
+  const { advice, retry } = problem?.diagnosis ?? {};
+  const command = retry && frame?.join(retry);
   add("Next step", advice, () => element("div", {}, sentence(advice), command ? element("pre", { className: "command" }, command) : ""));
   add("Answers", problem?.answers?.join("\n"), text);
   add("Uses the newest member of an inconsistent set", problem?.suspect, names);

@@ -116,9 +116,10 @@ impl<'a> Data<'a> {
 impl fmt::Display for Data<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Snapshot { summary, problems, .. } = self.snapshot;
+        write!(out, r#"{{"frame":{},"#, json(&self.advisor.frame)?)?;
         write!(
             out,
-            r#"{{"groups":{},"removed":{},"#,
+            r#""groups":{},"removed":{},"#,
             json(&self.groups)?,
             json(&summary.removed_names)?
         )?;

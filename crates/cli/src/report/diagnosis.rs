@@ -20,21 +20,16 @@ pub struct Diagnosis {
     pub cause: String,
     /// The next step, as a sentence.
     pub advice: &'static str,
-    /// The shell commands for that step, one a line.
+    /// The options with which `prove` tries it again, if that may help.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub command: Option<String>,
+    pub retry: Option<String>,
 }
 
 /// Knows how to run premisa again on the input of a run.
 pub struct Advisor {
-    /// A command that changes to the run's working directory.
-    directory: String,
-    /// The arguments that name the input, or `None` for a batch.
-    input: Option<String>,
-    /// The arguments that chose the run's goals.
-    goals: String,
-    /// The arguments that name the output folder and the store.
-    output: String,
+    /// The shell commands before and after a diagnosis's `retry`, or `None` for a batch. They work on one problem, and
+    /// then list all results again.
+    pub frame: Option<[String; 2]>,
 }
 
 /// The text as one more word of a shell command.
@@ -60,12 +55,12 @@ impl Advisor {
         };
         let own_store =
             if *store == folder.join(STORE) { String::new() } else { path("store", store) };
-        Self {
-            directory: format!("cd{}", word(directory)),
-            input: (!input.is_empty()).then(|| input + &option("proofs", &options.proofs)),
-            goals: option("goals", &options.goals) + &option("only", &options.only),
-            output: path("out", folder) + &own_store,
-        }
+        let (proofs, out) = (option("proofs", &options.proofs), path("out", folder));
+        let prove = format!("premisa prove{input}{proofs}{out}{own_store}");
+        let goals = option("goals", &options.goals) + &option("only", &options.only);
+        let frame =
+            [format!("cd{}\n{prove}", word(directory)), format!("\n{prove}{goals} --recheck")];
+        Self { frame: (!input.is_empty()).then_some(frame) }
     }
 
     /// `tried` holds the failed attempts of all runs. A problem with a proof of its goal gets no diagnosis.
@@ -76,9 +71,10 @@ impl Advisor {
     ) -> Option<Diagnosis> {
         let (result, tried) = (&record.result, Tried::sum(tried.values()));
         let error = result.error.as_deref().unwrap_or("no cause was recorded");
-        let doctor = || Some("premisa doctor".into());
-        let retry = || self.retry(&result.problem, LEAST_MINUTES.max(tried.cpu_ms / 6000));
-        let (state, mut advice, command) = match result.status {
+        let minutes = LEAST_MINUTES.max(tried.cpu_ms / 6000);
+        let retry =
+            || Some(format!(" --only{} --cpu {minutes}m", word(globset::escape(&result.problem))));
+        let (state, mut advice, retry) = match result.status {
             Status::Theorem | Status::Unsatisfiable => return None,
             Status::ContradictoryAxioms if record.learned_goal.is_some() => return None,
             Status::ContradictoryAxioms => (
@@ -109,8 +105,8 @@ impl Advisor {
                 retry(),
             ),
             Status::InputError => (format!("It cannot be read: {error}"), "Correct the file, and run again.", None),
-            Status::Inappropriate => (format!("It cannot be tried: {error}"), "Install a prover that reads its language.", doctor()),
-            Status::Error => (format!("The provers failed on it: {error}"), "Check that the provers work.", doctor()),
+            Status::Inappropriate => (format!("It cannot be tried: {error}"), "Install a prover that reads its language. `premisa doctor` says how.", None),
+            Status::Error => (format!("The provers failed on it: {error}"), "Check the provers with `premisa doctor`.", None),
         };
         let mut sentences = Vec::new();
         if let Some(cause) = &result.invalidated {
@@ -129,16 +125,11 @@ impl Advisor {
             }
         }
         sentences.push(state);
-        Some(Diagnosis { cause: sentences.join(" "), advice, command })
+        Some(Diagnosis { cause: sentences.join(" "), advice, retry })
     }
 
-    /// The commands that work on one problem alone, and then list all results again.
-    fn retry(&self, name: &str, minutes: u64) -> Option<String> {
-        let Self { directory, input, goals, output } = self;
-        let (prove, only) =
-            (format!("premisa prove{}{output}", input.as_ref()?), word(globset::escape(name)));
-        Some(format!(
-            "{directory}\n{prove} --only{only} --cpu {minutes}m\n{prove}{goals} --recheck"
-        ))
+    /// The shell commands for a diagnosis's next step, one a line.
+    pub fn commands(&self, diagnosis: &Diagnosis) -> Option<String> {
+        Some(self.frame.as_ref()?.join(diagnosis.retry.as_ref()?))
     }
 }
