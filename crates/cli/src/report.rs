@@ -7,12 +7,13 @@ pub(crate) mod effort;
 mod page;
 mod totals;
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use askama::Template;
 use premisa_store::{
-    DRAFT, ProblemResult, REPORT, STORE, Snapshot, Summary, check_report, read_summary,
+    DRAFT, ProblemResult, REPORT, STORE, Snapshot, StoreError, Summary, check_report, read_summary,
     replace_file_with,
 };
 
@@ -89,9 +90,26 @@ impl Source {
         let snapshot = self.snapshot()?;
         check_report(self.out())?;
         let page = Page::new(&snapshot, self.out())?;
-        let path = self.out().join(REPORT);
-        replace_file_with(&path, &self.out().join(draft), |file| page.write_into(file))?;
-        Ok(path)
+        let write = |folder: &Path| {
+            let path = folder.join(REPORT);
+            replace_file_with(&path, &folder.join(draft), |file| page.write_into(file))
+                .map(|()| path)
+        };
+        match write(self.out()) {
+            Err(StoreError::File { cause, .. })
+                if matches!(
+                    cause.kind(),
+                    ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
+                ) =>
+            {
+                tracing::warn!(
+                    "{} is read-only, so the report goes to a temporary folder",
+                    self.out().display()
+                );
+                Ok(write(&tempfile::Builder::new().prefix("premisa-").tempdir()?.keep())?)
+            }
+            written => Ok(written?),
+        }
     }
 }
 

@@ -60,7 +60,11 @@ impl Database {
     /// Opens a store for a few short reads, with no change to it or to its folder.
     pub fn read(path: &Path) -> Result<Self> {
         let database = Self::connect_to_read(path)?;
-        if database.format()? == FORMAT_VERSION { Ok(database) } else { database.into_copy() }
+        match database.format()? {
+            0 => Err(StoreError::unavailable(path, "it is empty")),
+            FORMAT_VERSION => Ok(database),
+            _ => database.into_copy(),
+        }
     }
 
     /// A private copy of a store as it is at this moment, in today's format.

@@ -84,7 +84,8 @@ impl Run {
         last: Option<&Summary>,
     ) -> Result<Self> {
         let path = library.unwrap_or(Path::new("."));
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        // Links are kept, so that one which is pointed at the next version of a library is still the same input.
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let input = find_input(database, theory, &path, library.is_some(), last)?;
         let number = database.value("SELECT ifnull(max(id), 0) + 1 FROM runs", [])?;
         database.execute(
@@ -144,8 +145,9 @@ fn find_input(
     last: Option<&Summary>,
 ) -> Result<i64> {
     let mut inputs = KnownInput::all(database)?;
+    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let is_here = |it: &&KnownInput| {
-        it.is_library == is_library && it.path.canonicalize().is_ok_and(|real| real == path)
+        it.is_library == is_library && it.path.canonicalize().is_ok_and(|it| it == real)
     };
     if let Some(known) = inputs.iter().find(is_here) {
         return Ok(known.id);

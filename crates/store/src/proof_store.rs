@@ -119,7 +119,8 @@ impl ProofStore {
         if let Some(proof) = &own_proof
             && !self.offer(theory, problem, proof)
         {
-            let cause = proof.fault(theory, problem, &mut self.formulas);
+            let cause = (proof.fault(theory, problem, &mut self.formulas))
+                .or_else(|| proof.misreading(theory, problem, former_names, &mut self.formulas));
             // A later disproof, or a proof from contradictory premises, is not the proof that was lost.
             let is_lost_proof =
                 proof.verdict.proves_goal() && proof.verdict.premises().len() == former_names.len();

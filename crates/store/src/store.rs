@@ -11,7 +11,7 @@ use premisa_tptp::{FormulaId, ProblemId, Theory};
 
 use crate::attempt_cache::AttemptCache;
 use crate::consistency::Consistency;
-use crate::database::{AttemptRecord, Database, to_bytes, to_json};
+use crate::database::{AttemptRecord, Database, Ending, to_bytes, to_json};
 use crate::error::{Result, StoreError};
 use crate::input::{Run, input_of};
 use crate::learned::Learned;
@@ -125,6 +125,9 @@ impl Store {
             (entry.record.tried.clone(), self.attempts.take_history(&entry.identity));
         if verdict.is_some() {
             attempts = Vec::new();
+        } else if entry.record.result.invalidated.is_some() {
+            // The saturations that led to a wrong verdict must not keep the problem from being tried again.
+            attempts.retain(|attempt| attempt.ending != Ending::Saturated);
         }
         if self.is_persistent() && !verdict.as_ref().is_some_and(|it| it.status().is_proof()) {
             self.report.note_unknown_symbols(theory, problem);

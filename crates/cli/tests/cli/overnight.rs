@@ -378,3 +378,10 @@ fn a_query_only_reads_the_store_and_names_the_open_theorems_that_it_rests_on() {
     assert!(sound.starts_with("% SZS status Theorem") && !sound.contains("rests on"), "{sound}");
     assert!(contents() == before);
 }
+
+#[test]
+fn a_goal_that_repeats_a_proved_one_is_counted_by_the_same_run() {
+    let sandbox = Sandbox::with(&[("lib.p", &format!("{LIBRARY} fof(again, theorem, q(c))."))]);
+    assert!(sandbox.run(PROVE, 0).0.starts_with("Proved 4 of 4: 4 new"));
+    assert_eq!(proof_files(&sandbox).len(), 4);
+}

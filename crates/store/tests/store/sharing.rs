@@ -196,3 +196,16 @@ fn a_store_from_a_backup_removes_no_proof_that_it_does_not_know() {
     assert_eq!(project.night(LIBRARY).finish().summary.proved, 1);
     assert_eq!(files_in(&project.path("out/proofs")), ["q.tstp", "r.tstp"]);
 }
+
+#[test]
+fn a_link_that_is_pointed_at_the_next_version_is_the_same_library() {
+    let project = Project::new();
+    for (version, library, missing) in [("v1", LIBRARY, 0), ("v2", "fof(z, theorem, z).", 1)] {
+        let _ = fs::remove_file(project.path("current.p"));
+        symlink(format!("{version}.p"), project.path("current.p")).unwrap();
+        let location = shared(&project, version);
+        let mut night = project.night_at(location, "current.p", library, |_| true);
+        (missing == 0).then(|| night.prove("q", "a b"));
+        assert_eq!(night.finish().summary.missing, missing);
+    }
+}

@@ -96,3 +96,22 @@ fn a_verdict_can_be_read_as_soon_as_it_is_committed() {
     assert_eq!((snapshot.summary.proved, &*snapshot.problems[1].1), (1, "r"));
     assert!(project.path("out/proofs/r.tstp").is_file());
 }
+
+#[test]
+fn a_proof_of_format_1_that_ignored_declared_types_is_invalidated_for_that() {
+    let project = Project::new();
+    project.edit(FORMAT_1);
+    // This is how the reader takes a `fof` formula with a typed symbol.
+    let typed = LIBRARY.replace("fof(a,", "tff(a,");
+    let morning = project.night(&typed).finish();
+    assert!(morning.of("q").invalidated.as_ref().unwrap().contains("declared types"));
+    assert_eq!((morning.summary.proved, &morning.of("r").invalidated), (1, &None));
+}
+
+#[test]
+fn an_emptied_store_is_not_read_as_a_run_without_problems() {
+    let project = Project::proved();
+    fs::write(project.path("out/store.db"), "").unwrap();
+    let refusal = premisa_store::Snapshot::read(&project.path("out/store.db"), None).err();
+    assert!(refusal.unwrap().to_string().contains("is empty"));
+}
