@@ -35,6 +35,8 @@ pub(crate) fn find(
             _ => {}
         }
     }
+    // With all its quantifiers in front, a conjunction of clauses would have far too many instances.
+    let (premise, conclusion) = (bank.miniscope(premise, true)?, bank.miniscope(conclusion, true)?);
     let is_new = |symbol: Symbol| introduced.contains(&symbol);
     for size in values.len().max(1)..=LARGEST_SIZE {
         let mut domain =
@@ -44,7 +46,7 @@ pub(crate) fn find(
         for (element, &value) in values.iter().enumerate() {
             wanted.push(grounder.term(value)?[element]);
         }
-        let (given, mut meaning) = (wanted.clone(), Table::default());
+        let mut meaning = Table::default();
         loop {
             let mut grounder = domain.grounder(&mut kernel.bank, &is_new, Some(&meaning));
             wanted.push(!grounder.formula(conclusion, &[])?);
@@ -52,7 +54,7 @@ pub(crate) fn find(
             let is_old = |symbol| !is_new(symbol);
             let mut grounder = domain.grounder(&mut kernel.bank, &is_old, Some(&model));
             // Evaluating the premises confirms the solver's answer.
-            (given[0] == Id::TRUE || grounder.formula(premise, &[])? == Id::TRUE).then_some(())?;
+            (grounder.formula(premise, &[])? == Id::TRUE).then_some(())?;
             let rescued = grounder.formula(conclusion, &[])?;
             match domain.satisfy(kernel, solver, &[rescued])? {
                 Some(table) => meaning = table,

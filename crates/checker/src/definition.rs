@@ -4,10 +4,36 @@
 //! the step's formula for it. The kernel then accepts a definition only if the symbol is new and not circular.
 
 use premisa_kernel::{Bank, Head, Id, Ids, Kernel, Sort, Symbol};
+use rustc_hash::FxHashMap;
 
-use crate::clause::replace;
+use crate::clause::{clausify, replace};
 use crate::shape::{parts, symbol};
 use crate::unifier::Unifier;
+
+/// The conjunction of some clauses, with constants for their variables, such that all terms of a Skolem symbol are
+/// the same. Together, the clauses of a formula tell which quantifier each symbol replaces; one alone may not.
+pub(crate) fn align_clauses(bank: &mut Bank, unifier: &mut Unifier, formulas: &[Id]) -> Option<Id> {
+    let mut clauses = Vec::new();
+    for &formula in formulas {
+        for clause in clausify(bank, unifier, formula, false)? {
+            clauses.push(bank.or(clause.literals)?);
+        }
+    }
+    let (all, mut first_terms) = (parts(bank, &clauses)?, FxHashMap::default());
+    for &part in &all {
+        if let Some(skolem) = symbol(bank, part).filter(|it| unifier.skolem_symbols.contains(it)) {
+            unifier.unify(bank, *first_terms.entry(skolem).or_insert(part), part);
+        }
+    }
+    for part in all {
+        if let Head::Variable(unknown, sort) = bank.head(unifier.walk(bank, part)) {
+            let constant = bank.free_symbol(&[], sort);
+            unifier.bind(unknown, bank.make(Head::Apply(constant), Ids::new())?);
+        }
+    }
+    let conjunction = bank.and(clauses)?;
+    unifier.resolve(bank, conjunction)
+}
 
 /// Defines the symbol of each Skolem term that a search has matched with a witness.
 pub(crate) fn define_skolem_symbols(
@@ -22,17 +48,6 @@ pub(crate) fn define_skolem_symbols(
             continue;
         }
         let arguments = Ids::from_slice(bank.children(term));
-        // A clause may lack the literals that tell which argument is which. Any choice serves it, and this one is
-        // likely to serve the formula's other clauses.
-        let known = unifier.resolve(bank, witness).and_then(|it| parts(bank, &[it]))?;
-        let mut spare: Ids = arguments.iter().copied().filter(|it| !known.contains(it)).collect();
-        for &unknown in known.iter().rev() {
-            if matches!(bank.head(unknown), Head::Variable(..))
-                && let Some(at) = spare.iter().position(|&it| bank.sort(it) == bank.sort(unknown))
-            {
-                unifier.unify(bank, unknown, spare.remove(at));
-            }
-        }
         let arguments: Ids =
             arguments.iter().map(|&it| unifier.ground(bank, it)).collect::<Option<_>>()?;
         let witness = unifier.ground(bank, witness)?;
@@ -45,10 +60,18 @@ pub(crate) fn define_skolem_symbols(
 
 /// Makes a closed term a function of some of its subterms.
 fn abstract_terms(bank: &mut Bank, term: Id, arguments: &[Id]) -> Option<Id> {
-    match arguments.iter().rev().position(|&it| it == term) {
-        Some(index) => bank.variable(index as u32, bank.sort(term)),
-        None => bank.map_children(term, |bank, child| abstract_terms(bank, child, arguments)),
+    let mut abstracted = FxHashMap::default();
+    let mut all = parts(bank, &[term])?;
+    // A term is stored after its subterms.
+    all.sort_unstable();
+    for part in all {
+        let new = match arguments.iter().rev().position(|&it| it == part) {
+            Some(index) => bank.variable(index as u32, bank.sort(part))?,
+            None => bank.map_children(part, |_, child| abstracted.get(&child).copied())?,
+        };
+        abstracted.insert(part, new);
     }
+    abstracted.get(&term).copied()
 }
 
 /// What one of `candidates` must stand for, if `formula` is an equation or equivalence that says so.
@@ -72,7 +95,7 @@ pub(crate) fn explicit_definition(
 /// A meaning for a predicate under which `formula` holds, if it holds under any.
 pub(crate) fn implicit_definition(bank: &mut Bank, formula: Id, predicate: Symbol) -> Option<Id> {
     (bank.signature(predicate).result == Sort::FORMULA).then_some(())?;
-    let (sorts, matrix) = bank.prefix(formula);
+    let matrix = bank.prefix(formula).1;
     let all = parts(bank, &[matrix])?;
     let atom = all.into_iter().find(|&it| symbol(bank, it) == Some(predicate))?;
     let arguments = Ids::from_slice(bank.children(atom));
@@ -85,17 +108,19 @@ pub(crate) fn implicit_definition(bank: &mut Bank, formula: Id, predicate: Symbo
         }
         return Some(bank.and(equations)?.negated_if(matrix.is_negated()));
     }
+    let mut others = bank.free_variables(matrix)?;
+    others.retain(|it| !arguments.contains(it));
     // The predicate is true where the formula allows that, or if it always does, only where the formula needs it.
     let mut solve = |value: Id| {
         let rest = replace(bank, matrix, (atom, value), &(0..usize::MAX), &mut 0)?;
-        let depth = sorts.len() as u32;
-        let mut rest = bank.map_variables(rest, 0, &mut |bank, index, sort| {
+        let mut rest = bank.map_variables(rest, &mut |bank, index, sort| {
             let variable = bank.variable(index, sort)?;
-            let position = arguments.iter().rev().position(|&it| it == variable);
-            bank.variable(position.map_or(index, |it| depth + it as u32), sort)
+            let position =
+                others.iter().rev().chain(arguments.iter().rev()).position(|&it| it == variable)?;
+            bank.variable(position as u32, sort)
         })?;
-        for &sort in sorts.iter().rev() {
-            rest = bank.forall(sort, rest)?;
+        for &variable in others.iter().rev() {
+            rest = bank.forall(bank.sort(variable), rest)?;
         }
         Some(rest)
     };
@@ -109,7 +134,7 @@ pub(crate) fn implicit_definition(bank: &mut Bank, formula: Id, predicate: Symbo
 fn as_function_of(bank: &mut Bank, body: Id, head: Id) -> Option<Id> {
     let arguments = Ids::from_slice(bank.children(head));
     arguments.iter().all(|&it| matches!(bank.head(it), Head::Variable(..))).then_some(())?;
-    bank.map_variables(body, 0, &mut |bank, index, sort| {
+    bank.map_variables(body, &mut |bank, index, sort| {
         let variable = bank.variable(index, sort)?;
         let position = arguments.iter().rev().position(|&it| it == variable)?;
         bank.variable(position as u32, sort)

@@ -1,12 +1,15 @@
 //! Finds a certificate for one step, by trying the searches from the cheapest on. Nothing here is trusted.
 
 use premisa_kernel::{
-    Bank, Derivation, Fact, Head, Id, Ids, Kernel, Meaning, Obligation, Record, Step, Symbol,
+    Bank, Derivation, Fact, Head, Id, Ids, Kernel, Meaning, Obligation, Record, Sort, Step, Symbol,
 };
 use premisa_tptp::Theory;
 use rustc_hash::FxHashMap;
 
-use crate::definition::{define_skolem_symbols, explicit_definition, implicit_definition};
+use crate::definition::{
+    align_clauses, define_skolem_symbols, explicit_definition, implicit_definition,
+};
+use crate::falsity::Claim;
 use crate::plan::Plan;
 use crate::replay::replay;
 use crate::sat::{Answer, Solver};
@@ -14,8 +17,10 @@ use crate::shape::{parts, symbols};
 use crate::structure::entail;
 use crate::unifier::{Lemma, Unifier};
 
-/// The work that each search gets for a step, in the first round and in the second.
-const SEARCH_WORK: [u64; 2] = [40_000, 1_500_000];
+/// The work that each search gets for a step at first, which nearly always suffices.
+pub(crate) const QUICK: u64 = 60_000;
+/// The work that each search gets when the first try has failed.
+pub(crate) const THOROUGH: u64 = 1_500_000;
 /// The most further premises that one branch of a structural proof may use.
 const MOST_EXCHANGES: u32 = 4;
 
@@ -73,62 +78,58 @@ impl Elaborator {
         result
     }
 
-    /// Has the kernel discharge a step's next obligation, with the conclusion that `prove` derives.
+    /// Has the kernel discharge a step's next obligation, if `prove` derives its conclusion or `$false`. It also gets
+    /// the fact that denies the conclusion.
     pub fn discharge(
         &mut self,
         number: usize,
         obligation: &Obligation,
-        prove: impl FnOnce(&mut Self, &Task) -> Option<Fact>,
+        prove: impl FnOnce(&mut Self, &Task, Fact) -> Option<Fact>,
     ) -> Option<()> {
         let mut facts: Vec<_> = self.kernel.begin(number)?.collect();
         let (negation, Obligation { premises, conclusion }) = (facts.pop()?, obligation.clone());
-        let proved = prove(self, &Task { premises, conclusion, facts, goal: conclusion })?;
+        let proved =
+            prove(self, &Task { premises, conclusion, facts, goal: conclusion }, negation)?;
         let empty = self.kernel.resolve(&[], &[proved, negation])?;
         self.kernel.finish(empty)
     }
 
-    /// Derives the task's goal by the dedicated searches.
-    pub fn justify(&mut self, place: Place<'_>, task: &Task) -> Option<Fact> {
+    /// Derives the task's goal by the dedicated searches, each of which gets `work`.
+    pub fn justify(&mut self, place: Place<'_>, task: &Task, work: u64) -> Option<Fact> {
         if task.conclusion == Id::TRUE || task.premises.contains(&task.conclusion) {
             return self.conclude(task, &[]);
         }
         let plan = Plan::of(place.step());
-        let is_planned = plan.as_ref().and_then(|plan| self.replay(task, plan, SEARCH_WORK[0]));
-        if is_planned.is_some() {
-            return is_planned;
-        }
-        let bank = &mut self.kernel.bank;
-        let formulas = parts(bank, &[&*task.premises, &[task.conclusion]].concat())?;
-        if !formulas.iter().any(|&it| matches!(bank.head(it), Head::Forall(_)))
-            && let Some(fact) = self.conclude(task, &[])
-        {
-            return Some(fact);
-        }
-        if place.may_define && task.premises.is_empty() {
-            self.define(place, task.conclusion);
-        }
-        let unfolded = self.unfold_introduced(place, task);
-        let tasks = || unfolded.iter().chain([task]);
-        for work in SEARCH_WORK {
-            let found = tasks().find_map(|task| self.by_structure(place, task, work));
-            let found = found.or_else(|| {
-                let is_first = |it: &&Task| work == SEARCH_WORK[0] && std::ptr::eq(*it, task);
-                let mut untried = tasks().filter(|it| !is_first(it));
-                untried.find_map(|task| self.replay(task, plan.as_ref()?, work))
-            });
-            let found = found.or_else(|| {
+        let planned = match &plan {
+            Some(plan) => self.replay(task, plan, work),
+            None if place.step().rule() == "reduce_goal" => self.by_exchanges(task, 4 * work),
+            None => None,
+        };
+        planned.or_else(|| self.propositionally(task, work)).or_else(|| {
+            if place.may_define && task.premises.is_empty() {
+                self.define(place, task.conclusion);
+            }
+            let unfolded = self.unfold_introduced(place, task);
+            let tasks = || unfolded.iter().chain([task]);
+            // Large formulas take more work even where nothing is to be searched.
+            let found = tasks().find_map(|task| self.by_structure(place, task, 4 * work));
+            found.or_else(|| self.replay(unfolded.as_ref()?, plan.as_ref()?, work)).or_else(|| {
                 tasks().find_map(|task| {
                     let count = task.premises.len();
-                    let found = self.replay(task, &Plan::rewriting(count), work / 4);
-                    let found = found.or_else(|| self.by_exchanges(task, work / 4));
-                    found.or_else(|| self.replay(task, &Plan::any(count), work / 4))
+                    (self.by_exchanges(task, work))
+                        .or_else(|| self.replay(task, &Plan::rewriting(count), work / 4))
+                        .or_else(|| self.replay(task, &Plan::any(count), work / 4))
                 })
-            });
-            if found.is_some() {
-                return found;
-            }
-        }
-        None
+            })
+        })
+    }
+
+    fn propositionally(&mut self, task: &Task, work: u64) -> Option<Fact> {
+        let bank = &mut self.kernel.bank;
+        let formulas = parts(bank, &[&*task.premises, &[task.conclusion]].concat())?;
+        formulas.iter().all(|&it| !matches!(bank.head(it), Head::Forall(_))).then_some(())?;
+        // No other search would do better, so this one gets much more.
+        self.within(20 * work, |this| this.conclude(task, &[]))
     }
 
     /// Derives the goal from the task's facts and `lemmas` by propositional reasoning.
@@ -158,6 +159,9 @@ impl Elaborator {
     }
 
     fn entail(&mut self, task: &Task, work: u64) -> Option<Fact> {
+        if task.premises.contains(&task.conclusion) {
+            return self.conclude(task, &[]);
+        }
         self.search(task, work, |bank, unifier| {
             let premise = bank.and(task.premises.iter().copied())?;
             entail(bank, unifier, (premise, task.conclusion), (&[], 0))
@@ -191,19 +195,37 @@ impl Elaborator {
                 task.facts.push(fact);
             }
             if !new.is_empty() {
-                self.unifier.clear();
-                self.unifier.skolem_symbols.clone_from(&new);
-                self.within(work, |this| {
-                    let bank = &mut this.kernel.bank;
-                    let premise = bank.and(task.premises.iter().copied())?;
-                    entail(bank, &mut this.unifier, (premise, task.conclusion), (&[], 0))
-                })?;
+                self.within(work, |this| this.match_skolem_terms(place, &task, &new))?;
                 let defined = define_skolem_symbols(&mut self.kernel, &mut self.unifier)?;
                 self.introducers.extend(defined.iter().map(|&it| (it, place.number)));
                 task = self.unfold(&task, &defined)?;
             }
-            self.entail(&task, work.max(SEARCH_WORK[1]))
+            self.entail(&task, work.max(THOROUGH))
         })
+    }
+
+    /// Leaves in the unifier the witness that each term of a `new` symbol stands for.
+    fn match_skolem_terms(&mut self, place: Place<'_>, task: &Task, new: &[Symbol]) -> Option<()> {
+        let (bank, unifier, step) = (&mut self.kernel.bank, &mut self.unifier, place.step());
+        unifier.clear();
+        unifier.skolem_symbols = new.to_vec();
+        unifier.first_constant = bank.free_symbol(&[], Sort::INDIVIDUAL);
+        let (premise, mut conclusion) = (bank.and(task.premises.iter().copied())?, task.conclusion);
+        if step.rule().contains("cnf") || step.rule().contains("clausif") {
+            // Vampire can go from a formula straight to its clauses, with no step for the Skolemisation.
+            let steps = &place.derivation.steps;
+            bank.spend(steps.len() / 8)?;
+            let siblings =
+                steps.iter().filter(|it| it.parents == step.parents && it.rule() == step.rule());
+            let siblings: Vec<_> = siblings.filter_map(|it| it.formula).collect();
+            let (mut all, old) = (symbols(bank, &siblings)?, symbols(bank, &[premise])?);
+            all.retain(|it| {
+                bank.signature(*it).meaning == Meaning::Free && old.binary_search(it).is_err()
+            });
+            unifier.skolem_symbols = all;
+            conclusion = align_clauses(bank, unifier, &siblings)?;
+        }
+        entail(bank, unifier, (premise, conclusion), (&[], 0)).map(drop)
     }
 
     /// The symbols of the conclusion that no premise has.
@@ -214,19 +236,38 @@ impl Elaborator {
         Some(new)
     }
 
-    /// The task without the symbols that it cites definitions for, or that were defined and are in no premise.
-    fn unfold_introduced(&mut self, place: Place<'_>, task: &Task) -> Option<Task> {
+    /// The task without the symbols that the step cites definitions for, or that it or a like step has
+    /// defined. Any other definition would be sound too, but the step would not follow from what it cites.
+    pub fn unfold_introduced(&mut self, place: Place<'_>, task: &Task) -> Option<Task> {
         let (steps, parents) = (&place.derivation.steps, &place.step().parents);
-        let mut defined = self.absent_symbols(task)?;
-        for &parent in
-            parents.iter().filter(|&&it| steps[it].parents.is_empty() && !steps[it].is_leaf())
-        {
-            let all = symbols(&mut self.kernel.bank, &[steps[parent].formula?])?;
-            defined.extend(all.iter().filter(|it| self.introducers.get(it) == Some(&parent)));
+        let (mut defined, mut task) = (self.absent_symbols(task)?, task.clone());
+        defined.retain(|symbol| {
+            let introducer = self.introducers.get(symbol).and_then(|&it| steps.get(it));
+            let is_skolemised = |it: &Step<'_>| {
+                !it.parents.is_empty() && Claim::of(place.step()) == Claim::Extension
+            };
+            place.may_define
+                && introducer.is_some_and(|it| it.parents == *parents || is_skolemised(it))
+        });
+        let bank = &mut self.kernel.bank;
+        for (&parent, premise) in parents.iter().zip(&mut task.premises) {
+            // Vampire states one direction of a definition and uses the other, but claims no status for that.
+            let is_explicit = matches!(bank.head(bank.prefix(*premise).1), Head::Iff | Head::Equal);
+            if steps[parent].parents.is_empty()
+                && !steps[parent].is_leaf()
+                && (is_explicit || !has_status(place.step()))
+            {
+                let (all, known) = (symbols(bank, &[*premise])?, defined.len());
+                defined.extend(all.iter().filter(|it| self.introducers.get(it) == Some(&parent)));
+                if defined.len() > known {
+                    // Once it is unfolded, a definition says nothing.
+                    *premise = Id::TRUE;
+                }
+            }
         }
         defined.retain(|&it| matches!(self.kernel.bank.signature(it).meaning, Meaning::Defined(_)));
         (!defined.is_empty()).then_some(())?;
-        self.within(SEARCH_WORK[1], |this| this.unfold(task, &defined))
+        self.within(THOROUGH, |this| this.unfold(&task, &defined))
     }
 
     fn unfold(&mut self, task: &Task, defined: &[Symbol]) -> Option<Task> {
@@ -270,4 +311,9 @@ pub(crate) fn declared_symbols<'a>(step: &Step<'a>) -> Vec<&'a str> {
     let notes = step.source.into_iter().flat_map(|it| it.all("new_symbols"));
     let lists = notes.filter_map(|it| it.arguments().nth(1));
     lists.flat_map(Record::arguments).map(Record::word).collect()
+}
+
+/// Whether a step's record says how it relates to its parents. Vampire's seldom do.
+pub(crate) fn has_status(step: &Step<'_>) -> bool {
+    step.source.is_some_and(|it| it.all("status").next().is_some())
 }

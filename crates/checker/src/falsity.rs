@@ -3,11 +3,9 @@
 use premisa_kernel::{Head, Id, Meaning, Obligation, Record, Step, Symbol};
 
 use crate::countermodel;
-use crate::elaborator::{Elaborator, Place, declared_symbols};
+use crate::elaborator::{Elaborator, Place, Task, declared_symbols, has_status};
 use crate::shape::{symbol, symbols};
 
-/// The work that the search for a countermodel gets.
-const COUNTERMODEL_WORK: u64 = 1_500_000;
 /// Vampire gives these no status, though they only keep satisfiability.
 const NOT_CONSEQUENCES: [&str; 7] =
     ["flip", "splitting", "proxy", "erasure", "answer", "sort_", "fool"];
@@ -57,52 +55,69 @@ impl Claim {
 
 impl Elaborator {
     /// Why an obligation of a step cannot be met, if that can be shown.
-    pub fn falsify(&mut self, place: Place<'_>, obligation: &Obligation) -> Option<String> {
+    pub fn falsify(
+        &mut self,
+        place: Place<'_>,
+        obligation: &Obligation,
+        work: u64,
+    ) -> Option<String> {
         let (step, steps) = (place.step(), &place.derivation.steps);
         let claim = Some(Claim::of(step))
             .filter(|it| matches!(it, Claim::Consequence | Claim::Extension))?;
-        let (bank, conclusion) = (&mut self.kernel.bank, obligation.conclusion);
-        let (old, own) = (symbols(bank, &obligation.premises)?, symbols(bank, &[conclusion])?);
-        let declared = declared_symbols(step);
-        let (mut premises, mut introduced) = (obligation.premises.to_vec(), Vec::new());
-        for &symbol in old.iter().chain(&own) {
+        let Obligation { premises, conclusion } = obligation.clone();
+        let given = Task { premises, conclusion, facts: Vec::new(), goal: conclusion };
+        let (declared, mut introduced) = (declared_symbols(step), Vec::new());
+        let absent = self.absent_symbols(&given)?;
+        for symbol in symbols(&mut self.kernel.bank, &[conclusion])? {
             let name = place.derivation.reader.spelling(symbol)?;
-            let (is_declared, is_old) =
-                (declared.contains(&name), old.binary_search(&symbol).is_ok());
+            let (is_declared, is_absent) = (declared.contains(&name), absent.contains(&symbol));
+            let is_skolemised = claim == Claim::Extension && is_absent && !step.parents.is_empty();
             let introducer = self.introducers.get(&symbol).filter(|&&it| it != place.number);
-            match (bank.signature(symbol).meaning, introducer.map(|&it| &steps[it])) {
+            match (self.kernel.bank.signature(symbol).meaning, introducer.map(|&it| &steps[it])) {
                 (Meaning::Given, _) if is_declared => {
                     return Some(format!("{name} is not new: it is a symbol of the problem"));
                 }
+                _ if declared.iter().filter(|it| **it == name).count() > 1 => {
+                    return Some(format!("{name} is not new: the step introduces it twice"));
+                }
                 // Some provers Skolemise a formula anew for each of its clauses.
                 (_, Some(other))
-                    if !is_old && !step.parents.is_empty() && other.parents == step.parents =>
+                    if is_absent
+                        && !is_declared
+                        && !step.parents.is_empty()
+                        && other.parents == step.parents =>
                 {
                     return None;
                 }
-                (_, Some(other)) if is_declared => {
+                (_, Some(other)) if is_declared || is_skolemised => {
                     return Some(format!("{name} is not new: step {} introduces it", other.name));
                 }
-                (_, Some(other)) => premises.extend(other.formula),
-                (Meaning::Free | Meaning::Defined(_), None) if !is_old && place.may_define => {
-                    introduced.push(symbol)
+                (Meaning::Free | Meaning::Defined(_), None) if is_absent && place.may_define => {
+                    if is_declared
+                        && step.parents.is_empty()
+                        && self.is_circular(conclusion, symbol)?
+                    {
+                        return Some(format!("the definition of {name} is circular"));
+                    }
+                    let is_bystander =
+                        step.parents.is_empty() && !declared.is_empty() && !is_declared;
+                    introduced.extend((!is_bystander).then_some(symbol));
                 }
                 _ => {}
             }
         }
-        if claim == Claim::Extension && step.parents.is_empty() {
-            let is_named = |it: &&Symbol| {
-                place.derivation.reader.spelling(**it).is_some_and(|it| declared.contains(&it))
-            };
-            for &defined in introduced.iter().filter(is_named) {
-                if self.is_circular(conclusion, defined)? {
-                    let name = place.derivation.reader.spelling(defined)?;
-                    return Some(format!("the definition of {name} is circular"));
-                }
-            }
+        let mut task = given;
+        let is_definition =
+            |&it: &usize| steps[it].parents.is_empty() && Claim::of(&steps[it]) == Claim::Extension;
+        if !has_status(step) && step.parents.iter().any(is_definition) {
+            // Such a step may use more of a definition than is stated.
+            task = self.unfold_introduced(place, &task)?;
+            let mut cited =
+                step.parents.iter().zip(&task.premises).filter(|it| is_definition(it.0));
+            cited.all(|it| *it.1 == Id::TRUE).then_some(())?;
         }
-        let formulas = (&*premises, conclusion);
-        let size = self.within(COUNTERMODEL_WORK, |this| {
+        let formulas = (&*task.premises, task.conclusion);
+        let size = self.within(work, |this| {
             countermodel::find(&mut this.kernel, &mut this.solver, formulas, &introduced)
         })?;
         let failure = match (step.is_leaf(), step.parents.is_empty(), introduced.is_empty()) {

@@ -24,22 +24,24 @@ mod definition;
 mod elaborator;
 mod falsity;
 mod plan;
+mod proover;
 mod replay;
 mod sat;
 mod shape;
 mod standalone;
 mod structure;
+mod subproof;
 mod unifier;
 
 use std::path::Path;
 
 pub use premisa_kernel::{Flaw, Problem};
-use premisa_kernel::{Kernel, Records};
-use premisa_tptp::Theory;
+use premisa_kernel::{Kernel, Obligation, Records};
+use premisa_tptp::{ProblemId, Role, Theory, UnitId};
 
-use crate::elaborator::{Elaborator, Place};
+use crate::elaborator::{Elaborator, Place, QUICK, THOROUGH, has_status};
 use crate::falsity::Claim;
-use crate::standalone::Writer;
+use crate::standalone::{Writer, introduces_symbols};
 
 /// How to check.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +67,7 @@ pub enum Outcome {
     False(Flaw),
     /// These steps are neither checked nor shown wrong. All others are checked.
     Undecided(Vec<OpenStep>),
-    /// A text is not TPTP, for this reason. Nothing is checked.
+    /// A text is not TPTP, or has no steps, for this reason. Nothing is checked.
     Unreadable(String),
 }
 
@@ -79,6 +81,24 @@ pub struct OpenStep {
     /// A TPTP problem with its parents as axioms and its formula as the conjecture: if that is a theorem, the step is
     /// right. `None` for a step that does not claim to be a consequence, such as a higher-order Skolemisation.
     pub problem: Option<String>,
+    /// Whether the step is false if that problem has a countermodel. A theory's axiom, for one, need not be.
+    pub is_refutable: bool,
+}
+
+/// The units for a [`Problem`]: the goals of `problem`, the `premises` that a proof cites, and their declarations.
+pub fn citable_units(
+    theory: &Theory,
+    problem: ProblemId,
+    premises: &[UnitId],
+) -> Vec<(UnitId, Role)> {
+    let formulas =
+        premises.iter().map(|&it| theory.unit(it).formula).chain(theory.goal_formulas(problem));
+    let declarations =
+        theory.declarations(problem, formulas).into_iter().map(|it| (it, Role::Type));
+    let goals = theory.goals(problem).iter().map(|&goal| {
+        (goal, if theory.is_negated(goal) { Role::NegatedConjecture } else { Role::Conjecture })
+    });
+    declarations.chain(premises.iter().map(|&it| (it, Role::Axiom))).chain(goals).collect()
 }
 
 /// Checks a refutation of the problem in `problem`, whose units all have the roles that are written there.
@@ -96,6 +116,11 @@ pub fn check_text(problem: &str, proof: &str, options: Options) -> Outcome {
 /// Checks a refutation of `problem`. If the text has `SZS output` lines, the refutation is what stands between them.
 pub fn check(problem: Problem<'_>, proof: &str, options: Options) -> Outcome {
     let (text, mut theory) = (derivation_text(proof), Theory::new());
+    if text.contains("SZS output start ListOfFormulae")
+        && !text.lines().any(|line| !line.starts_with('%') && line.contains("inference("))
+    {
+        return Outcome::Unreadable("it lists formulas, and has no steps".into());
+    }
     let Some(records) = Records::read(&text) else {
         return Outcome::Unreadable("a proof may not include files".into());
     };
@@ -111,36 +136,62 @@ fn check_parsed(
     records: &Records<'_>,
     options: Options,
 ) -> Result<Outcome, Flaw> {
-    let (kernel, derivation) = Kernel::new(problem, theory, records, options.work)?;
+    let (mut kernel, mut derivation) = Kernel::new(problem, theory, records, options.work)?;
+    let violations = options.proover.then(|| {
+        proover::violations(&mut kernel.bank, &mut derivation, problem, (theory, records))
+    });
     let mut elaborator = Elaborator::new(kernel);
     for &number in &derivation.order {
         let step = &derivation.steps[number];
-        let may_define =
-            !step.is_leaf() && (!options.proover || Claim::of(step) != Claim::Consequence);
+        if let Some(reason) = violations.as_ref().and_then(|it| it.get(&number)) {
+            return Err(step.flaw(reason));
+        }
+        let is_bound = options.proover && has_status(step) && Claim::of(step) == Claim::Consequence;
+        let may_define = !step.is_leaf() && !is_bound;
         let place = Place { theory, derivation: &derivation, number, may_define };
         for obligation in step.obligations.iter().flatten() {
-            let found =
-                elaborator.discharge(number, obligation, |it, task| it.justify(place, task));
-            if found.is_none() {
-                if let Some(reason) = elaborator.falsify(place, obligation) {
-                    return Err(step.flaw(reason));
-                }
+            let found = elaborator.judge(place, obligation).map_err(|reason| step.flaw(reason))?;
+            if !found {
                 break;
             }
         }
     }
-    let mut open =
-        derivation.order.iter().filter(|&&it| !elaborator.kernel.is_checked(it)).peekable();
-    if open.peek().is_none() {
+    let mut kernel = elaborator.kernel;
+    let open: Vec<_> =
+        derivation.order.iter().copied().filter(|&it| !kernel.is_checked(it)).collect();
+    if open.is_empty() {
         return Ok(Outcome::Checked);
     }
     let writer = Writer::new(problem, theory);
-    let open = open.map(|&number| OpenStep {
-        step: derivation.steps[number].name.into(),
-        rule: derivation.steps[number].rule().into(),
-        problem: writer.problem(&derivation, number),
+    kernel.bank.work_limit = u64::MAX;
+    let open = open.into_iter().map(|number| {
+        let (step, bank) = (&derivation.steps[number], &mut kernel.bank);
+        OpenStep {
+            step: step.name.into(),
+            rule: step.rule().into(),
+            problem: writer.problem(bank, &derivation, number),
+            is_refutable: Claim::of(step) == Claim::Consequence
+                && introduces_symbols(bank, &derivation, number) == Some(false),
+        }
     });
     Ok(Outcome::Undecided(open.collect()))
+}
+
+impl Elaborator {
+    /// Whether an obligation is discharged, or else why it is false. Proofs and countermodels are sought in turns.
+    fn judge(&mut self, place: Place<'_>, obligation: &Obligation) -> Result<bool, String> {
+        for work in [QUICK, THOROUGH] {
+            let found = self.discharge(place.number, obligation, |this, task, negation| {
+                let found = this.justify(place, task, work);
+                found.or_else(|| this.by_prover(place, task, negation, 4 * work))
+            });
+            if found.is_some() {
+                return Ok(true);
+            }
+            self.falsify(place, obligation, work).map_or(Ok(()), Err)?;
+        }
+        Ok(false)
+    }
 }
 
 /// The part of a prover's output that is the derivation, without E's `#` comments. Lines keep their numbers.

@@ -19,6 +19,8 @@ use crate::unifier::{Lemma, Mark, Unifier};
 const MOVE_COST: usize = 3;
 /// What it costs to leave out a move of a plan. That is right where we have merged literals that the prover kept.
 const SKIP_COST: usize = 8;
+/// The same, for a move that leads closer to the conclusion. It is seldom right.
+const NEEDLESS_SKIP_COST: usize = 1000;
 
 /// Finds the lemmas by which `premises` entail `conclusion` along `plan`.
 pub(crate) fn replay(
@@ -62,7 +64,10 @@ struct Node {
     lemmas: Vec<Lemma>,
     /// How many moves have been made or left out.
     depth: usize,
-    skips: usize,
+    /// What the moves that were left out add to `distance`.
+    penalty: usize,
+    /// How unlike the conclusion it looks.
+    distance: usize,
 }
 
 struct Search<'a> {
@@ -97,10 +102,11 @@ impl Search<'_> {
         }
         loop {
             let parent = self.queue.pop()?.1;
-            let Node { depth, skips, ref literals, .. } = self.nodes[parent];
+            let Node { depth, penalty, ref literals, .. } = self.nodes[parent];
             let main = literals.clone();
-            let child = Node { parent: Some(parent), depth: depth + 1, skips, ..Node::default() };
+            let child = Node { parent: Some(parent), depth: depth + 1, penalty, ..Node::default() };
             let moves = if plan.is_free { &plan.moves } else { &plan.moves[depth..=depth] };
+            let first_child = self.nodes.len();
             for &kind in moves {
                 let sides = match kind {
                     Move::Infer(it)
@@ -119,7 +125,11 @@ impl Search<'_> {
                 }
             }
             if !plan.is_free {
-                self.add(bank, unifier, mark, Node { literals: main, skips: skips + 1, ..child })?;
+                let distance = self.nodes[parent].distance;
+                let has_results = depth == 0 && first_child < self.nodes.len()
+                    || self.nodes[first_child..].iter().any(|it| it.distance < distance);
+                let penalty = penalty + if has_results { NEEDLESS_SKIP_COST } else { SKIP_COST };
+                self.add(bank, unifier, mark, Node { literals: main, penalty, ..child })?;
             }
         }
     }
@@ -155,8 +165,8 @@ impl Search<'_> {
         if !is_last {
             let moves = if is_free { node.depth } else { MOVE_COST * (length - node.depth) };
             let is_only_start = node.depth == 0 && !is_free;
-            let distance = if is_only_start { 0 } else { self.distance(bank, &node.literals)? };
-            self.queue.push((Reverse(distance + moves + SKIP_COST * node.skips), self.nodes.len()));
+            node.distance = if is_only_start { 0 } else { self.distance(bank, &node.literals)? };
+            self.queue.push((Reverse(node.distance + moves + node.penalty), self.nodes.len()));
             node.bindings.extend(unifier.bindings_since(start));
             self.nodes.push(node);
         }
@@ -183,7 +193,7 @@ fn make_move(mut calculus: Calculus<'_>, kind: Move, main: &[Id], side: &Clause)
         Move::Resolve(_) => calculus.resolve(main, side, false),
         Move::Simplify(_) => {
             calculus.superpose(main, &side.literals, side.unknowns.clone())?;
-            calculus.resolve(main, side, false)
+            calculus.resolve(main, side, true)
         }
         Move::Subsume(_) => calculus.resolve(main, side, true),
         Move::Reflect => calculus.reflect(main),

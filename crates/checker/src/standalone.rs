@@ -1,10 +1,11 @@
 //! Writes a step as a TPTP problem of its own, for a second prover.
 
-use premisa_kernel::{Derivation, Problem};
+use premisa_kernel::{Bank, Derivation, Meaning, Problem, Sort, Symbol};
 use premisa_tptp::{FormulaId, Language, Naming, Role, Theory, UnitId, write_term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::falsity::Claim;
+use crate::shape::symbols;
 
 /// A formula of the problem or of the proof.
 type Formula<'a> = (&'a Theory, FormulaId);
@@ -31,7 +32,12 @@ impl<'a> Writer<'a> {
     }
 
     /// A problem that is a theorem only if the step is right. `None` if the step does not claim to be a consequence.
-    pub fn problem(&self, derivation: &Derivation<'_>, number: usize) -> Option<String> {
+    pub fn problem(
+        &self,
+        bank: &mut Bank,
+        derivation: &Derivation<'_>,
+        number: usize,
+    ) -> Option<String> {
         let (step, theory) = (&derivation.steps[number], self.problem.theory);
         matches!(Claim::of(step), Claim::Consequence | Claim::Axiom).then_some(())?;
         let own = formula_of(self.proof, step.unit);
@@ -67,11 +73,39 @@ impl<'a> Writer<'a> {
                 pending.extend(spellings(declaration).map(|it| (it, false)));
             }
         }
+        let read =
+            step.parents.iter().chain([&number]).filter_map(|&it| derivation.steps[it].formula);
+        for symbol in symbols(bank, &read.collect::<Vec<_>>())? {
+            self.write_inferred_type(&mut text, bank, derivation, symbol);
+        }
         premises.iter().for_each(|&it| write_unit(&mut text, "axiom", "", &[it]));
         write_unit(&mut text, "axiom", "~ ", &negated);
         write_unit(&mut text, "conjecture", "", &conclusions);
         Some(text)
     }
+
+    /// Declares a symbol that the proof leaves undeclared, unless TPTP's default is right.
+    fn write_inferred_type(
+        &self,
+        text: &mut String,
+        bank: &Bank,
+        derivation: &Derivation<'_>,
+        symbol: Symbol,
+    ) -> Option<()> {
+        let (reader, signature) = (&derivation.reader, bank.signature(symbol));
+        let name = reader.spelling(symbol).filter(|it| !self.declarations.contains_key(it))?;
+        let is_default =
+            signature.arguments.iter().chain([&signature.result]).all(|&it| it <= Sort::INDIVIDUAL);
+        (!is_default && is_introduced(bank, symbol)).then_some(())?;
+        *text += &declaration(bank, symbol, name, |sort| {
+            reader.sort_spelling(sort).unwrap_or("$i").into()
+        });
+        Some(())
+    }
+}
+
+fn is_introduced(bank: &Bank, symbol: Symbol) -> bool {
+    matches!(bank.signature(symbol).meaning, Meaning::Free | Meaning::Defined(_))
 }
 
 fn formula_of(theory: &Theory, unit: UnitId) -> Formula<'_> {
@@ -98,4 +132,35 @@ fn write_unit(text: &mut String, role: &str, sign: &str, formulas: &[Formula<'_>
     let (name, body) = (text.len(), parts.collect::<Vec<_>>().join(" & "));
     let body = if sign.is_empty() { body } else { format!("{sign}({body})") };
     *text += &format!("{}(u{name}, {role}, {body}).\n", language.keyword());
+}
+
+/// The unit that declares a symbol.
+pub(crate) fn declaration(
+    bank: &Bank,
+    symbol: Symbol,
+    name: &str,
+    spell: impl Fn(Sort) -> String,
+) -> String {
+    let signature = bank.signature(symbol);
+    let arguments: Vec<_> = signature.arguments.iter().map(|&it| spell(it)).collect();
+    let domain = match &*arguments {
+        [] => String::new(),
+        [only] => format!("{only} > "),
+        all => format!("({}) > ", all.join(" * ")),
+    };
+    format!("tff(type{}, type, {name}: {domain}{}).\n", symbol.0, spell(signature.result))
+}
+
+/// Whether a step has a symbol that is neither the problem's nor its parents'. Vampire's direct clausification
+/// introduces symbols without a word, and such a step is no consequence.
+pub(crate) fn introduces_symbols(
+    bank: &mut Bank,
+    derivation: &Derivation<'_>,
+    number: usize,
+) -> Option<bool> {
+    let step = &derivation.steps[number];
+    let parents = step.parents.iter().filter_map(|&it| derivation.steps[it].formula);
+    let old = symbols(bank, &parents.collect::<Vec<_>>())?;
+    let own = symbols(bank, step.formula.as_slice())?;
+    Some(own.into_iter().any(|it| is_introduced(bank, it) && old.binary_search(&it).is_err()))
 }

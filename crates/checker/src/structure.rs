@@ -1,15 +1,17 @@
 //! Shows that one formula entails another of like structure, as in normal forms, Skolemisation and clausification.
 //!
 //! This is Whitman's procedure for lattices, with unification for the quantifiers: split a conjunction on the right or
-//! a disjunction on the left, and otherwise choose an operand. A literal on the left may also be exchanged by a further
-//! premise, as in a connection calculus. The search backtracks through continuations.
+//! a disjunction on the left, and otherwise choose an operand. An inequality on the left may also be exchanged by a
+//! further premise, as in a connection calculus. The search backtracks through continuations.
 
-use premisa_kernel::{Bank, Head, Id, Ids, Meaning, Symbol};
+use std::cmp::Reverse;
+
+use premisa_kernel::{Bank, Head, Id, Ids, Meaning};
 use premisa_tptp::with_stack;
 use rustc_hash::FxHashMap;
 
 use crate::shape::{Shape, operands, shape, symbol};
-use crate::unifier::{Lemma, Unifier, orientations};
+use crate::unifier::{Lemma, Mark, Unifier, orientations};
 
 /// A formula, and the values of its free variables.
 type Scoped<'v> = (Id, &'v [Id]);
@@ -23,13 +25,16 @@ const OUT_OF_WORK: u32 = 0;
 pub(crate) struct Search<'a> {
     bank: &'a mut Bank,
     unifier: &'a mut Unifier,
-    /// The premises by which a literal may be exchanged.
+    /// The premises by which an inequality may be exchanged.
     rules: &'a [Id],
     lemmas: Vec<Lemma>,
     is_possible: FxHashMap<(Id, Id), bool>,
+    /// How often each symbol occurs in the premise.
+    frequencies: FxHashMap<Head, u32>,
+    rarities: FxHashMap<Id, u32>,
     /// While Skolem terms are sought, constants stand for the conclusion's universal variables.
     constants: FxHashMap<(Id, Ids), Ids>,
-    first_constant: Option<Symbol>,
+
     /// While it is set, no alternative is tried, back to the subgoal with this number.
     cut: Option<u32>,
     subgoals: u32,
@@ -42,14 +47,25 @@ pub(crate) fn entail(
     (premise, conclusion): (Id, Id),
     (rules, depth): (&[Id], u32),
 ) -> Option<Vec<Lemma>> {
+    let mut frequencies = FxHashMap::default();
+    let mut pending = vec![premise];
+    while let Some(part) = pending.pop() {
+        bank.spend(1)?;
+        *frequencies.entry(bank.head(part)).or_default() += 1;
+        if !is_opaque(bank, unifier, part) {
+            pending.extend(bank.children(part));
+        }
+    }
     let mut search = Search {
+        frequencies,
+        rarities: FxHashMap::default(),
         bank,
         unifier,
         rules,
         lemmas: Vec::new(),
         is_possible: FxHashMap::default(),
         constants: FxHashMap::default(),
-        first_constant: None,
+
         cut: None,
         subgoals: OUT_OF_WORK,
     };
@@ -89,13 +105,23 @@ impl<'a> Search<'a> {
                 let implications = self.bank.implications(right.0)?;
                 with_right(self, implications, then)
             }
-            (_, And) => self.all(&operands(self.bank, right.0), &with_right, then),
+            (_, And) => {
+                let operands = self.rarest_first(right.0);
+                self.all(&operands, &with_right, then)
+            }
             (_, Forall) => self.open_right(left, right, depth, then)?,
             (Iff, _) => {
-                let implications = self.bank.implications(left.0)?;
-                with_left(self, implications, then)
+                // As two implications, or else as two cases.
+                let (implications, cases) =
+                    (self.bank.implications(left.0)?, !self.bank.implications(!left.0)?);
+                [implications, cases]
+                    .into_iter()
+                    .any(|it| self.is_possible(it, right.0) && with_left(self, it, then))
             }
-            (Or, _) => self.all(&operands(self.bank, left.0), &with_left, then),
+            (Or, _) => {
+                let operands = self.rarest_first(left.0);
+                self.all(&operands, &with_left, then)
+            }
             (Exists | Forall, _) => {
                 let (body, values) = self.open(left)?;
                 self.entail((body, &values), right, depth, then)
@@ -107,16 +133,47 @@ impl<'a> Search<'a> {
                 let mut rights =
                     if shapes.1 == Or { operands(self.bank, right.0) } else { Ids::new() };
                 rights.retain(|it| shapes.0 == Literal || shape(self.bank, *it) != Literal);
-                rights.iter().any(|&it| {
-                    (depth > 0 || self.is_possible(left.0, it)) && with_right(self, it, then)
-                }) || lefts.iter().any(|&it| {
-                    (depth > 0 || self.is_possible(it, right.0)) && with_left(self, it, then)
-                }) || shapes.0 == Literal && self.exchange(left, right, depth, then)
+                rights.iter().any(|&it| self.is_possible(left.0, it) && with_right(self, it, then))
+                    || lefts
+                        .iter()
+                        .any(|&it| self.is_possible(it, right.0) && with_left(self, it, then))
+                    || shapes.0 == Literal && self.exchange(left, right, depth, then)
             }
             (Literal, Literal) => {
                 self.unify_literals(left, right, then) || self.exchange(left, right, depth, then)
             }
         })
+    }
+
+    /// The operands of a junction. Those with few possible partners come first, and so bind the unknowns of the rest.
+    fn rarest_first(&mut self, junction: Id) -> Ids {
+        let mut operands = operands(self.bank, junction);
+        operands.sort_by_cached_key(|&it| Reverse(self.rarity(it)));
+        operands
+    }
+
+    /// Sums over the symbols of a formula. One counts the more, the rarer it is.
+    fn rarity(&mut self, formula: Id) -> u32 {
+        let own = match self.bank.head(formula) {
+            head @ (Head::Apply(_) | Head::Equal) => {
+                self.frequencies.get(&head).map_or(0, |it| 1 + 1024 / it)
+            }
+            _ => 0,
+        };
+        if is_opaque(self.bank, self.unifier, formula) {
+            return own;
+        }
+        if let Some(&known) = self.rarities.get(&formula) {
+            return known;
+        }
+        let operands = Ids::from_slice(self.bank.children(formula)).into_iter();
+        let sum = with_stack(|| operands.map(|it| self.rarity(it)).fold(own, u32::saturating_add));
+        self.rarities.insert(formula, sum);
+        sum
+    }
+
+    fn is_exchangeable(&self, literal: Id) -> bool {
+        !self.rules.is_empty() && literal.is_negated() && self.bank.head(literal) == Head::Equal
     }
 
     /// Tries one alternative, and undoes it if it fails.
@@ -169,7 +226,7 @@ impl<'a> Search<'a> {
             let mut inner = key.1.clone();
             for sort in sorts {
                 let constant = self.bank.free_symbol(&[], sort);
-                self.first_constant.get_or_insert(constant);
+
                 inner.push(self.bank.make(Head::Apply(constant), Ids::new())?);
             }
             self.constants.insert(key.clone(), inner);
@@ -192,6 +249,7 @@ impl<'a> Search<'a> {
     fn exchange(&mut self, literal: Scoped, right: Scoped, depth: u32, then: Then<'_, 'a>) -> bool {
         let (rules, complement) = (self.rules, (!literal.0, literal.1));
         depth > 0
+            && self.is_exchangeable(literal.0)
             && rules
                 .iter()
                 .any(|&rule| self.connect(complement, (rule, &[]), right, depth - 1, then))
@@ -231,47 +289,51 @@ impl<'a> Search<'a> {
     }
 
     fn unify_values(&mut self, (formula, values): Scoped, others: &[Id]) -> bool {
+        let mark = self.unifier.mark();
         self.bank.free_variables(formula).is_some_and(|variables| {
             variables.iter().all(|&variable| {
                 let [one, other] = [values, others].map(|it| self.bank.substitute(variable, it));
                 one.zip(other).is_some_and(|it| self.unifier.unify(self.bank, it.0, it.1))
             })
-        }) && self.skolem_terms_are_determined()
+        }) && self.skolem_terms_are_determined(mark)
     }
 
     fn unify_literals(&mut self, left: Scoped, right: Scoped, then: Then<'_, 'a>) -> bool {
         orientations(self.bank, left.0, right.0).iter().any(|&crosswise| {
             self.attempt(|this| {
                 // An equation is not instantiated as a whole, since that may turn it round or make it trivial.
-                let count = this.bank.children(left.0).len();
+                let (count, mark) = (this.bank.children(left.0).len(), this.unifier.mark());
                 (0..count).all(|position| {
                     let one = this.bank.children(left.0)[position];
                     let other = this.bank.children(right.0)[position ^ usize::from(crosswise)];
                     let one = this.bank.substitute(one, left.1);
                     let both = one.zip(this.bank.substitute(other, right.1));
                     both.is_some_and(|it| this.unifier.unify(this.bank, it.0, it.1))
-                }) && this.skolem_terms_are_determined()
+                }) && this.skolem_terms_are_determined(mark)
                     && then(this)
             })
         })
     }
 
     /// Whether each Skolem term has as arguments all the conclusion's variables on which its witness depends.
-    fn skolem_terms_are_determined(&mut self) -> bool {
-        let Some(first_constant) = self.first_constant else { return true };
+    fn skolem_terms_are_determined(&mut self, since: Mark) -> bool {
         let (bank, unifier) = (&mut *self.bank, &*self.unifier);
-        unifier.skolem_terms.iter().all(|&(term, witness)| {
-            let mut pending = Ids::from_slice(bank.children(witness));
+        let (mut pending, mut seen) = (Vec::new(), Vec::new());
+        unifier.skolem_terms_changed_since(since).iter().all(|&(term, witness)| {
+            seen.clear();
+            seen.extend(bank.children(term).iter().map(|&it| unifier.walk(bank, it)));
+            pending.extend_from_slice(bank.children(witness));
             while let Some(part) = pending.pop().map(|it| unifier.walk(bank, it)) {
-                if bank.children(term).iter().any(|&it| unifier.walk(bank, it) == part) {
+                if seen.contains(&part) {
                     continue;
                 }
                 let is_variable = symbol(bank, part).is_some_and(|it| {
-                    it >= first_constant && bank.signature(it).meaning == Meaning::Free
+                    it >= unifier.first_constant && bank.signature(it).meaning == Meaning::Free
                 });
-                if is_variable || bank.spend(1).is_none() {
+                if is_variable || bank.spend(1 + seen.len() / 8).is_none() {
                     return false;
                 }
+                seen.push(part);
                 pending.extend_from_slice(bank.children(part));
             }
             true
@@ -286,6 +348,7 @@ impl<'a> Search<'a> {
         }
         let shapes = (shape(self.bank, left), shape(self.bank, right));
         match shapes {
+            _ if self.is_exchangeable(left) => return true,
             (Literal, Literal) => {
                 let mut ways = orientations(self.bank, left, right).iter();
                 return ways.any(|&crosswise| may_unify(self.bank, left, right, crosswise, 2));
@@ -297,7 +360,10 @@ impl<'a> Search<'a> {
         let (lefts, rights) = (operands(self.bank, left), operands(self.bank, right));
         let answer = with_stack(|| match shapes {
             (_, Iff) => self.bank.implications(right).is_some_and(|it| self.is_possible(left, it)),
-            (Iff, _) => self.bank.implications(left).is_some_and(|it| self.is_possible(it, right)),
+            (Iff, _) => [false, true].into_iter().any(|sign| {
+                let expansion = self.bank.implications(left.negated_if(sign));
+                expansion.is_some_and(|it| self.is_possible(it.negated_if(sign), right))
+            }),
             (_, And | Forall | Exists) => rights.iter().all(|&it| self.is_possible(left, it)),
             (Or | Forall | Exists, _) => lefts.iter().all(|&it| self.is_possible(it, right)),
             (Literal, _) => rights.iter().any(|&it| self.is_possible(left, it)),
@@ -314,6 +380,12 @@ impl<'a> Search<'a> {
         }
         answer
     }
+}
+
+/// Whether the symbols below a root are left out of the count. Terms are worth it only where Skolem terms are sought.
+fn is_opaque(bank: &Bank, unifier: &Unifier, id: Id) -> bool {
+    bank.children(id).is_empty()
+        || unifier.skolem_symbols.is_empty() && shape(bank, id) == Shape::Literal
 }
 
 /// Compares the arguments of two terms or atoms down to `depth`, with variables as wildcards.

@@ -9,6 +9,9 @@ use premisa_kernel::{Bank, Fact, Head, Id, Ids, Kernel, Meaning, Sort, Symbol};
 use premisa_tptp::with_stack;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// How many pairs of unified witnesses are looked at.
+const RECENT: usize = 32;
+
 /// A use of a kernel rule, whose terms may hold unknowns.
 #[derive(Clone)]
 pub(crate) enum Lemma {
@@ -25,18 +28,24 @@ pub(crate) enum Lemma {
 pub(crate) struct Mark {
     trail: usize,
     unknowns: usize,
+    unified: usize,
     skolem_terms: usize,
 }
 
 pub(crate) struct Unifier {
     values: Vec<Option<Id>>,
     trail: Vec<u32>,
+    /// Witnesses that have been unified, and need not be compared again.
+    unified: Vec<(Id, Id)>,
     /// The unknowns that may be bound. Narrowing it turns unification into matching.
     pub bindable: Range<u32>,
     /// Symbols whose terms unify with any one witness.
     pub skolem_symbols: Vec<Symbol>,
     /// The terms of those symbols that have been met, each with its witness.
     pub skolem_terms: Vec<(Id, Id)>,
+    unknowns_at_last_claim: u32,
+    /// While those are sought, the free symbols from this one on stand for the conclusion's variables.
+    pub first_constant: Symbol,
     /// For each sort, the constant that stands for unknowns whose value does not matter.
     arbitrary: FxHashMap<Sort, Symbol>,
 }
@@ -48,9 +57,12 @@ impl Unifier {
         Self {
             values: Vec::new(),
             trail: Vec::new(),
+            unified: Vec::new(),
             bindable: Self::ALL,
             skolem_symbols: Vec::new(),
             skolem_terms: Vec::new(),
+            unknowns_at_last_claim: 0,
+            first_constant: Symbol(0),
             arbitrary: FxHashMap::default(),
         }
     }
@@ -59,6 +71,7 @@ impl Unifier {
     pub fn clear(&mut self) {
         self.values.clear();
         self.trail.clear();
+        self.unified.clear();
         self.skolem_symbols.clear();
         self.skolem_terms.clear();
         self.bindable = Self::ALL;
@@ -70,18 +83,26 @@ impl Unifier {
 
     pub fn mark(&self) -> Mark {
         let (trail, unknowns) = (self.trail.len(), self.values.len());
-        Mark { trail, unknowns, skolem_terms: self.skolem_terms.len() }
+        Mark { trail, unknowns, unified: self.unified.len(), skolem_terms: self.skolem_terms.len() }
     }
 
     pub fn undo(&mut self, mark: Mark) {
         self.trail.drain(mark.trail..).for_each(|it| self.values[it as usize] = None);
         self.skolem_terms.truncate(mark.skolem_terms);
+        self.unified.truncate(mark.unified);
     }
 
     /// Whether nothing that was there at `mark` has been constrained since.
     pub fn is_unchanged_since(&self, mark: Mark) -> bool {
         self.skolem_terms.len() == mark.skolem_terms
             && self.trail[mark.trail..].iter().all(|&it| it as usize >= mark.unknowns)
+    }
+
+    /// The Skolem terms that are new since `mark`, or whose witnesses may have changed.
+    pub fn skolem_terms_changed_since(&self, mark: Mark) -> &[(Id, Id)] {
+        let is_old = |&it: &u32| it < self.unknowns_at_last_claim;
+        let first = if self.trail[mark.trail..].iter().any(is_old) { 0 } else { mark.skolem_terms };
+        &self.skolem_terms[first..]
     }
 
     pub fn bindings_since(&self, mark: Mark) -> impl Iterator<Item = (u32, Id)> {
@@ -151,7 +172,15 @@ impl Unifier {
         }
         match (bank.head(left), bank.head(right)) {
             (Head::Apply(one), Head::Apply(other)) if one == other => {
-                self.unify_children(bank, left, right, false)
+                let is_shared = bank.is_shared(left);
+                if is_shared
+                    && self.unified.iter().rev().take(RECENT).any(|&it| it == (left, right))
+                {
+                    return true;
+                }
+                let is_unified = self.unify_children(bank, left, right, false);
+                self.unified.extend((is_unified && is_shared).then_some((left, right)));
+                is_unified
             }
             (Head::Apply(one), Head::Apply(other)) if !self.skolem_symbols.is_empty() => {
                 self.claim(bank, (one, left), (other, right))
@@ -171,6 +200,7 @@ impl Unifier {
             Some(&(_, known)) => with_stack(|| self.unify(bank, known, witness.1)),
             None => {
                 self.skolem_terms.push((skolem.1, witness.1));
+                self.unknowns_at_last_claim = self.unknown_count();
                 true
             }
         }
@@ -195,9 +225,9 @@ impl Unifier {
     }
 
     fn occurs(&self, bank: &mut Bank, unknown: u32, term: Id) -> bool {
-        let mut pending = Ids::from_slice(&[term]);
+        let (mut pending, mut seen) = (Ids::from_slice(&[term]), FxHashSet::default());
         while let Some(term) = pending.pop().map(|it| self.walk(bank, it)) {
-            if bank.reach(term) > 0 {
+            if bank.reach(term) > 0 && (!bank.is_shared(term) || seen.insert(term)) {
                 let is_it = matches!(bank.head(term), Head::Variable(it, _) if it == unknown);
                 if is_it || bank.spend(1).is_none() {
                     return true;
@@ -210,7 +240,7 @@ impl Unifier {
 
     /// A term or literal with the values of its unknowns.
     pub fn resolve(&self, bank: &mut Bank, id: Id) -> Option<Id> {
-        bank.map_variables(id, 0, &mut |bank, unknown, sort| match self.values[unknown as usize] {
+        bank.map_variables(id, &mut |bank, unknown, sort| match self.values[unknown as usize] {
             Some(value) => with_stack(|| self.resolve(bank, value)),
             None => bank.variable(unknown, sort),
         })
@@ -218,8 +248,12 @@ impl Unifier {
 
     /// The same, with an arbitrary constant for each unknown that has no value.
     pub fn ground(&mut self, bank: &mut Bank, id: Id) -> Option<Id> {
-        bank.map_variables(id, 0, &mut |bank, unknown, sort| match self.values[unknown as usize] {
-            Some(value) => with_stack(|| self.ground(bank, value)),
+        bank.map_variables(id, &mut |bank, unknown, sort| match self.values[unknown as usize] {
+            Some(value) => {
+                let ground = with_stack(|| self.ground(bank, value))?;
+                self.values[unknown as usize] = Some(ground);
+                Some(ground)
+            }
             None => {
                 let constant = self.arbitrary.entry(sort);
                 let constant = *constant.or_insert_with(|| bank.free_symbol(&[], sort));

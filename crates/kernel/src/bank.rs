@@ -24,21 +24,25 @@ impl Id {
     pub const FALSE: Self = Self(1);
 
     /// Whether this is a negation.
+    #[inline]
     pub fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }
 
     /// The negation, or else the formula itself.
+    #[inline]
     pub fn negated_if(self, negate: bool) -> Self {
         Self(self.0 ^ u32::from(negate))
     }
 
     /// The formula without its negation.
+    #[inline]
     pub fn positive(self) -> Self {
         Self(self.0 & !1)
     }
 
     /// A dense number that a formula shares with its negation.
+    #[inline]
     pub fn index(self) -> usize {
         (self.0 >> 1) as usize
     }
@@ -135,6 +139,7 @@ impl Bank {
     }
 
     /// Counts work. `None` if the limit is reached.
+    #[inline]
     pub fn spend(&mut self, work: usize) -> Option<()> {
         self.work += work as u64;
         (self.work <= self.work_limit).then_some(())
@@ -156,26 +161,31 @@ impl Bank {
     }
 
     /// A symbol's sorts and meaning.
+    #[inline]
     pub fn signature(&self, symbol: Symbol) -> &Signature {
         &self.symbols[symbol.0 as usize]
     }
 
     /// The root, below any negation.
+    #[inline]
     pub fn head(&self, id: Id) -> Head {
         self.nodes[id.index()].0
     }
 
     /// The root's children.
+    #[inline]
     pub fn children(&self, id: Id) -> &[Id] {
         &self.nodes[id.index()].1
     }
 
     /// The sort of a term, or [`Sort::FORMULA`].
+    #[inline]
     pub fn sort(&self, id: Id) -> Sort {
         self.traits[id.index()].0
     }
 
     /// One more than the highest free variable, or 0 if there is none.
+    #[inline]
     pub fn reach(&self, id: Id) -> u32 {
         self.traits[id.index()].1
     }

@@ -4,7 +4,9 @@
 
 use std::borrow::Cow;
 
-use premisa_tptp::{Binder, FormulaId, Numeral, Operator, SymbolKind, Term, Theory, with_stack};
+use premisa_tptp::{
+    Binder, FormulaId, Language, Numeral, Operator, SymbolKind, Term, Theory, with_stack,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
@@ -61,6 +63,11 @@ impl<'a> Reader<'a> {
         self.spellings.get(&symbol).copied()
     }
 
+    /// The spelling of a sort.
+    pub fn sort_spelling(&self, sort: Sort) -> Option<&'a str> {
+        self.sorts.iter().find(|it| *it.1 == sort).map(|it| *it.0)
+    }
+
     /// Whether a sort is one of TPTP's sorts of numbers.
     pub fn is_arithmetic(sort: Sort) -> bool {
         (INTEGER..=REAL).contains(&sort)
@@ -100,9 +107,26 @@ impl<'a> Reader<'a> {
 
     /// Reads a closed formula.
     pub fn read(&mut self, bank: &mut Bank, theory: &'a Theory, formula: FormulaId) -> Option<Id> {
-        let is_typed = theory.language(formula).is_typed();
-        Reading { reader: self, bank, theory, is_typed, scope: Vec::new() }
-            .read(theory.term(formula), true)
+        self.read_term(bank, theory, theory.term(formula), theory.language(formula))
+    }
+
+    /// Reads a closed formula over the symbols of `theory`.
+    pub fn read_term(
+        &mut self,
+        bank: &mut Bank,
+        theory: &'a Theory,
+        term: Term<'_>,
+        language: Language,
+    ) -> Option<Id> {
+        let is_typed = language.is_typed();
+        // E declares no Skolem symbols. A first reading learns their sorts from their places, and a second guesses.
+        [None, None, Some(Sort::INDIVIDUAL)].into_iter().skip(2 * usize::from(!is_typed)).find_map(
+            |guess| {
+                let scope = Vec::new();
+                let mut reading = Reading { reader: self, bank, theory, is_typed, guess, scope };
+                reading.read(term, Some(Sort::FORMULA))
+            },
+        )
     }
 }
 
@@ -111,29 +135,47 @@ struct Reading<'r, 'a> {
     bank: &'r mut Bank,
     theory: &'a Theory,
     is_typed: bool,
+    /// The sort of an undeclared function whose place does not tell.
+    guess: Option<Sort>,
     /// The sorts of the bound variables, outermost first.
     scope: Vec<Sort>,
 }
 
 impl<'a> Reading<'_, 'a> {
-    fn all<'t>(&mut self, terms: impl Iterator<Item = Term<'t>>, formulas: bool) -> Option<Ids> {
-        with_stack(|| terms.map(|term| self.read(term, formulas)).collect())
+    /// Reads operands, also those after one that fails. Where `wanted` does not tell an operand's sort, it is taken to
+    /// be that of another.
+    fn all<'t>(
+        &mut self,
+        terms: impl Iterator<Item = Term<'t>> + Clone,
+        wanted: impl Fn(usize) -> Option<Sort>,
+    ) -> Option<Ids> {
+        let read = terms.clone().enumerate().map(|(at, term)| self.read(term, wanted(at)));
+        let read: SmallVec<[_; 4]> = with_stack(|| read.collect());
+        let other = read.iter().flatten().next().map(|&it| self.bank.sort(it));
+        let is_flat = |term: Term<'_>| term.children().all(|it| it.nodes().len() == 1);
+        let again = |(id, term): (Option<Id>, _)| {
+            id.or_else(|| {
+                self.read(term, Some(other.filter(|&it| it != Sort::FORMULA && is_flat(term))?))
+            })
+        };
+        read.into_iter().zip(terms).map(again).collect()
     }
 
-    fn read(&mut self, term: Term<'_>, is_formula: bool) -> Option<Id> {
+    fn read(&mut self, term: Term<'_>, wanted: Option<Sort>) -> Option<Id> {
         let id = match term.head() {
             Syntax::Variable(level) if term.nodes().len() == 1 => {
                 let sort = *self.scope.get(level as usize)?;
                 self.bank.variable(self.scope.len() as u32 - 1 - level, sort)?
             }
-            Syntax::Symbol(symbol) => self.application(symbol, term.children(), is_formula)?,
+            Syntax::Symbol(symbol) => self.application(symbol, term.children(), wanted)?,
             Syntax::Operator(Operator::Apply) => {
                 let function = term.children().next().filter(|it| it.nodes().len() == 1)?;
                 let Syntax::Symbol(symbol) = function.head() else { return None };
-                self.application(symbol, term.children().skip(1), is_formula)?
+                self.application(symbol, term.children().skip(1), wanted)?
             }
             Syntax::Operator(operator) => {
-                let operands = self.all(term.children(), operator != Operator::Equal)?;
+                let wanted = (operator != Operator::Equal).then_some(Sort::FORMULA);
+                let operands = self.all(term.children(), |_| wanted)?;
                 self.connect(operator, operands)?
             }
             Syntax::Binder(binder @ (Binder::Forall | Binder::Implicit | Binder::Exists)) => {
@@ -142,14 +184,14 @@ impl<'a> Reading<'_, 'a> {
                     _ => self.reader.sort(self.theory, term.children().next()?)?,
                 };
                 self.scope.push(sort);
-                let body = with_stack(|| self.read(term.last_child(), true))?;
+                let body = with_stack(|| self.read(term.last_child(), Some(Sort::FORMULA)));
                 self.scope.pop();
                 let is_dual = binder == Binder::Exists;
-                self.bank.forall(sort, body.negated_if(is_dual))?.negated_if(is_dual)
+                self.bank.forall(sort, body?.negated_if(is_dual))?.negated_if(is_dual)
             }
             _ => return None,
         };
-        (is_formula == (self.bank.sort(id) == Sort::FORMULA)).then_some(id)
+        ((wanted == Some(Sort::FORMULA)) == (self.bank.sort(id) == Sort::FORMULA)).then_some(id)
     }
 
     fn connect(&mut self, operator: Operator, operands: Ids) -> Option<Id> {
@@ -174,14 +216,15 @@ impl<'a> Reading<'_, 'a> {
     fn application<'t>(
         &mut self,
         symbol: premisa_tptp::Symbol,
-        arguments: impl Iterator<Item = Term<'t>>,
-        is_formula: bool,
+        arguments: impl Iterator<Item = Term<'t>> + Clone,
+        wanted: Option<Sort>,
     ) -> Option<Id> {
-        let arguments = self.all(arguments, false)?;
         let symbols = self.theory.symbols();
         let (spelling, kind) = (symbols.spelling(symbol), symbols.kind(symbol));
+        let declared = self.reader.declarations.get(spelling).cloned().flatten();
+        let arguments = self.all(arguments, |at| declared.as_ref()?.get(at).copied())?;
         let mut usage: Sorts = arguments.iter().map(|&it| self.bank.sort(it)).collect();
-        usage.extend(is_formula.then_some(Sort::FORMULA));
+        usage.extend(wanted.filter(|&it| it == Sort::FORMULA));
         let key = match (kind, spelling) {
             (SymbolKind::Defined, "$distinct") => return self.pairwise_different(&arguments),
             // A prover adds these literals to track answers, and counts a clause of them as empty.
@@ -202,7 +245,7 @@ impl<'a> Reading<'_, 'a> {
         let symbol = match self.reader.symbols.get(&key) {
             Some(&known) => known,
             None => {
-                let new = self.new_symbol(spelling, kind, key.1.clone())?;
+                let new = self.new_symbol(spelling, kind, key.1.clone(), wanted)?;
                 self.reader.spellings.insert(new, spelling);
                 *self.reader.symbols.entry(key).or_insert(new)
             }
@@ -210,18 +253,13 @@ impl<'a> Reading<'_, 'a> {
         self.bank.make(Head::Apply(symbol), arguments)
     }
 
-    fn new_symbol(&mut self, spelling: &str, kind: SymbolKind, usage: Sorts) -> Option<Symbol> {
-        let mut sorts = usage.clone();
-        if usage.last() != Some(&Sort::FORMULA) && kind != SymbolKind::Number {
-            sorts.push(match (kind, spelling) {
-                (SymbolKind::Plain | SymbolKind::DistinctObject, _) => Sort::INDIVIDUAL,
-                (_, "$to_int") => INTEGER,
-                (_, "$to_rat") => RATIONAL,
-                (_, "$to_real") => REAL,
-                (_, "$quotient") if usage.first() == Some(&INTEGER) => RATIONAL,
-                _ => *usage.first()?,
-            });
-        }
+    fn new_symbol(
+        &mut self,
+        spelling: &str,
+        kind: SymbolKind,
+        mut sorts: Sorts,
+        wanted: Option<Sort>,
+    ) -> Option<Symbol> {
         let meaning = match kind {
             SymbolKind::Plain if self.reader.given.contains(spelling) => Meaning::Given,
             SymbolKind::Plain => Meaning::Free,
@@ -229,11 +267,17 @@ impl<'a> Reading<'_, 'a> {
             SymbolKind::DistinctObject => Meaning::Object,
             SymbolKind::Defined | SymbolKind::System => Meaning::Interpreted,
         };
-        if kind == SymbolKind::Plain {
-            match self.reader.declarations.get(spelling) {
-                Some(declared) => sorts = declared.clone()?,
-                None => sorts.iter().all(|&it| it <= Sort::INDIVIDUAL).then_some(())?,
-            }
+        match (self.reader.declarations.get(spelling), meaning, spelling) {
+            (Some(declared), Meaning::Given | Meaning::Free, _) => sorts = declared.clone()?,
+            (_, Meaning::Numeral, _) => {}
+            _ if wanted == Some(Sort::FORMULA) => {}
+            (_, Meaning::Free, _) => sorts.push(wanted.or(self.guess)?),
+            (_, Meaning::Given | Meaning::Object, _) => sorts.push(Sort::INDIVIDUAL),
+            (.., "$to_int") => sorts.push(INTEGER),
+            (.., "$to_real") => sorts.push(REAL),
+            (.., "$to_rat") => sorts.push(RATIONAL),
+            (.., "$quotient") if sorts.first() == Some(&INTEGER) => sorts.push(RATIONAL),
+            _ => sorts.push(*sorts.first()?),
         }
         let (&result, arguments) = sorts.split_last()?;
         Some(self.bank.add_symbol(arguments, result, meaning))

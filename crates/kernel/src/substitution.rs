@@ -3,9 +3,13 @@
 //! A list of values for variables has the outermost variable first, so its last item is the value of variable 0.
 
 use premisa_tptp::with_stack;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::bank::{Bank, Head, Id, Ids, Meaning, Sort, Symbol};
+
+/// Gives the value of a variable from its index and sort.
+type Value<'a> = &'a mut dyn FnMut(&mut Bank, u32, Sort) -> Option<Id>;
 
 impl Bank {
     /// The same root and sign over changed children.
@@ -25,13 +29,24 @@ impl Bank {
         Some(self.make(self.head(id), children)?.negated_if(id.is_negated()))
     }
 
-    /// Replaces each variable that is free outside `depth` quantifiers by what `value` gives for its index and sort,
-    /// as seen from outside them.
-    pub fn map_variables(
+    /// Whether a term is a witness with arguments. Nested witnesses repeat each other, so that as trees they grow
+    /// exponentially, and a traversal must remember them.
+    pub fn is_shared(&self, id: Id) -> bool {
+        matches!(self.head(id), Head::Apply(it) if matches!(self.signature(it).meaning, Meaning::Witness(_)))
+            && self.children(id).len() > 1
+    }
+
+    /// Replaces each free variable by what `value` gives for its index and sort.
+    pub fn map_variables(&mut self, id: Id, value: Value<'_>) -> Option<Id> {
+        self.map_variables_under(id, 0, value, &mut FxHashMap::default())
+    }
+
+    fn map_variables_under(
         &mut self,
         id: Id,
         depth: u32,
-        value: &mut dyn FnMut(&mut Self, u32, Sort) -> Option<Id>,
+        value: Value<'_>,
+        known: &mut FxHashMap<(Id, u32), Id>,
     ) -> Option<Id> {
         match self.head(id) {
             _ if self.reach(id) <= depth => Some(id),
@@ -40,9 +55,16 @@ impl Bank {
                 (self.sort(term) == sort && !term.is_negated()).then_some(())?;
                 self.shift(term, depth)
             }
+            _ if let Some(&result) = known.get(&(id, depth)) => Some(result),
             head => {
-                let depth = depth + u32::from(matches!(head, Head::Forall(_)));
-                self.map_children(id, |bank, child| bank.map_variables(child, depth, value))
+                let inner = depth + u32::from(matches!(head, Head::Forall(_)));
+                let result = self.map_children(id, |bank, it| {
+                    bank.map_variables_under(it, inner, value, known)
+                })?;
+                if self.is_shared(id) {
+                    known.insert((id, depth), result);
+                }
+                Some(result)
             }
         }
     }
@@ -52,30 +74,21 @@ impl Bank {
         if by == 0 {
             return Some(id);
         }
-        self.map_variables(id, 0, &mut |bank, index, sort| {
-            bank.variable(index.checked_add(by)?, sort)
-        })
+        self.map_variables(id, &mut |bank, index, sort| bank.variable(index.checked_add(by)?, sort))
     }
 
     /// Replaces all free variables. `None` if one has no value.
     pub fn substitute(&mut self, id: Id, values: &[Id]) -> Option<Id> {
-        self.map_variables(id, 0, &mut |_, index, _| {
-            values.iter().nth_back(index as usize).copied()
-        })
+        self.map_variables(id, &mut |_, index, _| values.iter().nth_back(index as usize).copied())
     }
 
     /// The free variables, outermost first.
     pub fn free_variables(&mut self, id: Id) -> Option<Ids> {
-        let (mut found, mut pending) = (Vec::new(), vec![(id, 0)]);
-        while let Some((id, depth)) = pending.pop() {
-            self.spend(1)?;
-            match self.head(id) {
-                _ if self.reach(id) <= depth => {}
-                Head::Variable(index, sort) => found.push((index - depth, sort)),
-                Head::Forall(_) => pending.push((self.children(id)[0], depth + 1)),
-                _ => pending.extend(self.children(id).iter().map(|&child| (child, depth))),
-            }
-        }
+        let mut found = Vec::new();
+        self.map_variables(id, &mut |bank, index, sort| {
+            found.push((index, sort));
+            bank.variable(index, sort)
+        })?;
         found.sort_unstable();
         found.dedup();
         found.iter().rev().map(|&(index, sort)| self.variable(index, sort)).collect()
@@ -110,16 +123,30 @@ impl Bank {
 
     /// Replaces those of `symbols` that are defined by their definitions, until none is left.
     pub fn unfold(&mut self, id: Id, symbols: &[Symbol]) -> Option<Id> {
-        let id = self.map_children(id, |bank, child| bank.unfold(child, symbols))?;
+        self.unfold_remembering(id, symbols, &mut FxHashMap::default())
+    }
+
+    fn unfold_remembering(
+        &mut self,
+        id: Id,
+        symbols: &[Symbol],
+        known: &mut FxHashMap<Id, Id>,
+    ) -> Option<Id> {
+        if let Some(&result) = known.get(&id) {
+            return Some(result);
+        }
+        let mut result =
+            self.map_children(id, |bank, it| bank.unfold_remembering(it, symbols, known))?;
         if let Head::Apply(symbol) = self.head(id)
             && let Meaning::Defined(body) = self.signature(symbol).meaning
             && symbols.contains(&symbol)
         {
-            let arguments = Ids::from_slice(self.children(id));
-            let body = with_stack(|| self.unfold(body, symbols))?;
-            return Some(self.substitute(body, &arguments)?.negated_if(id.is_negated()));
+            let arguments = Ids::from_slice(self.children(result));
+            let body = with_stack(|| self.unfold_remembering(body, symbols, known))?;
+            result = self.substitute(body, &arguments)?.negated_if(id.is_negated());
         }
-        Some(id)
+        known.insert(id, result);
+        Some(result)
     }
 
     /// An equivalence, or a negated one, as a conjunction of two implications.
@@ -160,7 +187,7 @@ impl Bank {
         let (mut outside, mut inside) = (Ids::new(), Ids::new());
         for operand in operands {
             // This fails where the variable occurs. To keep any operand inside is sound.
-            let lowered = self.map_variables(operand, 0, &mut |bank, index, sort| {
+            let lowered = self.map_variables(operand, &mut |bank, index, sort| {
                 bank.variable(index.checked_sub(1)?, sort)
             });
             match lowered {

@@ -1,8 +1,8 @@
 //! Hands a proof to the step-by-step checker, exactly as it would be printed.
 
-use premisa_checker::{Options, Outcome};
+use premisa_checker::{Options, Outcome, citable_units};
 use premisa_proof::Checked;
-use premisa_tptp::{ProblemId, Role};
+use premisa_tptp::ProblemId;
 
 use crate::attempt::Solution;
 use crate::state::State;
@@ -21,14 +21,7 @@ pub(crate) fn check_steps(
     if !verdict.status().is_proof() || verdict.is_foreign() || verdict.checked() == Checked::Steps {
         return Ok(());
     }
-    let formulas = verdict.premises().iter().copied().chain(theory.goal_formulas(problem));
-    let declarations =
-        theory.declarations(problem, formulas).into_iter().map(|it| (it, Role::Type));
-    let goals = theory.goals(problem).iter().map(|&goal| {
-        (goal, if theory.is_negated(goal) { Role::NegatedConjecture } else { Role::Conjecture })
-    });
-    let premises = verdict.premise_units().iter().map(|&it| (it, Role::Axiom));
-    let units: Vec<_> = declarations.chain(premises).chain(goals).collect();
+    let units = citable_units(theory, problem, verdict.premise_units());
     let text = verdict.render(theory, problem);
     let options = Options { work: WORK, ..Options::default() };
     match premisa_checker::check(premisa_checker::Problem { theory, units: &units }, &text, options)
