@@ -1,7 +1,6 @@
 //! `premisa worker`: runs provers for another premisa process.
 
 use std::io::IsTerminal;
-use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
@@ -12,8 +11,7 @@ use anyhow::{Context, ensure};
 pub struct Args {}
 
 /// Serves until standard input closes.
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+pub fn run(_: Args) -> anyhow::Result<()> {
     ensure!(!std::io::stdin().is_terminal(), "a worker is started by `premisa prove`, not by hand");
-    premisa_provers::serve().context("the worker failed")?;
-    Ok(ExitCode::SUCCESS)
+    premisa_provers::serve().context("the worker failed")
 }

@@ -18,7 +18,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use premisa_provers::{Command, Ending, Limits, Outcome, StrategyId};
+use premisa_provers::{Attempt, Command, Ending, Limits, Outcome, Piece, StrategyId};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use serde::de::DeserializeOwned;

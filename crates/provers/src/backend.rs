@@ -1,5 +1,6 @@
 //! What the rest of premisa knows of a prover or solver.
 
+mod builtin;
 mod external;
 mod kind;
 mod smt;

@@ -87,6 +87,15 @@ impl Definition {
         all
     }
 
+    /// Like [`Self::all`], in the order in which portfolios and `doctor` list them.
+    pub fn in_order(configured: &BTreeMap<String, Self>) -> Vec<(String, Self)> {
+        let mut all = Vec::from_iter(Self::all(configured));
+        all.sort_by_key(|(_, it)| {
+            Kind::names().position(|kind| it.kind.as_deref() == Some(kind)).unwrap_or(0)
+        });
+        all
+    }
+
     /// A new prover that does not work may have been meant as a change to a shipped one.
     pub(crate) fn warn_if_mistyped(name: &str, definition: &Self) {
         let is_new = !SHIPPED.contains_key(name) && definition.family.is_none();

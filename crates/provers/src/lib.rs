@@ -13,6 +13,7 @@ mod output;
 mod pool;
 mod portfolio;
 mod probe;
+mod resident;
 mod run;
 mod shipped;
 mod slurm;

@@ -29,12 +29,13 @@ pub enum Reading {
 const GAVE_UP_PHRASES: [&str; 3] =
     ["Refutation not found", "inappropriate strategy", "Activation limit reached"];
 /// E's status is `ResourceOut` for both time and memory, and others print no status at all.
-const MEMORY_OUT_PHRASES: [&str; 7] = [
+const MEMORY_OUT_PHRASES: [&str; 8] = [
     "limit exceeded (memory)",
     "Out of Memory",
     "Memory limit exceeded",
     "Insufficient system memory",
     "bad_alloc",
+    "memory allocation of",
     "out of memory",
     "Terminated by user given memory restriction",
 ];

@@ -1,6 +1,7 @@
 //! Spreads attempts over workers, and gives those of a lost or stalled worker out again.
 
 mod link;
+mod outlet;
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -143,12 +144,12 @@ impl Pool {
             let link = Link::open(worker, number, sender.clone()).map_err(|error| {
                 refused(&worker.name, format!("{}: {error}", worker.program.display()))
             })?;
-            link.send(&[Request::Setup {
+            link.send(&Request::Setup {
                 slots: worker.slots,
                 host_slots: worker.host_slots,
                 niceness,
                 programs: programs.into(),
-            }]);
+            });
             pool.links.push(link);
             Ok(())
         });
@@ -292,7 +293,7 @@ impl Workers for Pool {
     fn cancel(&mut self, id: u64) {
         if let Some(assignment) = self.unfinished.get_mut(&id) {
             assignment.is_cancelled = true;
-            self.links[assignment.worker].send(&[Request::Cancel(id)]);
+            self.links[assignment.worker].send(&Request::Cancel(id));
         }
     }
 

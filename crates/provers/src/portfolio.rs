@@ -11,6 +11,8 @@ use crate::{
     ProofFormat, Role, Strategy, find_backend,
 };
 
+const BUILTIN: &str = "builtin";
+
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -69,9 +71,6 @@ pub enum PortfolioError {
     /// A backend that was asked for is missing.
     #[error(transparent)]
     Backend(#[from] BackendError),
-    /// No backend is installed.
-    #[error("no prover was found on PATH. `premisa doctor` says how to install one")]
-    NoBackend,
     /// Semantic guidance is on, but cannot work.
     #[error("`models = true` needs a prover that finds models, such as Vampire")]
     NoModelFinder,
@@ -81,6 +80,8 @@ pub enum PortfolioError {
 #[derive(Debug, Default)]
 pub struct Portfolio {
     backends: Vec<Box<dyn Backend>>,
+    /// How many of the backends take part in the search. A further one only checks.
+    members: usize,
     entries: Vec<Entry>,
     /// Whether fingerprints leave versions out. Asking for a version costs a run of the prover.
     is_unversioned: bool,
@@ -104,7 +105,7 @@ impl Portfolio {
     ) -> Result<Self, PortfolioError> {
         let strategies: Vec<_> = strategies.into_iter().collect();
         require_own_names(&strategies, &backends)?;
-        let mut portfolio = Self { backends, ..Self::default() };
+        let mut portfolio = Self { members: backends.len(), backends, ..Self::default() };
         for id in (0..portfolio.backends.len()).map(BackendId::new) {
             let backend = portfolio.backend(id);
             let written_for = [backend.name(), backend.family()];
@@ -124,16 +125,20 @@ impl Portfolio {
     }
 
     /// The portfolio of the `wanted` backends, or of all that are installed if none is named. `configured` holds the
-    /// user's `[provers]` tables.
+    /// user's `[provers]` tables. The built-in prover is its [checker](Self::with_checker), whether it is wanted or not.
     pub fn find<'a>(
         configured: &BTreeMap<String, Definition>,
         wanted: &[String],
         strategies: impl IntoIterator<Item = &'a Strategy>,
     ) -> Result<Self, PortfolioError> {
-        let definitions = Definition::all(configured);
+        let definitions = Definition::in_order(configured);
         let strategies: Vec<_> = strategies.into_iter().collect();
         let named = wanted.iter().chain(strategies.iter().map(|strategy| &strategy.prover));
-        require_known("prover", named.map(String::as_str), definitions.keys().map(String::as_str))?;
+        require_known(
+            "prover",
+            named.map(String::as_str),
+            definitions.iter().map(|(name, _)| name.as_str()),
+        )?;
         let mut backends = Vec::new();
         for (name, definition) in &definitions {
             if wanted.is_empty() || wanted.contains(name) {
@@ -145,10 +150,26 @@ impl Portfolio {
                 }
             }
         }
-        if backends.is_empty() {
-            return Err(PortfolioError::NoBackend);
-        }
-        Self::new(backends, strategies)
+        let checker = find_backend(
+            BUILTIN,
+            &Definition::all(&BTreeMap::new())[BUILTIN],
+            OWN_EXECUTABLE.as_ref(),
+        )?;
+        Ok(Self::new(backends, strategies)?.with_checker(checker))
+    }
+
+    /// The same portfolio, with a strategy of [`Role::Checking`] on this backend. Unless the portfolio already has a
+    /// backend of that name, the backend gets no other strategy, and is not among [`Self::backends`].
+    pub fn with_checker(mut self, checker: Box<dyn Backend>) -> Self {
+        let strategy =
+            Strategy::own(checker.name(), Role::Checking, checker.automatic_strategy().arguments);
+        let member = self.backends().find(|(_, it)| it.name() == checker.name()).map(|(id, _)| id);
+        let backend = member.unwrap_or_else(|| {
+            self.backends.push(checker);
+            BackendId::new(self.backends.len() - 1)
+        });
+        self.add(backend, strategy);
+        self
     }
 
     /// The same portfolio, with the model-finding strategy of the first backend that has one.
@@ -189,9 +210,12 @@ impl Portfolio {
         })
     }
 
-    /// All backends.
+    /// The backends that take part in the search.
     pub fn backends(&self) -> impl ExactSizeIterator<Item = (BackendId, &dyn Backend)> + Clone {
-        self.backends.iter().enumerate().map(|(index, it)| (BackendId::new(index), &**it))
+        self.backends[..self.members]
+            .iter()
+            .enumerate()
+            .map(|(index, it)| (BackendId::new(index), &**it))
     }
 
     /// The backend with this id.
@@ -360,6 +384,14 @@ mod tests {
             let built = Portfolio::new(vec![Box::new(Simulated)], &strategies);
             assert!(matches!(built, Err(PortfolioError::NameTaken(_))), "{strategies:?}");
         }
+    }
+
+    #[test]
+    fn a_checker_that_is_no_member_does_nothing_but_check() {
+        let portfolio = Portfolio::default().with_checker(Box::new(Simulated));
+        assert_eq!((portfolio.backends().len(), portfolio.searching(&[])), (0, vec![]));
+        let roles: Vec<_> = portfolio.strategies().map(|id| portfolio.role(id)).collect();
+        assert_eq!(roles, [Role::Checking]);
     }
 
     #[test]

@@ -18,15 +18,15 @@ use crate::output::{self, Reading};
 use crate::{Command, Ending, Failure, Limits, Outcome};
 
 /// The shortest pause between two looks at a prover's CPU clock.
-const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
+pub const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
 /// The longest pause, since a prover with many threads or children outruns the wall clock.
-const LONGEST_PAUSE: Duration = Duration::from_millis(250);
+pub const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 /// The CPU time that a prover gets, beyond a tenth of its limit, to finish printing a proof.
-const PRINTING_GRACE: Duration = Duration::from_millis(200);
+pub const GRACE: Duration = Duration::from_millis(200);
 /// A prover can be said to hang after this time, if it has computed for less than a hundredth of it.
 const HANG: Duration = Duration::from_millis(500);
 /// How much of a failed prover's output is shown.
-const EXCERPT_BYTES: u64 = 2000;
+pub const EXCERPT_BYTES: u64 = 2000;
 
 pub struct Run {
     pub id: u64,
@@ -58,7 +58,7 @@ impl Run {
             let [stdin, stdout, stderr] =
                 [linux::memory_file()?, linux::memory_file()?, linux::memory_file()?];
             stdin.write_all_at(problem.as_bytes(), 0)?;
-            Ok((linux::spawn(&command, [&stdin, &stdout, &stderr], &limits)?, stdout, stderr))
+            Ok((linux::spawn(&command, &[&stdin, &stdout, &stderr], &limits)?, stdout, stderr))
         };
         let started = Instant::now();
         let (leader, stdout, stderr) =
@@ -90,7 +90,7 @@ impl Run {
         }
         if cpu >= self.limits.cpu && !self.has_grace && self.is_printing_proof() {
             self.has_grace = true;
-            self.limits.cpu = cpu + self.limits.cpu / 10 + PRINTING_GRACE;
+            self.limits.cpu = cpu + self.limits.cpu / 10 + GRACE;
         }
         let wall_left = self.limits.wall.saturating_sub(now - self.started);
         let left = self.limits.cpu.saturating_sub(cpu).min(wall_left);
@@ -189,7 +189,7 @@ pub fn is_memory_out(status: ExitStatus, stderr: &str, kills: &mut OomKills) -> 
 }
 
 /// At most the last `bytes` of a file, without moving the position that the prover shares.
-fn read_end(file: &File, bytes: u64) -> io::Result<String> {
+pub fn read_end(file: &File, bytes: u64) -> io::Result<String> {
     let length = file.metadata()?.len();
     let start = length.saturating_sub(bytes);
     let mut buffer = vec![0; (length - start) as usize];

@@ -26,6 +26,8 @@ pub enum Role {
     Complete,
     /// It prints finite models.
     ModelFinding,
+    /// It turns the claims of backends that print no TSTP into derivations, and makes no other attempts.
+    Checking,
 }
 
 impl Role {
@@ -35,7 +37,7 @@ impl Role {
             Self::Search => true,
             Self::HigherOrder => languages.contains(&Language::Th0),
             Self::Arithmetic => languages.contains(&Language::Arithmetic),
-            Self::Complete | Self::ModelFinding => false,
+            Self::Complete | Self::ModelFinding | Self::Checking => false,
         }
     }
 }
@@ -57,11 +59,12 @@ pub struct Strategy {
 }
 
 impl Strategy {
-    /// A backend's own automatic, complete or model-finding strategy.
+    /// A backend's own automatic, complete, model-finding or checking strategy.
     pub fn own(backend: &str, role: Role, arguments: Vec<String>) -> Self {
         let kind = match role {
             Role::Complete => "complete",
             Role::ModelFinding => "models",
+            Role::Checking => "checking",
             Role::Search | Role::HigherOrder | Role::Arithmetic => "automatic",
         };
         let name = format!("{backend}-{kind}");

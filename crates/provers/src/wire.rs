@@ -1,4 +1,4 @@
-//! The messages between a pool and a worker.
+//! The messages between a pool and a worker, and between a worker and its residents.
 //!
 //! The worker first prints [`GREETING`], as a line of text that any version can read. After that
 //! each message is a 32-bit length and a `postcard` encoding.
@@ -7,10 +7,11 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Command, Limits, Outcome, StrategyId};
+use crate::{Attempt, Command, Limits, Outcome, Piece, StrategyId};
 
 pub const GREETING: &str = concat!("premisa worker ", env!("CARGO_PKG_VERSION"));
 /// How often a worker reports [`Report::Alive`].
@@ -74,6 +75,69 @@ pub fn encode(message: &impl Serialize, buffer: &mut Vec<u8>) {
         postcard::to_extend(message, std::mem::take(buffer)).expect("messages are plain data");
     let length = u32::try_from(buffer.len() - start - HEADER).expect("a message is below 4 GiB");
     buffer[start..][..HEADER].copy_from_slice(&length.to_le_bytes());
+}
+
+/// Turns attempts into requests, and sends each command and each shared piece only once.
+#[derive(Default)]
+pub struct Sender {
+    commands: FxHashSet<StrategyId>,
+    pieces: FxHashSet<u32>,
+}
+
+impl Sender {
+    /// Appends the requests for an attempt to a buffer.
+    pub fn encode(&mut self, attempt: &Attempt, buffer: &mut Vec<u8>) {
+        let &Attempt { id, strategy, limits, seed, .. } = attempt;
+        if self.commands.insert(strategy) {
+            encode(&Request::Define { strategy, command: attempt.command.clone() }, buffer);
+        }
+        let parts = attempt.pieces.iter().map(|&Piece { id, ref text, probability }| {
+            let Some(id) = id else { return Part::Inline { text: text.clone(), probability } };
+            if self.pieces.insert(id) {
+                encode(&Request::Share { id, text: text.clone() }, buffer);
+            }
+            Part::Shared { id, probability }
+        });
+        let parts = parts.collect();
+        encode(&Request::Attempt(Job { id, strategy, parts, limits, seed }), buffer);
+    }
+}
+
+/// Turns the requests of a [`Sender`] back into attempts.
+#[derive(Default)]
+pub struct Receiver {
+    commands: FxHashMap<StrategyId, Arc<Command>>,
+    pieces: FxHashMap<u32, Arc<str>>,
+}
+
+impl Receiver {
+    /// Returns the attempt that a request completes, if it completes one.
+    pub fn receive(&mut self, request: Request) -> io::Result<Option<Attempt>> {
+        match request {
+            Request::Share { id, text } => _ = self.pieces.insert(id, text),
+            Request::Define { strategy, command } => _ = self.commands.insert(strategy, command),
+            Request::Attempt(job) => {
+                let unknown = || io::Error::other("an attempt names what was never sent");
+                return self.attempt(job).map(Some).ok_or_else(unknown);
+            }
+            Request::Setup { .. } | Request::Cancel(_) | Request::Nudge => {}
+        }
+        Ok(None)
+    }
+
+    fn attempt(&self, Job { id, strategy, parts, limits, seed }: Job) -> Option<Attempt> {
+        let mut pieces = Vec::with_capacity(parts.len());
+        for part in parts {
+            pieces.push(match part {
+                Part::Shared { id, probability } => {
+                    Piece::shared(id, self.pieces.get(&id)?.clone(), probability)
+                }
+                Part::Inline { text, probability } => Piece { id: None, text, probability },
+            });
+        }
+        let command = self.commands.get(&strategy)?.clone();
+        Some(Attempt { id, strategy, command, pieces, limits, seed })
+    }
 }
 
 /// Cuts a stream of bytes into messages.

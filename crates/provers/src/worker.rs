@@ -2,20 +2,20 @@
 //!
 //! It blocks only in `poll`. So limits are kept while the coordinator is busy or suspended.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::sync::Arc;
 use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags};
 
-use crate::backend::{Execution, Kind};
+use crate::backend::{Dialect, Execution, Kind};
 use crate::linux::{self, OomKills, Signals};
+use crate::resident::{self, Resident};
 use crate::run::Run;
-use crate::wire::{self, Decoder, Job, Part, Report, Request};
-use crate::{Command, Ending, Limits, Outcome, StrategyId};
+use crate::wire::{self, Decoder, Receiver, Report, Request};
+use crate::{Attempt, Ending, Failure, Limits, Outcome};
 
 /// No prover works with less memory than this.
 const LEAST_MEMORY: u64 = 128 << 20;
@@ -25,6 +25,9 @@ const LEAST_MEMORY: u64 = 128 << 20;
 ///
 /// This takes over the signals and children of the process, which must have no other thread.
 pub fn serve() -> io::Result<()> {
+    if resident::is_this_process() {
+        return resident::serve();
+    }
     linux::adopt_orphans()?;
     let mut signals = Signals::take_over()?;
     // The standard handles buffer, which would hide bytes from `poll`.
@@ -50,10 +53,11 @@ struct Worker {
     /// The memory for an attempt that has no limit of its own, if it is less than usual.
     memory_share: Option<u64>,
     oom_kills: OomKills,
-    commands: HashMap<StrategyId, Arc<Command>>,
-    shared: HashMap<u32, Arc<str>>,
-    queue: VecDeque<Job>,
+    receiver: Receiver,
+    queue: VecDeque<Attempt>,
     runs: Vec<Run>,
+    /// An idle resident takes up no slot.
+    residents: Vec<Resident>,
     /// Reports that the pool has not taken yet.
     outbox: VecDeque<u8>,
 }
@@ -68,12 +72,16 @@ impl Worker {
         let mut decoder = Decoder::new();
         let mut next_beat = Instant::now() + wire::HEARTBEAT;
         loop {
-            let [has_input, has_signal] = self.wait(input, output, signals, next_beat)?;
+            let is_ready = self.wait(input, output, signals, next_beat)?;
+            let (has_input, has_signal) = (is_ready[0], is_ready[1]);
             if has_signal {
                 if signals.next_is_stop()? {
                     return Ok(());
                 }
                 self.finish_exited();
+            }
+            for place in (0..self.residents.len()).rev().filter(|place| is_ready[2 + place]) {
+                self.hear_resident(place);
             }
             if has_input {
                 let Some(requests) = decoder.read(input)? else { return Ok(()) };
@@ -84,7 +92,8 @@ impl Worker {
             }
             let now = Instant::now();
             self.runs.iter_mut().for_each(|run| run.check_limits(now));
-            self.fill_slots()?;
+            self.residents.iter_mut().for_each(|resident| resident.check_limits(now));
+            self.fill_slots();
             if now >= next_beat {
                 next_beat = now + wire::HEARTBEAT;
                 self.post(&Report::Alive);
@@ -93,24 +102,24 @@ impl Worker {
         }
     }
 
-    /// Sleeps until there is something to do, and says whether input and signals are among it.
+    /// Sleeps until there is something to do, and says whether the input, the signals and each resident are ready.
     fn wait(
         &self,
         input: &File,
         output: &File,
         signals: &Signals,
         latest: Instant,
-    ) -> io::Result<[bool; 2]> {
-        let mut files = [
-            PollFd::new(input, PollFlags::IN),
-            PollFd::new(signals, PollFlags::IN),
-            PollFd::new(output, PollFlags::OUT),
-        ];
-        let watched = if self.outbox.is_empty() { 2 } else { 3 };
-        let next_check = self.runs.iter().map(|run| run.next_check).fold(latest, Instant::min);
+    ) -> io::Result<Vec<bool>> {
+        let mut files =
+            vec![PollFd::new(input, PollFlags::IN), PollFd::new(signals, PollFlags::IN)];
+        files.extend(self.residents.iter().map(|resident| PollFd::new(resident, PollFlags::IN)));
+        files.extend((!self.outbox.is_empty()).then(|| PollFd::new(output, PollFlags::OUT)));
+        let next_check = (self.runs.iter().map(|run| run.next_check))
+            .chain(self.residents.iter().filter_map(Resident::next_check))
+            .fold(latest, Instant::min);
         let pause = next_check.saturating_duration_since(Instant::now()).try_into().ok();
-        rustix::io::retry_on_intr(|| rustix::event::poll(&mut files[..watched], pause.as_ref()))?;
-        Ok([&files[0], &files[1]].map(|file| !file.revents().is_empty()))
+        rustix::io::retry_on_intr(|| rustix::event::poll(&mut files, pause.as_ref()))?;
+        Ok(files.iter().map(|file| !file.revents().is_empty()).collect())
     }
 
     fn obey(&mut self, request: Request) -> io::Result<()> {
@@ -126,51 +135,75 @@ impl Worker {
                     missing_programs: programs,
                 });
             }
-            Request::Share { id, text } => _ = self.shared.insert(id, text),
-            Request::Define { strategy, command } => _ = self.commands.insert(strategy, command),
-            Request::Nudge => {}
-            Request::Attempt(job) => self.queue.push_back(job),
-            Request::Cancel(id) => {
-                if let Some(run) = self.runs.iter_mut().find(|run| run.id == id) {
-                    run.stop(Ending::Cancelled);
-                } else if let Some(place) = self.queue.iter().position(|job| job.id == id) {
-                    self.queue.remove(place);
-                    self.report(Outcome::unstarted(id, Ending::Cancelled));
-                }
-            }
+            Request::Cancel(id) => self.cancel(id),
+            other => self.queue.extend(self.receiver.receive(other)?),
         }
         Ok(())
     }
 
-    fn fill_slots(&mut self) -> io::Result<()> {
-        while self.runs.len() < self.slots
-            && let Some(mut job) = self.queue.pop_front()
+    fn cancel(&mut self, id: u64) {
+        if let Some(run) = self.runs.iter_mut().find(|run| run.id == id) {
+            run.stop(Ending::Cancelled);
+        } else if let Some(resident) = self.residents.iter_mut().find(|it| it.attempt() == Some(id))
         {
-            job.limits.memory = job.limits.memory.or(self.memory_share);
-            let command = self.commands.get(&job.strategy);
-            let command = command.ok_or_else(|| io::Error::other("a command was never sent"))?;
-            let started = match Kind::named(command.kind.as_deref()).execution {
-                Execution::Process(dialect) => {
-                    let mut command = command.instantiate(&job.limits, job.seed);
-                    (dialect.write)(self.text_of(&job)?, &mut command).and_then(|input| {
-                        let run = Run::start(job.id, command, dialect, &input, job.limits);
-                        run.map(|run| self.runs.push(run)).map_err(Ending::Failed)
-                    })
-                }
-            };
-            started.unwrap_or_else(|ending| self.report(Outcome::unstarted(job.id, ending)));
+            resident.cancel();
+        } else if let Some(place) = self.queue.iter().position(|attempt| attempt.id == id) {
+            self.queue.remove(place);
+            self.report(Outcome::unstarted(id, Ending::Cancelled));
         }
+    }
+
+    fn fill_slots(&mut self) {
+        while self.runs.len() + self.residents.iter().filter_map(Resident::attempt).count()
+            < self.slots
+            && let Some(mut attempt) = self.queue.pop_front()
+        {
+            attempt.limits.memory = attempt.limits.memory.or(self.memory_share);
+            let id = attempt.id;
+            let started = match Kind::named(attempt.command.kind.as_deref()).execution {
+                Execution::Process(dialect) => self.start_process(&attempt, dialect),
+                Execution::Resident(_) => self.start_on_resident(attempt),
+            };
+            started.unwrap_or_else(|ending| self.report(Outcome::unstarted(id, ending)));
+        }
+    }
+
+    fn start_process(&mut self, attempt: &Attempt, dialect: Dialect) -> Result<(), Ending> {
+        let mut command = attempt.command.instantiate(&attempt.limits, attempt.seed);
+        let problem = attempt.pieces.iter().map(|piece| &*piece.text).collect();
+        let input = (dialect.write)(problem, &mut command)?;
+        let run = Run::start(attempt.id, command, dialect, &input, attempt.limits);
+        self.runs.push(run.map_err(Ending::Failed)?);
         Ok(())
     }
 
-    fn text_of(&self, job: &Job) -> io::Result<String> {
-        let texts = job.parts.iter().map(|part| match part {
-            Part::Shared { id, .. } => self.shared.get(id).map(AsRef::as_ref),
-            Part::Inline { text, .. } => Some(&**text),
-        });
-        texts
-            .collect::<Option<_>>()
-            .ok_or_else(|| io::Error::other("a shared piece was never sent"))
+    fn start_on_resident(&mut self, attempt: Attempt) -> Result<(), Ending> {
+        if let Some(place) = self.residents.iter().position(|it| it.attempt().is_none()) {
+            let idle = &mut self.residents[place];
+            if !idle.is_killed && idle.memory == attempt.limits.memory {
+                idle.submit(attempt);
+                return Ok(());
+            }
+            self.end_resident(place);
+        }
+        let mut resident = Resident::start(&attempt.limits)
+            .map_err(|error| Ending::Failed(Failure::of_system(&attempt.command, &error)))?;
+        resident.submit(attempt);
+        self.residents.push(resident);
+        Ok(())
+    }
+
+    fn hear_resident(&mut self, place: usize) {
+        match self.residents[place].read() {
+            Ok(outcome) => outcome.into_iter().for_each(|outcome| self.report(outcome)),
+            Err(_) => self.end_resident(place),
+        }
+    }
+
+    fn end_resident(&mut self, place: usize) {
+        if let Some(outcome) = self.residents.remove(place).end(&mut self.oom_kills) {
+            self.report(outcome);
+        }
     }
 
     fn finish_exited(&mut self) {
@@ -181,7 +214,12 @@ impl Worker {
 
     fn finish(&mut self, place: usize) {
         let run = self.runs.swap_remove(place);
-        let groups: Vec<_> = self.runs.iter().map(|run| run.leader).collect();
+        let groups: Vec<_> = self
+            .runs
+            .iter()
+            .map(|run| run.leader)
+            .chain(self.residents.iter().map(|it| it.process))
+            .collect();
         let outcome = run.finish(&mut self.oom_kills, |usage| linux::end_strays(&groups, usage));
         self.report(outcome);
     }
@@ -190,6 +228,10 @@ impl Worker {
         self.runs.iter_mut().for_each(|run| run.stop(Ending::Cancelled));
         while !self.runs.is_empty() {
             self.finish(0);
+        }
+        self.residents.iter_mut().for_each(Resident::cancel);
+        while !self.residents.is_empty() {
+            self.end_resident(0);
         }
     }
 

@@ -127,6 +127,35 @@ fn a_run_needs_no_helper_program() {
 }
 
 #[test]
+fn with_nothing_on_path_the_built_in_prover_proves_and_disproves() {
+    let sandbox = Sandbox::with(&[]);
+    for (name, status) in [("grandparent", "Theorem"), ("not_a_theorem", "CounterSatisfiable")] {
+        let mut run = sandbox.command(&format!("prove problems/examples/{name}.p --cpu 1h"));
+        let output = run.env("PATH", "").assert().success().get_output().clone();
+        assert!(
+            output.stdout.starts_with(format!("% SZS status {status}").as_bytes()),
+            "{output:?}"
+        );
+    }
+}
+
+#[test]
+fn the_built_in_prover_makes_no_attempt_if_it_is_left_out() {
+    let sandbox = with_mock("echo '% SZS status GaveUp'", "");
+    sandbox.run(&format!("{PROVE} --provers mock"), 0);
+    assert!(results(&sandbox).values().all(|line| line["proof"].is_null()));
+    assert!(!read(&sandbox, "run/summary.json").contains("builtin"));
+}
+
+#[test]
+fn a_mistake_in_a_built_in_strategy_stops_the_run_at_once() {
+    let strategy =
+        "[[strategy]]\nname = 'mine'\nprover = 'builtin'\narguments = ['--ordering=rpo']";
+    let (_, error) = with_mock("", strategy).run(PROVE, 1);
+    assert!(error.contains("`mine` cannot be used") && error.contains("--ordering=rpo"), "{error}");
+}
+
+#[test]
 fn slurm_outside_an_allocation_is_refused() {
     let sandbox = Sandbox::with(&[]);
     let mut run = sandbox.command("prove problems/examples/grandparent.p --slurm");

@@ -2,6 +2,7 @@
 
 mod misbehaving;
 mod real;
+mod resident;
 mod smt;
 mod workers;
 

@@ -9,11 +9,11 @@ use rand::rngs::StdRng;
 
 use crate::{AMPLE, PREMISA, backend, ending};
 
-const THEOREM: &str = "fof(rule, axiom, ![X]: (p(X) => q(X))). fof(fact, axiom, p(a)).
+pub const THEOREM: &str = "fof(rule, axiom, ![X]: (p(X) => q(X))). fof(fact, axiom, p(a)).
                        fof(idle, axiom, r(b)). fof(goal, conjecture, q(a)).";
 const NON_THEOREM: &str = "fof(fact, axiom, p(a)). fof(goal, conjecture, q(a)).";
 /// Peirce's law does not follow from these axioms, and no prover saturates them.
-const ENDLESS: &str = "fof(one, axiom, ![X,Y]: t(i(X,i(Y,X)))).
+pub const ENDLESS: &str = "fof(one, axiom, ![X,Y]: t(i(X,i(Y,X)))).
     fof(two, axiom, ![X,Y,Z]: t(i(i(X,i(Y,Z)),i(i(X,Y),i(X,Z))))).
     fof(detach, axiom, ![X,Y]: ((t(X) & t(i(X,Y))) => t(Y))).
     fof(peirce, conjecture, t(i(i(i(a,b),a),a))).";
@@ -29,6 +29,11 @@ async fn behaves(name: &str) {
         assert!(backend.check(strategy).is_ok() && backend.accepts(strategy), "{}", strategy.name);
     }
     accepts_every_value_of_its_space(backend);
+}
+
+#[tokio::test]
+async fn builtin_behaves() {
+    behaves("builtin").await;
 }
 
 #[tokio::test]
@@ -161,10 +166,11 @@ fn doctor_proves_with_what_it_finds_and_says_how_to_get_the_rest() {
     };
     let printed =
         |run: assert_cmd::assert::Assert| String::from_utf8(run.get_output().stdout.clone());
-    assert!(printed(doctor().assert().success()).unwrap().lines().any(|it| it == "e: works"));
+    assert!(printed(doctor().assert().success()).unwrap().starts_with("e: works"));
 
     let folder = tempfile::tempdir().unwrap();
-    let nothing = printed(doctor().env("PATH", folder.path()).assert().failure()).unwrap();
+    let nothing = printed(doctor().env("PATH", folder.path()).assert().success()).unwrap();
+    assert!(nothing.contains("builtin: works") && nothing.contains("It adds arithmetic"));
     assert!(nothing.contains("e: not found") && nothing.contains("apt install eprover"));
 
     std::os::unix::fs::symlink("/bin/false", folder.path().join("eprover")).unwrap();

@@ -12,7 +12,7 @@ use crate::{ECHO_PROOF, PREMISA, Roll, eventually, is_running, pool, run, script
 const LINGER: &str = r#"echo $PPID >>"$ROLL"; echo $$ >>"$ROLL"; exec sleep 600"#;
 
 /// A worker that is reached through a script, as through `srun`. The script gets premisa as `$0`.
-fn worker_behind(script: &str) -> WorkerCommand {
+pub fn worker_behind(script: &str) -> WorkerCommand {
     let arguments = ["-c", script, PREMISA].map(Into::into).into();
     WorkerCommand { name: "node7".into(), program: "sh".into(), arguments, slots: 1, host_slots: 1 }
 }

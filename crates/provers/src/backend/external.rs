@@ -8,15 +8,12 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::Kind;
-use crate::probe::probe;
+use crate::probe::{self, PROBE_LIMITS, probe};
 use crate::{
     Backend, BackendError, Command, Construct, Definition, Ending, Failure, Language, Limits,
-    Outcome, ProofFormat, Role, Strategy,
+    ProofFormat, Role, Strategy,
 };
 
-/// These limits are ample for any toy problem, even for a prover that starts a virtual machine.
-const PROBE_LIMITS: Limits =
-    Limits { wall: Duration::from_secs(6), ..Limits::for_cpu(Duration::from_secs(3)) };
 /// How long a run waits for a version. Without the version, it misses the cache of earlier attempts.
 const VERSION_WALL: Duration = Duration::from_secs(4);
 /// Makes glibc's `malloc` take memory in huge pages and keep it. A short attempt otherwise spends a
@@ -83,28 +80,11 @@ impl External {
     }
 
     fn prove_toy(&self, language: Language, optional: &[String]) -> Result<Duration, Failure> {
-        let command = self.command_with(optional, &self.automatic_strategy());
-        let outcome = self.run_toy(&command, language);
-        match outcome.ending {
-            Ending::Proof { .. } | Ending::ForeignProof { .. } => Ok(outcome.cpu),
-            Ending::Failed(failure) => Err(failure),
-            other => Err(Failure {
-                cause: "it did not prove a toy problem".into(),
-                command: command.instantiate(&PROBE_LIMITS, 0).to_string(),
-                status: format!("{other:?}"),
-                stderr: String::new(),
-                is_crash: false,
-            }),
-        }
-    }
-
-    /// Runs a toy problem, and again after a crash: on a busy machine Vampire 4.9 now and then crashes as it starts.
-    fn run_toy(&self, command: &Command, language: Language) -> Outcome {
-        const TRIES: usize = 4;
-        let run = || probe(&self.premisa, command, language.toy_problem(), PROBE_LIMITS);
-        let is_crash =
-            |outcome: &Outcome| matches!(&outcome.ending, Ending::Failed(it) if it.is_crash);
-        std::iter::repeat_with(run).take(TRIES - 1).find(|it| !is_crash(it)).unwrap_or_else(run)
+        probe::prove_toy(
+            &self.premisa,
+            &self.command_with(optional, &self.automatic_strategy()),
+            language,
+        )
     }
 }
 
@@ -189,7 +169,10 @@ impl Backend for External {
 
     /// The toy problem must end in order. An incomplete strategy need not find its proof.
     fn accepts(&self, strategy: &Strategy) -> bool {
-        !matches!(self.run_toy(&self.command(strategy), Language::Fof).ending, Ending::Failed(_))
+        !matches!(
+            probe::run_toy(&self.premisa, &self.command(strategy), Language::Fof).ending,
+            Ending::Failed(_)
+        )
     }
 
     fn self_test(&self) -> Result<Duration, Failure> {

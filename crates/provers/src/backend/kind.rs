@@ -1,13 +1,14 @@
 //! The kinds of backend. A kind says how a backend is found, and how a worker runs its attempts.
 
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 
-use super::{smt, tptp, vampire};
+use super::{builtin, smt, tptp, vampire};
 use crate::output::Reading;
-use crate::{Backend, BackendError, Command, Definition, Ending, ProofFormat};
+use crate::{Attempt, Backend, BackendError, Command, Definition, Ending, ProofFormat};
 
-/// Every kind. The first is the default.
-const KINDS: &[Kind] = &[tptp::KIND, vampire::KIND, smt::KIND];
+/// Every kind. The first is the default, and a portfolio lists its backends in this order.
+const KINDS: &[Kind] = &[tptp::KIND, vampire::KIND, smt::KIND, builtin::KIND];
 
 type Finder = fn(&str, &Definition, &Path) -> Result<Box<dyn Backend>, BackendError>;
 
@@ -23,6 +24,14 @@ pub struct Kind {
 pub enum Execution {
     /// Each attempt starts a process.
     Process(Dialect),
+    /// Each slot keeps a process with one such engine, which runs attempt after attempt.
+    Resident(fn() -> Box<dyn Engine>),
+}
+
+/// A prover that is part of premisa.
+pub trait Engine {
+    /// Runs an attempt within its limits of CPU time and memory, and ends it soon after `cancel` is raised.
+    fn run(&mut self, attempt: &Attempt, cancel: &AtomicBool) -> Ending;
 }
 
 /// How to talk to a process.

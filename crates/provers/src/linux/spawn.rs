@@ -24,11 +24,12 @@ pub fn memory_file() -> io::Result<File> {
     Ok(rustix::fs::memfd_create(c"premisa", rustix::fs::MemfdFlags::CLOEXEC)?.into())
 }
 
-/// Starts a command as the leader of a new process group, which dies with the calling thread.
+/// Starts a command as the leader of a new process group, which dies with the calling thread. `streams` become
+/// its first file descriptors, and must not be among ours of those numbers.
 ///
 /// `std::process` would `fork` to set limits, and then both sides pay page faults for the copy.
 /// This shares the caller's memory until `exec`, as `posix_spawn` does.
-pub fn spawn(command: &Command, streams: [&File; 3], limits: &Limits) -> io::Result<Pid> {
+pub fn spawn(command: &Command, streams: &[&File], limits: &Limits) -> io::Result<Pid> {
     static INHERITED: LazyLock<Vec<(OsString, CString)>> = LazyLock::new(|| {
         let entry = |(name, value): (OsString, OsString)| {
             let text = [name.clone(), value].join("=".as_ref());
@@ -47,7 +48,7 @@ pub fn spawn(command: &Command, streams: [&File; 3], limits: &Limits) -> io::Res
     let mut launch = Launch {
         arguments: pointers(words.iter()),
         environment: pointers(kept.map(|(_, entry)| entry).chain(&added)),
-        streams: streams.map(File::as_raw_fd),
+        streams: streams.iter().map(|it| it.as_raw_fd()).collect(),
         limits,
         parent: rustix::process::getpid(),
         error: None,
@@ -84,7 +85,7 @@ fn pointers<'a>(strings: impl Iterator<Item = &'a CString>) -> Vec<*const c_char
 struct Launch<'a> {
     arguments: Vec<*const c_char>,
     environment: Vec<*const c_char>,
-    streams: [RawFd; 3],
+    streams: Vec<RawFd>,
     limits: &'a Limits,
     parent: Pid,
     error: Option<io::Error>,
@@ -112,7 +113,7 @@ impl Launch<'_> {
         lower_limit(Resource::Core, 0)?;
         // SAFETY: these are plain system calls, and both arrays end in a null pointer.
         unsafe {
-            for (target, source) in (0..).zip(self.streams) {
+            for (target, &source) in (0..).zip(&self.streams) {
                 if libc::dup2(source, target) < 0 {
                     return Err(io::Error::last_os_error());
                 }

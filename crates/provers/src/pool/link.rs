@@ -1,22 +1,21 @@
 //! The channel to one worker process.
 //!
-//! Two plain threads write and read it. Tasks would stand still while the coordinator computes,
-//! and the workers would have nothing to do.
+//! A plain thread reads it, because a task would stand still while the coordinator computes.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read};
 use std::process::{Child, ChildStdout};
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use rustc_hash::FxHashSet;
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::Pid;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::WorkerCommand;
-use crate::wire::{self, Decoder, Job, Part, Report, Request};
-use crate::{Attempt, Piece, StrategyId, linux};
+use super::outlet::Outlet;
+use crate::wire::{self, Decoder, Report, Request, Sender};
+use crate::{Attempt, linux};
 
 /// A worker that misses this many heartbeats in a row is given up. They are counted, not timed, so
 /// that a job that was suspended as a whole carries on.
@@ -37,10 +36,9 @@ pub struct Link {
     pub process: Child,
     is_carried: bool,
     /// Dropping this closes the worker's input.
-    requests: Option<Arc<mpsc::Sender<Vec<u8>>>>,
-    /// The strategies and the pieces that the worker has been sent.
-    defined: FxHashSet<StrategyId>,
-    shared: FxHashSet<u32>,
+    outlet: Option<Arc<Outlet>>,
+    sender: Sender,
+    buffer: Vec<u8>,
 }
 
 impl Link {
@@ -50,15 +48,10 @@ impl Link {
         events: UnboundedSender<Event>,
     ) -> io::Result<Self> {
         let mut process = command.spawn()?;
-        let mut input = process.stdin.take().expect("it is piped");
+        let outlet = Arc::new(Outlet::new(process.stdin.take().expect("it is piped"))?);
         let output = process.stdout.take().expect("it is piped");
-        let (requests, unsent) = mpsc::channel::<Vec<u8>>();
-        // If a write fails the worker is gone, which the other thread reports.
-        thread::Builder::new()
-            .spawn(move || unsent.iter().try_for_each(|bytes| input.write_all(&bytes)))?;
-        let requests = Arc::new(requests);
-        let while_open = Arc::downgrade(&requests);
-        let nudge = move || _ = while_open.upgrade().map(|it| it.send(encoded(&[Request::Nudge])));
+        let while_open = Arc::downgrade(&outlet);
+        let nudge = move || _ = while_open.upgrade().map(|it| it.send(&encoded(&Request::Nudge)));
         thread::Builder::new().spawn(move || {
             let deliver = |report| _ = events.send((number, Ok(report)));
             let Err(error) = read_reports(output, deliver, nudge);
@@ -72,9 +65,9 @@ impl Link {
             carrier_cpu: Duration::ZERO,
             process,
             is_carried: false,
-            requests: Some(requests),
-            defined: FxHashSet::default(),
-            shared: FxHashSet::default(),
+            outlet: Some(outlet),
+            sender: Sender::default(),
+            buffer: Vec::new(),
         })
     }
 
@@ -91,44 +84,29 @@ impl Link {
     }
 
     pub fn is_open(&self) -> bool {
-        self.requests.is_some()
+        self.outlet.is_some()
     }
 
     /// Tells the worker to end its provers and exit.
     pub fn close(&mut self) {
-        self.requests = None;
+        self.outlet = None;
     }
 
-    pub fn send(&self, requests: &[Request]) {
-        if let Some(sender) = &self.requests {
-            _ = sender.send(encoded(requests));
-        }
+    pub fn send(&self, request: &Request) {
+        self.outlet.iter().for_each(|outlet| outlet.send(&encoded(request)));
     }
 
-    /// Sends an attempt, after its command and those of its shared pieces that the worker has not seen.
     pub fn submit(&mut self, attempt: &Attempt) {
-        let &Attempt { id, strategy, limits, seed, .. } = attempt;
-        let mut requests = Vec::new();
-        if self.defined.insert(strategy) {
-            requests.push(Request::Define { strategy, command: attempt.command.clone() });
-        }
-        let parts = attempt.pieces.iter().map(|&Piece { id, ref text, probability }| {
-            let Some(id) = id else { return Part::Inline { text: text.clone(), probability } };
-            if self.shared.insert(id) {
-                requests.push(Request::Share { id, text: text.clone() });
-            }
-            Part::Shared { id, probability }
-        });
-        let parts = parts.collect();
-        requests.push(Request::Attempt(Job { id, strategy, parts, limits, seed }));
-        self.send(&requests);
+        self.buffer.clear();
+        self.sender.encode(attempt, &mut self.buffer);
+        self.outlet.iter().for_each(|outlet| outlet.send(&self.buffer));
         self.load += 1;
     }
 }
 
-fn encoded(requests: &[Request]) -> Vec<u8> {
+fn encoded(request: &Request) -> Vec<u8> {
     let mut bytes = Vec::new();
-    requests.iter().for_each(|request| wire::encode(request, &mut bytes));
+    wire::encode(request, &mut bytes);
     bytes
 }
 

@@ -116,7 +116,11 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             print_line(counts)?;
             had_errors = counts.unreadable > 0;
         }
-        Command::Doctor(args) => return doctor::run(args),
+        Command::Doctor(args) => {
+            let diagnosis = doctor::run(&args)?;
+            print(&diagnosis.to_string())?;
+            diagnosis.require_health()?;
+        }
         Command::Completions { shell } => {
             // The generator would panic if it wrote to a closed pipe.
             let mut script = Vec::new();
@@ -129,7 +133,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Man { folder: Some(folder) } => std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
             .with_context(|| format!("cannot write to {}", folder.display()))?,
-        Command::Worker(args) => return worker::run(args),
+        Command::Worker(args) => worker::run(args)?,
     }
     Ok(u8::from(had_errors).into())
 }
