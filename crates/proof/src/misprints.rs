@@ -113,8 +113,9 @@ fn restore_parent(
         symbols.find(|&it| signature.is_added(it) && signature.spelling(it).starts_with("esk"))
     };
     let (symbol, unrolls) = (defined(&units[place])?, Head::Symbol(signature.find("fool_unroll")?));
-    units[place].step.source.iter().find(|node| node.head() == unrolls)?;
-    let parent = units[..place].iter().position(|unit| defined(unit) == Some(symbol))?;
+    let is_unrolled = |unit: &Annotated<'_>| unit.step.source.iter().any(|it| it.head() == unrolls);
+    is_unrolled(&units[place]).then_some(())?;
+    let parent = units.iter().position(|it| defined(it) == Some(symbol) && !is_unrolled(it))?;
     let Annotated { origin, step, .. } = &mut units[place];
     // The empty list of parents is the last node, so it is in each subtree that reaches the end.
     let end = step.source.len();

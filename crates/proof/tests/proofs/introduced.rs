@@ -102,8 +102,8 @@ fn es_unrolled_definition_gets_back_its_parent() {
         "thf(f, type, f: $o > $i). thf(q, type, q: $o). thf(g, conjecture, (f @ q) = (f @ q)).",
     );
     let proof = "thf(c1, conjecture, (f @ q) = (f @ q), file(x, goal)).
-        thf(c2, plain, esk1_0 = (f @ q), introduced(definition)).
         thf(c3, plain, ~q | (esk1_0 = (f @ $true)), inference(nnf,[],[inference(fool_unroll,[],[])])).
+        thf(c2, plain, esk1_0 = (f @ q), introduced(definition)).
         thf(c4, plain, $false, inference(r,[],[c1,c2,c3])).";
     let text = task.render(&task.check(&task.generated(proof)).unwrap());
     assert!(text.contains("inference(nnf,[],[inference(fool_unroll,[],[step_1])])"), "{text}");
