@@ -215,8 +215,7 @@ impl Elaborator {
             // Vampire can go from a formula straight to its clauses, with no step for the Skolemisation.
             let steps = &place.derivation.steps;
             bank.spend(steps.len() / 8)?;
-            let siblings =
-                steps.iter().filter(|it| it.parents == step.parents && it.rule() == step.rule());
+            let siblings = steps.iter().filter(|it| are_siblings(it, step));
             let siblings: Vec<_> = siblings.filter_map(|it| it.formula).collect();
             let (mut all, old) = (symbols(bank, &siblings)?, symbols(bank, &[premise])?);
             all.retain(|it| {
@@ -247,7 +246,7 @@ impl Elaborator {
                 !it.parents.is_empty() && Claim::of(place.step()) == Claim::Extension
             };
             place.may_define
-                && introducer.is_some_and(|it| it.parents == *parents || is_skolemised(it))
+                && introducer.is_some_and(|it| are_siblings(it, place.step()) || is_skolemised(it))
         });
         let bank = &mut self.kernel.bank;
         for (&parent, premise) in parents.iter().zip(&mut task.premises) {
@@ -316,4 +315,9 @@ pub(crate) fn declared_symbols<'a>(step: &Step<'a>) -> Vec<&'a str> {
 /// Whether a step's record says how it relates to its parents. Vampire's seldom do.
 pub(crate) fn has_status(step: &Step<'_>) -> bool {
     step.source.is_some_and(|it| it.all("status").next().is_some())
+}
+
+/// Whether two steps apply the same rule to the same parents, as those do that give the clauses of one formula.
+pub(crate) fn are_siblings(one: &Step<'_>, other: &Step<'_>) -> bool {
+    one.parents == other.parents && one.rule() == other.rule()
 }

@@ -3,7 +3,7 @@
 use premisa_kernel::{Head, Id, Meaning, Obligation, Record, Step, Symbol};
 
 use crate::countermodel;
-use crate::elaborator::{Elaborator, Place, Task, declared_symbols, has_status};
+use crate::elaborator::{Elaborator, Place, Task, are_siblings, declared_symbols, has_status};
 use crate::shape::{symbol, symbols};
 
 /// Vampire gives these no status, though they only keep satisfiability.
@@ -85,7 +85,7 @@ impl Elaborator {
                     if is_absent
                         && !is_declared
                         && !step.parents.is_empty()
-                        && other.parents == step.parents =>
+                        && are_siblings(other, step) =>
                 {
                     return None;
                 }

@@ -41,8 +41,8 @@ struct Unit {
 #[derive(Clone)]
 pub struct Proof {
     units: Vec<Unit>,
-    /// The same units, with a constant in place of any argument that a Skolem symbol has lost.
-    meanings: Option<Vec<Unit>>,
+    /// If a Skolem symbol has lost an argument: the unit that introduces it, and its term there.
+    shortened: Option<(usize, Words)>,
 }
 
 /// Splits at the commas outside brackets.
@@ -97,6 +97,25 @@ impl Unit {
         atoms
     }
 
+    /// Says that a function exists for a Skolem term: its variables come first, and then one in its place.
+    fn with_existential_for(&self, term: &[String]) -> Self {
+        let variables: Vec<_> =
+            term.iter().filter(|it| it.starts_with(char::is_uppercase)).cloned().collect();
+        let (mut body, mut is_in_list) = (self.formula.clone(), false);
+        for word in &mut body {
+            is_in_list = word == "[" || is_in_list && word != "]";
+            if is_in_list && variables.contains(word) {
+                word.insert_str(0, "Unused");
+            }
+        }
+        let body = body.join(" ").replace(&term.join(" "), "Value");
+        let formula = format!(
+            "![{}] : ?[Value] : ( {body} )",
+            [&variables[..], &["Any".into()]].concat().join(",")
+        );
+        Self { formula: formula.split(' ').map(Into::into).collect(), ..self.clone() }
+    }
+
     /// The unit as a closed formula with another name and role.
     fn stated(&self, number: usize, role: &str, sign: &str) -> String {
         let variables: BTreeSet<_> =
@@ -135,7 +154,7 @@ impl Proof {
             });
             words.clear();
         }
-        Self { units, meanings: None }
+        Self { units, shortened: None }
     }
 
     pub fn text(&self) -> String {
@@ -239,25 +258,26 @@ impl Proof {
             Mutation::DropSkolemArgument => {
                 self.units.iter().all(|it| it.role != "type").then_some(())?;
                 let all = self.new_symbols(Unit::is_skolemisation);
-                let term = all.iter().filter(|it| it.1.len() > 1).choose(random)?.1;
+                let &(number, term) = all.iter().filter(|it| it.1.len() > 1).choose(random)?;
                 let dropped = random.random_range(0..split(&term[2..term.len() - 1]).len());
-                let change = |units: &mut [Unit], filler: Option<&[String]>| {
-                    for words in units.iter_mut().map(|it| &mut it.formula) {
-                        for at in (0..words.len()).rev() {
-                            if words.get(at) == Some(&term[0]) {
-                                let end = term_end(words, at);
-                                let mut arguments = split(&words[at + 2..end - 1]);
-                                arguments.splice(dropped..=dropped, filler);
-                                let list = arguments.join(&String::from(","));
-                                let range =
-                                    if list.is_empty() { at + 1..end } else { at + 2..end - 1 };
-                                words.splice(range, list);
-                            }
-                        }
+                let shorten = |term: &[String]| {
+                    let mut arguments = split(&term[2..term.len() - 1]);
+                    arguments.remove(dropped);
+                    let (name, list) =
+                        (vec![format!("{}_short", term[0])], arguments.join(&String::from(",")));
+                    if list.is_empty() {
+                        name
+                    } else {
+                        [name, vec!["(".into()], list, vec![")".into()]].concat()
                     }
                 };
-                change(&mut mutant.units, None);
-                change(mutant.meanings.insert(self.units.clone()), Some(&["any_constant".into()]));
+                for words in mutant.units.iter_mut().map(|it| &mut it.formula) {
+                    while let Some(at) = words.iter().position(|it| *it == term[0]) {
+                        let end = term_end(words, at);
+                        words.splice(at..end, shorten(&words[at..end]));
+                    }
+                }
+                mutant.shortened = Some((number, shorten(term)));
             }
             Mutation::CircularDefinition => {
                 let all = self.new_symbols(Unit::is_introduced);
@@ -290,7 +310,7 @@ impl Proof {
         let preamble: String = types
             .map(|it| format!("tff({}, type, {}).\n", it.name, it.formula.join(" ")))
             .collect();
-        let units = mutant.meanings.as_ref().unwrap_or(&mutant.units);
+
         let problem = |premises: &[&Unit], goal: &Unit| {
             let sign = |it: &Unit| {
                 if it.role == "conjecture" && goal.role != "conjecture" { "~" } else { "" }
@@ -300,10 +320,11 @@ impl Proof {
             preamble.clone() + &premises.collect::<String>() + &goal.stated(0, "conjecture", "")
         };
         let mut problems = Vec::new();
-        for (old, new) in self.units.iter().zip(units) {
+        for (number, (old, new)) in self.units.iter().zip(&mutant.units).enumerate() {
             let before: Vec<_> =
                 self.parents(old).into_iter().map(|it| &self.units[it.1]).collect();
-            let after: Vec<_> = mutant.parents(new).into_iter().map(|it| &units[it.1]).collect();
+            let after: Vec<_> =
+                mutant.parents(new).into_iter().map(|it| &mutant.units[it.1]).collect();
             if old == new && before == after {
             } else if old.role != new.role {
                 problems.push(problem(&[], new));
@@ -322,15 +343,13 @@ impl Proof {
                 );
             } else if !new.is_derived() {
                 problems.extend([problem(&[old], new), problem(&[new], old)]);
+            } else if let Some((_, term)) = mutant.shortened.as_ref().filter(|it| it.0 == number) {
+                problems
+                    .push(problem(&[&after[..], &[old]].concat(), &new.with_existential_for(term)));
             } else if new.is_skolemisation() {
-                if mutant.meanings.is_none() {
-                    problems.extend(
-                        before
-                            .iter()
-                            .filter(|it| !after.contains(it))
-                            .map(|it| problem(&after, it)),
-                    );
-                }
+                problems.extend(
+                    before.iter().filter(|it| !after.contains(it)).map(|it| problem(&after, it)),
+                );
                 let others = self.units.iter().filter(|it| it.is_skolemisation());
                 problems.push(problem(&others.chain(after).collect::<Vec<_>>(), new));
             } else {

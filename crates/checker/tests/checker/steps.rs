@@ -151,6 +151,11 @@ fn introduced_symbols_are_new_and_not_circular() {
             skolemize("one", "p(sk)", "some") + &skolemize("wrong", "~ p(sk)", "other"),
             Some("sk is not new"),
         ),
+        (
+            skolemize("one", "p(sk)", "some")
+                + "fof(wrong, plain, p(sk), inference(copy, [status(thm)], [some])).",
+            Some("model"),
+        ),
         (skolemize("wrong", "p(a)", "some"), Some("model")),
         (define("one", "d", "d <=> p(sk)") + &skolemize("wrong", "p(sk)", "some"), None),
     ];

@@ -5,12 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use premisa_proof::{Problem, audit, problem_named_in};
+use premisa_checker::citable_units;
+use premisa_proof::{Checked, Problem, audit, problem_named_in};
 use premisa_store::{
     PROOFS, ProblemResult, RESULTS, SUMMARY, Summary, finder_named_in, is_unedited,
 };
-use premisa_tptp::{FormulaId, ProblemId, Theory};
+use premisa_tptp::{FormulaId, ProblemId, Role, Theory, UnitId};
 
+use super::reprove::Finder;
 use crate::recorded_input::RecordedInput;
 
 /// What the files alone show.
@@ -35,9 +37,11 @@ pub struct Claim {
     pub problem: Problem,
     /// The premises among its leaves.
     pub premises: Vec<FormulaId>,
-    /// Who found the proof, and how, if the results or the file say so.
-    pub prover: Option<String>,
-    pub strategy: Option<String>,
+    /// All that its steps may cite.
+    pub units: Vec<(UnitId, Role)>,
+    /// Whether the results say that all its steps were checked.
+    pub was_checked: bool,
+    pub finder: Finder,
 }
 
 struct ProofFile {
@@ -51,7 +55,7 @@ struct ProofFile {
 /// The proof files that have not passed, by the name of their problem.
 type Pending = BTreeMap<String, Vec<ProofFile>>;
 
-fn read_text(path: &Path) -> anyhow::Result<String> {
+pub fn read_text(path: &Path) -> anyhow::Result<String> {
     let text = fs::read_to_string(path).with_context(|| path.display().to_string())?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
@@ -130,15 +134,21 @@ impl Audit {
                     "its status or its premises are not those in {RESULTS}"
                 );
             }
+            let is_unedited = is_unedited(&file.file, &text);
+            let prover = result.and_then(|it| it.prover.clone());
+            let finder = Finder {
+                prover: prover.or(finder_named_in(&text).map(Into::into)),
+                strategy: result.and_then(|it| it.strategy.clone()),
+                is_ours: is_unedited,
+            };
             Ok(Claim {
                 file: file.file.clone(),
-                is_unedited: is_unedited(&file.file, &text),
-                problem,
+                is_unedited,
                 premises: units.iter().map(|&unit| theory.unit(unit).formula).collect(),
-                prover: result
-                    .and_then(|it| it.prover.clone())
-                    .or(finder_named_in(&text).map(Into::into)),
-                strategy: result.and_then(|it| it.strategy.clone()),
+                units: citable_units(theory, problem.id, &units),
+                was_checked: result.is_some_and(|it| it.checked == Some(Checked::Steps)),
+                problem,
+                finder,
             })
         };
         let claim: anyhow::Result<Claim> = claim();

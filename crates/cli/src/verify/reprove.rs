@@ -1,17 +1,62 @@
-//! Proves goals again from the leaves of their proofs, with a prover of another family than the one that found them.
+//! Proves goals again from the leaves of their proofs, or steps from their parents, with a prover of another family than
+//! the one that found them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use premisa_proof::{Logic, is_plain_first_order};
+use premisa_proof::{Logic, Problem, is_plain_first_order};
 use premisa_provers::{Language, Role, StrategyId};
-use premisa_scheduler::{Attempt, AttemptId, Executor, Outcome, languages};
+use premisa_scheduler::{Attempt, AttemptId, Config, Executor, Outcome, languages};
 use premisa_tptp::{FormulaId, Fragment, Theory};
 
-use super::files::Claim;
+use super::Options;
+use crate::run::block_on;
 
-/// What the provers made of a claim.
+/// Who found a proof, and how, as far as that is known.
+#[derive(Default)]
+pub struct Finder {
+    pub prover: Option<String>,
+    pub strategy: Option<String>,
+    /// Whether the proof is known to come from premisa, and so from one of its provers.
+    pub is_ours: bool,
+}
+
+/// A proof, or one step of it, to prove again.
+pub struct Question<'a> {
+    pub problem: Problem,
+    pub finder: &'a Finder,
+    /// Questions with the same number belong to one proof, and all are given up once one is not confirmed.
+    pub proof: usize,
+}
+
+/// The outside provers. They are looked for only when there is a question for them.
+pub struct Provers<'a> {
+    pub options: &'a Options,
+    pub config: Config,
+    /// The family of each prover that is a variant of another.
+    pub families: BTreeMap<String, String>,
+}
+
+impl Provers<'_> {
+    /// The finding on each question, in order.
+    pub fn prove(
+        &self,
+        theory: &Theory,
+        questions: &[Question<'_>],
+    ) -> anyhow::Result<(Vec<Finding>, Tallies)> {
+        if questions.is_empty() {
+            return Ok(Default::default());
+        }
+        let (Options { provers, limit, .. }, families) = (self.options, &self.families);
+        block_on(async {
+            let executor = provers.start(provers.portfolio(&self.config)?, 0).await?;
+            Reprover { theory, executor, limit: *limit, families }.run(questions).await
+        })
+    }
+}
+
+/// What the provers made of a question.
 #[derive(Clone)]
 pub enum Finding {
     Confirmed,
@@ -30,17 +75,16 @@ pub struct Tally {
 /// By the prover that found the proofs, and the one that checked them.
 pub type Tallies = BTreeMap<(String, String), Tally>;
 
-pub struct Reprover<'a> {
-    pub theory: &'a Theory,
-    pub executor: Executor,
-    pub limit: Duration,
-    /// The family of each prover that is a variant of another.
-    pub families: BTreeMap<String, String>,
+struct Reprover<'a> {
+    theory: &'a Theory,
+    executor: Executor,
+    limit: Duration,
+    families: &'a BTreeMap<String, String>,
 }
 
-/// A claim that is being tried.
+/// A question that is being tried.
 struct Trial<'a> {
-    claim: &'a Claim,
+    question: &'a Question<'a>,
     /// The latest attempt.
     attempt: Attempt,
     /// Whether a complete strategy's saturation would refute it.
@@ -54,18 +98,25 @@ struct Trial<'a> {
 }
 
 impl<'a> Reprover<'a> {
-    /// The finding on each claim, in order.
-    pub async fn run(mut self, claims: &[&'a Claim]) -> anyhow::Result<(Vec<Finding>, Tallies)> {
+    /// The finding on each question, in order.
+    async fn run(
+        mut self,
+        questions: &'a [Question<'a>],
+    ) -> anyhow::Result<(Vec<Finding>, Tallies)> {
         let reason = "no installed prover reads its language".into();
-        let mut findings = vec![Finding::Unconfirmed { reason }; claims.len()];
+        let mut findings = vec![Finding::Unconfirmed { reason }; questions.len()];
         let (mut tallies, mut running) = (Tallies::new(), BTreeMap::new());
-        let progress = ProgressBar::new(claims.len() as u64);
-        let mut waiting = progress.wrap_iter(claims.iter().enumerate());
+        let mut given_up = BTreeSet::new();
+        let progress = ProgressBar::new(questions.len() as u64);
+        let mut waiting = progress.wrap_iter(questions.iter().enumerate());
         loop {
             while running.len() < self.executor.slots()
-                && let Some((place, claim)) = waiting.next()
+                && let Some((place, question)) = waiting.next()
             {
-                let mut trial = self.trial(claim);
+                if given_up.contains(&question.proof) {
+                    continue;
+                }
+                let mut trial = self.trial(question);
                 running.extend(self.try_next_strategy(&mut trial).map(|id| (id, (place, trial))));
             }
             if running.is_empty() {
@@ -80,6 +131,10 @@ impl<'a> Reprover<'a> {
             {
                 running.insert(id, (place, trial));
             } else {
+                given_up.extend(
+                    (!matches!(findings[place], Finding::Confirmed))
+                        .then_some(trial.question.proof),
+                );
                 trial.count(&mut tallies);
             }
         }
@@ -88,16 +143,16 @@ impl<'a> Reprover<'a> {
         Ok((findings, tallies))
     }
 
-    fn trial(&self, claim: &'a Claim) -> Trial<'a> {
-        let (theory, problem) = (self.theory, &claim.problem);
+    fn trial(&self, question: &'a Question<'a>) -> Trial<'a> {
+        let (theory, problem) = (self.theory, &question.problem);
         let attempt = Attempt::new(problem.clone(), StrategyId::default(), self.limit);
         let formulas: Vec<_> =
             problem.declarations(theory).chain(problem.statements(theory)).collect();
         let is_refutable = problem.preserves_disproofs()
             && formulas.iter().all(|&formula| is_plain_first_order(theory, formula));
-        let strategies = self.strategies(claim, &formulas);
+        let strategies = self.strategies(question, &formulas);
         Trial {
-            claim,
+            question,
             attempt,
             is_refutable,
             strategies,
@@ -107,7 +162,7 @@ impl<'a> Reprover<'a> {
     }
 
     /// The other provers, and then the finder's own family, which can refute the proof but cannot confirm it.
-    fn strategies(&self, claim: &Claim, formulas: &[FormulaId]) -> VecDeque<StrategyId> {
+    fn strategies(&self, question: &Question<'_>, formulas: &[FormulaId]) -> VecDeque<StrategyId> {
         let (theory, portfolio) = (self.theory, self.executor.portfolio());
         let fragment = Fragment::new(theory, formulas.iter().copied());
         let mut languages = languages(&Logic::of_formulas(theory, formulas.iter().copied()));
@@ -116,13 +171,14 @@ impl<'a> Reprover<'a> {
         }
         let mut strategies = portfolio.searching(&languages);
         strategies.retain(|&it| {
-            portfolio.is_automatic(it) || claim.strategy.as_deref() == Some(portfolio.name(it))
+            portfolio.is_automatic(it)
+                || question.finder.strategy.as_deref() == Some(portfolio.name(it))
         });
         // A prover with a complete strategy can also say no, so it makes the better second opinion.
         strategies.sort_by_key(|&it| {
             (portfolio.is_automatic(it), portfolio.backend_of(it).complete_strategy().is_none())
         });
-        strategies.sort_by_key(|&it| self.is_finder(claim, portfolio.backend_of(it).name()));
+        strategies.sort_by_key(|&it| self.is_finder(question, portfolio.backend_of(it).name()));
         strategies.into()
     }
 
@@ -131,18 +187,22 @@ impl<'a> Reprover<'a> {
     }
 
     /// Whether a prover is of the family that found the proof, and so would repeat that prover's mistakes.
-    fn is_finder(&self, claim: &Claim, prover: &str) -> bool {
-        claim.prover.as_deref().is_some_and(|finder| self.family(finder) == self.family(prover))
+    fn is_finder(&self, question: &Question<'_>, prover: &str) -> bool {
+        question
+            .finder
+            .prover
+            .as_deref()
+            .is_some_and(|finder| self.family(finder) == self.family(prover))
     }
 
-    /// What it means that `prover` has proved a claim again.
+    /// What it means that `prover` has proved a question again.
     fn weigh_proof(&self, trial: &mut Trial<'_>, prover: &str) -> Finding {
-        let (claim, family) = (trial.claim, self.family(prover));
+        let (question, family) = (trial.question, self.family(prover));
         // Any prover may have found a proof that an earlier premisa wrote and no longer lists, so two must agree.
-        let may_be_finder = claim.prover.is_none()
-            && claim.is_unedited
+        let may_be_finder = question.finder.prover.is_none()
+            && question.finder.is_ours
             && trial.proved_by.get_or_insert(family.into()) == family;
-        if self.is_finder(claim, prover) {
+        if self.is_finder(question, prover) {
             trial.strategies.clear();
         } else if !may_be_finder {
             return Finding::Confirmed;
@@ -186,7 +246,7 @@ impl<'a> Reprover<'a> {
             Outcome::Failed(cause) => unconfirmed(&format!("failed: {cause}")),
             _ => unconfirmed("gave up"),
         };
-        if matches!(finding, Finding::Refuted { .. }) || !self.is_finder(trial.claim, prover) {
+        if matches!(finding, Finding::Refuted { .. }) || !self.is_finder(trial.question, prover) {
             trial.findings.insert(prover.into(), finding.clone());
         }
         finding
@@ -195,7 +255,7 @@ impl<'a> Reprover<'a> {
 
 impl Trial<'_> {
     fn count(self, tallies: &mut Tallies) {
-        let finder = self.claim.prover.as_deref().unwrap_or("an earlier run");
+        let finder = self.question.finder.prover.as_deref().unwrap_or("an earlier run");
         for (checker, finding) in self.findings {
             let tally = tallies.entry((finder.into(), checker)).or_default();
             match finding {

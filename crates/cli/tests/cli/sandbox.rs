@@ -37,15 +37,10 @@ impl Sandbox {
         command
     }
 
-    /// Verifies a folder with E alone, which must prove each goal again although it cannot confirm its own proofs.
+    /// Verifies a folder. Each proof must be confirmed.
     #[track_caller]
     pub fn verify(&self, folder: &str) {
-        let output =
-            self.command(&format!("verify {folder} --provers e --limit 10m")).output().unwrap();
-        let report = String::from_utf8(output.stdout).unwrap();
-        let mut doubts = report.lines().filter(|line| line.starts_with("UNCONFIRMED"));
-        assert!(matches!(output.status.code(), Some(0 | 3)), "{report}");
-        assert!(doubts.all(|line| line.contains("only e proves it again")), "{report}");
+        self.run(&format!("verify {folder} --provers e --limit 10m"), 0);
     }
 
     /// The standard output and standard error of a run that must end with `status`.

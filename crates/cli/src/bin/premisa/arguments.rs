@@ -103,13 +103,14 @@ pub enum Command {
                         To use the model, set `model = \"my.model\"` in the [learner] table of a configuration."
     )]
     Train(train::Options),
-    /// Check each proof file in DIR against today's input, without trusting the store.
+    /// Check every step of a run's proofs against today's input, or of one TSTP proof against its problem.
     ///
-    /// A proof's leaves must be its problem's own formulas, its steps must lead from them to $false, and another prover must
-    /// prove the goal again from those leaves alone. The exit status is 0 if every proof holds, 1 if one is wrong, and 3
-    /// if none is wrong but one is not confirmed.
+    /// A proof's leaves must be its problem's own formulas, and each step must follow. Steps that the built-in checker leaves
+    /// open go to another prover. The exit status is 0 if every proof holds, 1 if one is wrong, and 3 if none is wrong but
+    /// one is not confirmed.
     #[command(
-        after_help = "Examples:\n  premisa verify nightly\n  premisa verify run --sample 100 --limit 10s"
+        after_help = "Examples:\n  premisa verify nightly\n  premisa verify run --sample 100 --limit 10s\n  \
+        premisa verify proof.tstp --problem problem.p"
     )]
     Verify(verify::Options),
     /// Write DIR/report.html from the store, also while a run is going on, and print its path

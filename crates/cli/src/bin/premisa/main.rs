@@ -99,6 +99,14 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Train(options) => {
             train::run(&options)?.iter().try_for_each(|it| print(&it.to_string()))?
         }
+        Command::Verify(ref options @ verify::Options { problem: Some(ref problem), .. }) => {
+            let status = verify::run_on_proof(options, problem)?;
+            print_line(&status)?;
+            had_errors = matches!(status, verify::Status::FailedVerified(_));
+            if matches!(status, verify::Status::NotVerified(_)) {
+                return Ok(UNCONFIRMED.into());
+            }
+        }
         Command::Verify(options) => {
             let outcome = verify::run(&options)?;
             print_line(&outcome)?;
