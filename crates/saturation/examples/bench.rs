@@ -32,6 +32,12 @@ struct Options {
     /// Print a line for each attempt: problem, outcome, CPU ms, work ms, given, activated and generated clauses, MB.
     #[arg(long)]
     each: bool,
+    /// Time only the way to the first given clause, with all premises in the cache.
+    #[arg(long)]
+    preparation: bool,
+    /// Check each proof, outside the measured time.
+    #[arg(long)]
+    check: bool,
     /// Write the proofs to this folder.
     #[arg(long)]
     proofs: Option<PathBuf>,
@@ -57,7 +63,7 @@ fn main() -> anyhow::Result<()> {
     };
     let (work, cpu) = ((options.work_ms * 1e6) as u64, Duration::from_millis(options.cpu_ms));
     let limits = Limits { work, cpu: Some(cpu), ..Limits::default() };
-    let mut prover = new_prover();
+    let (mut prover, mut unchecked) = (new_prover(), 0);
     for line in std::io::stdin().lines() {
         let line = line?;
         let strategy = Strategy::parse(line.split_whitespace())?;
@@ -66,13 +72,26 @@ fn main() -> anyhow::Result<()> {
             if options.cold {
                 prover = new_prover();
             }
-            let (inputs, start) = (problem.inputs(), cpu_ms());
+            let (inputs, mut limits) = (problem.inputs(), limits);
+            if options.preparation {
+                limits.work = prover.prove(&inputs, &strategy, &limits).statistics.preparation;
+            }
+            let start = cpu_ms();
             let report = prover.prove(&inputs, &strategy, &limits);
             let (cpu, counts) = (cpu_ms() - start, report.statistics);
             let work = counts.work as f64 / 1e6;
             (total_cpu, total_work) = (total_cpu + cpu, total_work + work);
             let outcome = match report.outcome {
                 Outcome::Refutation(proof) => {
+                    if options.check {
+                        let text: String = inputs.iter().map(|input| input.text).collect();
+                        let checked =
+                            premisa_checker::check_text(&text, &proof, Default::default());
+                        if checked != premisa_checker::Outcome::Checked {
+                            eprintln!("{}: {checked:?}", problem.path.display());
+                            unchecked += 1;
+                        }
+                    }
                     if let (Some(folder), Some(name)) = (&options.proofs, problem.path.file_name())
                     {
                         std::fs::write(folder.join(name), proof)?;
@@ -95,5 +114,6 @@ fn main() -> anyhow::Result<()> {
             "% {proved} of {count} in {total_cpu:.0} CPU ms, {total_work:.0} ms of work: {line}"
         );
     }
+    anyhow::ensure!(unchecked == 0, "{unchecked} proofs did not pass the checker");
     Ok(())
 }

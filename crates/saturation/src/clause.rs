@@ -104,6 +104,13 @@ pub(crate) struct Ancestry {
     pub depth: u16,
     /// How many children each parent had before this one, the smaller number first.
     pub siblings: [u16; 2],
+    /// The same for the parents' numbers of literals, and the size of the larger parent.
+    pub parent_literals: [u8; 2],
+    pub parent_size: u8,
+    /// The number of generating inferences on the shortest path from the goal, if there is one.
+    pub goal_distance: u8,
+    /// How many of its terms the search had never met.
+    pub new_terms: u8,
     /// Whether the last generating inference was a superposition.
     pub by_superposition: bool,
     pub simplified: bool,
@@ -118,28 +125,47 @@ impl Ancestry {
             worst_doubt: doubt,
             depth: 0,
             siblings: [0; 2],
+            parent_literals: [0; 2],
+            parent_size: 0,
+            goal_distance: 0,
+            new_terms: 0,
             by_superposition: false,
             simplified: false,
         }
     }
 
-    /// The ancestry of a child of one parent.
-    pub fn child(self, siblings: u16) -> Self {
-        let depth = self.depth.saturating_add(1);
-        Self { depth, siblings: [siblings; 2], by_superposition: false, simplified: false, ..self }
+    /// The ancestry of a child of one parent, which has so many children, literals and symbols.
+    pub fn child(self, siblings: u16, literals: usize, size: u8) -> Self {
+        Self {
+            depth: self.depth.saturating_add(1),
+            siblings: [siblings; 2],
+            parent_literals: [literals.min(255) as u8; 2],
+            parent_size: size,
+            goal_distance: self.goal_distance.saturating_add(u8::from(self.goal_leaves > 0.0)),
+            by_superposition: false,
+            simplified: false,
+            ..self
+        }
     }
 
     /// The ancestry of a child of two parents, from what [`Ancestry::child`] gives for each.
     pub fn join(self, other: Self, by_superposition: bool) -> Self {
         let sum = |left: f32, right: f32| (left + right).min(1e30);
-        let (ours, theirs) = (self.siblings[0], other.siblings[0]);
+        fn sorted<T: Ord + Copy>(ours: [T; 2], theirs: [T; 2]) -> [T; 2] {
+            [ours[0].min(theirs[0]), ours[0].max(theirs[0])]
+        }
+        let distances = [self.goal_distance, other.goal_distance].into_iter();
         Self {
             leaves: sum(self.leaves, other.leaves),
             goal_leaves: sum(self.goal_leaves, other.goal_leaves),
             doubt: sum(self.doubt, other.doubt),
             worst_doubt: self.worst_doubt.max(other.worst_doubt),
             depth: self.depth.max(other.depth),
-            siblings: [ours.min(theirs), ours.max(theirs)],
+            siblings: sorted(self.siblings, other.siblings),
+            parent_literals: sorted(self.parent_literals, other.parent_literals),
+            parent_size: self.parent_size.max(other.parent_size),
+            goal_distance: distances.filter(|&it| it > 0).min().unwrap_or(0),
+            new_terms: 0,
             by_superposition,
             simplified: false,
         }

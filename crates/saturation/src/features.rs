@@ -5,7 +5,7 @@ use crate::strategy::{Priority, Weight};
 use crate::terms::{Count, Counts, Terms};
 
 /// The names of a model's inputs, in order.
-pub const FEATURES: [&str; 36] = [
+pub const FEATURES: [&str; 48] = [
     "size",
     "literals",
     "positive-literals",
@@ -38,6 +38,18 @@ pub const FEATURES: [&str; 36] = [
     "by-superposition",
     "simplified",
     "is-ground",
+    "fewer-parent-literals",
+    "more-parent-literals",
+    "parent-size",
+    "goal-distance",
+    "new-terms",
+    "goal-atoms",
+    "guards",
+    "negative-ground-literals",
+    "rarest-negative-predicate",
+    "rarest-positive-predicate",
+    "negative-variables",
+    "positive-foreign-symbols",
     "problem-premise-size",
     "problem-equations",
     "problem-goal-size",
@@ -63,6 +75,9 @@ struct Side {
     equations: u32,
     size: u32,
     variables: u32,
+    ground_literals: u32,
+    /// The fewest premises that any of the predicates occurs in.
+    rarest: Option<u32>,
     counts: Counts,
 }
 
@@ -75,7 +90,9 @@ impl Side {
 pub(crate) struct Summary {
     /// Negative, then positive.
     sides: [Side; 2],
-    ground_literals: u32,
+    /// Atoms that the goal has, and atoms with only variables as arguments.
+    goal_atoms: u32,
+    guards: u32,
     goal_literals: u32,
     variable_sides: u32,
     largest: u32,
@@ -89,7 +106,8 @@ impl Summary {
     pub fn of(terms: &Terms, literals: &[Literal], assumptions: usize, ancestry: Ancestry) -> Self {
         let mut summary = Self {
             sides: Default::default(),
-            ground_literals: 0,
+            goal_atoms: 0,
+            guards: 0,
             goal_literals: 0,
             variable_sides: 0,
             largest: 0,
@@ -108,8 +126,13 @@ impl Summary {
             if let Some(sides) = terms.sides(atom) {
                 side.equations += 1;
                 summary.variable_sides += sides.iter().filter(|it| it.is_variable()).count() as u32;
+            } else {
+                let premises = terms.operator(atom).premises;
+                side.rarest = Some(side.rarest.map_or(premises, |it| it.min(premises)));
             }
-            summary.ground_literals += u32::from(terms.is_ground(atom));
+            side.ground_literals += u32::from(terms.is_ground(atom));
+            summary.goal_atoms += u32::from(counts.get(Count::Novel) == 0);
+            summary.guards += u32::from(counts.get(Count::Variables) + 1 == size);
             summary.goal_literals += u32::from(counts.get(Count::Foreign) == 0);
             summary.largest = summary.largest.max(size);
             summary.smallest = summary.smallest.min(size);
@@ -153,13 +176,13 @@ impl Summary {
         let count = |count| negative.count(count) + positive.count(count);
         let size = negative.size as f32 + positive.size as f32;
         let variables = negative.variables | positive.variables;
-        [
+        let mut features = [
             size,
             (negative.literals + positive.literals) as f32,
             positive.literals as f32,
             positive.equations as f32,
             negative.equations as f32,
-            self.ground_literals as f32,
+            (negative.ground_literals + positive.ground_literals) as f32,
             variables.count_ones() as f32,
             count(Count::Variables),
             count(Count::Foreign),
@@ -186,11 +209,24 @@ impl Summary {
             f32::from(ancestry.by_superposition),
             f32::from(ancestry.simplified),
             f32::from(variables == 0),
+            f32::from(ancestry.parent_literals[0]),
+            f32::from(ancestry.parent_literals[1]),
+            f32::from(ancestry.parent_size),
+            f32::from(ancestry.goal_distance),
+            f32::from(ancestry.new_terms),
+            self.goal_atoms as f32,
+            self.guards as f32,
+            negative.ground_literals as f32,
+            negative.rarest.unwrap_or(0).min(64) as f32,
+            positive.rarest.unwrap_or(0).min(64) as f32,
+            negative.variables.count_ones() as f32,
+            positive.count(Count::Foreign),
             context[0],
             context[1],
             context[2],
             context[3],
-        ]
-        .map(|value| log2(1.0 + value))
+        ];
+        features.iter_mut().for_each(|value| *value = log2(1.0 + *value));
+        features
     }
 }

@@ -23,6 +23,8 @@ mod index;
 mod input;
 mod matching;
 mod model;
+#[cfg(test)]
+mod oracles;
 mod order;
 mod passive;
 mod proof;
@@ -34,10 +36,11 @@ mod splitter;
 mod strategy;
 mod table;
 mod terms;
+mod training;
 mod unify;
 
 pub use budget::{Limit, Limits};
 pub use features::{FEATURES, Features};
-pub use model::{HIDDEN, Model};
+pub use model::Model;
 pub use prover::{Example, Input, Outcome, Prover, Report, Statistics};
 pub use strategy::{Strategy, StrategyError};

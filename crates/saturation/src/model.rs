@@ -5,17 +5,17 @@ use std::sync::LazyLock;
 use crate::features::{FEATURES, Features};
 
 /// The number of hidden units.
-pub const HIDDEN: usize = 32;
+pub(crate) const HIDDEN: usize = 32;
 
 /// Scores clauses. One with a higher score is more likely to be in the proof.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     /// For each feature, its weight in each hidden unit.
-    pub inputs: [[f32; HIDDEN]; FEATURES.len()],
+    pub(crate) inputs: [[f32; HIDDEN]; FEATURES.len()],
     /// The bias of each hidden unit.
-    pub biases: [f32; HIDDEN],
+    pub(crate) biases: [f32; HIDDEN],
     /// The weight of each hidden unit in the score.
-    pub outputs: [f32; HIDDEN],
+    pub(crate) outputs: [f32; HIDDEN],
 }
 
 impl Model {
@@ -31,7 +31,7 @@ impl Model {
 
     /// The values of the hidden units.
     #[inline]
-    pub fn hidden(&self, features: &Features) -> [f32; HIDDEN] {
+    pub(crate) fn hidden(&self, features: &Features) -> [f32; HIDDEN] {
         let mut sums = self.biases;
         for (feature, weights) in features.iter().zip(&self.inputs) {
             for (sum, weight) in sums.iter_mut().zip(weights) {
@@ -44,7 +44,12 @@ impl Model {
     /// The score of a clause.
     #[inline]
     pub fn score(&self, features: &Features) -> f32 {
-        let (hidden, mut sums) = (self.hidden(features), [0.0; 4]);
+        self.output(&self.hidden(features))
+    }
+
+    #[inline]
+    pub(crate) fn output(&self, hidden: &[f32; HIDDEN]) -> f32 {
+        let mut sums = [0.0; 4];
         for (index, (value, weight)) in hidden.iter().zip(&self.outputs).enumerate() {
             sums[index % 4] += value * weight;
         }
@@ -72,8 +77,7 @@ impl std::str::FromStr for Model {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let zeros = [0.0; HIDDEN];
-        let mut model = Self { inputs: [zeros; FEATURES.len()], biases: zeros, outputs: zeros };
+        let mut model = Self::zero();
         let rows = model.inputs.iter_mut().chain([&mut model.biases, &mut model.outputs]);
         let mut lines = text.lines();
         for (name, row) in Self::row_names().zip(rows) {

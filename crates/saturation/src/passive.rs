@@ -48,7 +48,7 @@ impl<'a> Passive<'a> {
             let (key, work) = match &queue.measure {
                 Measure::Age => (0, 10),
                 Measure::Weight(weight) => (key(summary.weight(weight)), 50),
-                Measure::Model => (key(-self.model.score(&summary.features(&self.context))), 250),
+                Measure::Model => (key(-self.model.score(&summary.features(&self.context))), 280),
             };
             terms.spend(work);
             let key = key | u32::from(!summary.has(queue.priority)) << 31;

@@ -50,6 +50,8 @@ pub enum Outcome {
 pub struct Statistics {
     /// As [`Limits::work`] counts it.
     pub work: u64,
+    /// The part of it that came before the first given clause.
+    pub preparation: u64,
     /// The premises that entered the search, goals included.
     pub premises: u64,
     /// The clauses that were taken from the passive set.

@@ -56,6 +56,8 @@ pub(crate) struct Search<'a> {
     conclusion: Vec<Literal>,
     simplified: Vec<Literal>,
     largest: u32,
+    /// How many terms there were before the conclusion being built.
+    known_terms: usize,
     dropped_clauses: bool,
     /// How many premises should have entered by now.
     due: f64,
@@ -91,6 +93,7 @@ impl<'a> Search<'a> {
             conclusion: Vec::new(),
             simplified: Vec::new(),
             largest: SIZE_MARGIN,
+            known_terms: 0,
             dropped_clauses: false,
             due: 0.0,
             statistics: Statistics::default(),
@@ -164,6 +167,9 @@ impl<'a> Search<'a> {
         if self.set_aside(given) {
             return Ok(None);
         }
+        if self.statistics.given == 0 {
+            self.statistics.preparation = self.terms.work();
+        }
         self.statistics.given += 1;
         self.given.push(given);
         Ok(Some(given))
@@ -171,10 +177,18 @@ impl<'a> Search<'a> {
 
     fn make_passive(&mut self, id: ClauseId) {
         self.clauses[id].state = State::Passive;
+        match self.is_urgent(id) {
+            true => self.passive.push_urgent(id),
+            false => self.passive.push(&self.terms, id, &self.summary(id)),
+        }
+    }
+
+    /// Whether the clause goes before those that the queues choose.
+    fn is_urgent(&self, id: ClauseId) -> bool {
         match self.clauses[id].inference {
-            Inference::Component => self.passive.push_urgent(id),
-            Inference::Input { .. } if self.strategy.inputs_first => self.passive.push_urgent(id),
-            _ => self.passive.push(&self.terms, id, &self.summary(id)),
+            Inference::Component => true,
+            Inference::Input { .. } => self.strategy.inputs_first,
+            _ => false,
         }
     }
 

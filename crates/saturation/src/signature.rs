@@ -65,10 +65,20 @@ pub(crate) struct Operator {
     pub precedence: u64,
     /// What an occurrence adds to a term's counts.
     pub counts: Counts,
+    /// How many premises have it.
+    pub premises: u32,
 }
 
 impl Operator {
     pub fn new(origin: Origin, arity: u32, sort: Sort) -> Self {
-        Self { origin, arity, sort, weight: 1, precedence: 0, counts: Counts::default() }
+        Self {
+            origin,
+            arity,
+            sort,
+            weight: 1,
+            precedence: 0,
+            counts: Counts::default(),
+            premises: 0,
+        }
     }
 }

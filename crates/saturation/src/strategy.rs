@@ -75,7 +75,9 @@ choice!(
         UnlessRule = "unless-rule",
         /// Whenever a negative literal is preferred to the maximal positive ones.
         Best = "best",
-        /// Always, even if the preferred literal is positive. This is incomplete.
+        /// Always, but a positive literal only if it is no equation or the clause has no negative one. Incomplete.
+Atoms = "atoms",
+/// Always, even if the preferred literal is positive. This is incomplete.
         Always = "always",
     }
 );
@@ -163,6 +165,8 @@ pub struct Strategy {
     pub(crate) goal_symbols: Boost,
     pub(crate) introduced_symbols: Boost,
     pub(crate) weights: Weights,
+    /// Whether defined symbols are the greatest and heaviest, so that definitions are used from left to right.
+    pub(crate) unfolding: bool,
     pub(crate) equations: Equations,
     pub(crate) selection: Selection,
     pub(crate) preference: Preference,
@@ -177,7 +181,11 @@ pub struct Strategy {
     pub(crate) queues: Vec<Queue>,
 }
 
-const DEFAULT_QUEUES: [&str; 2] = ["6:weight,goal-symbol=0.2,variable=0.5,positive=1.5", "1:age"];
+const DEFAULT_QUEUES: [&str; 3] = [
+    "12:model",
+    "3:weight,goal-symbol=0.3,variable=0.5,positive=1.5,novel=1,unrelated=3,doubt=0.2,depth=1",
+    "1:age",
+];
 
 /// An argument that is no part of any strategy.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -203,16 +211,17 @@ impl Default for Strategy {
             goal_symbols: Boost::Plain,
             introduced_symbols: Boost::Plain,
             weights: Weights::One,
+            unfolding: false,
             equations: Equations::Lowest,
-            selection: Selection::Negative,
-            preference: Preference::Maximal,
-            splitting: Splitting::Given,
+            selection: Selection::Best,
+            preference: Preference::Large,
+            splitting: Splitting::Goal,
             backward_subsumption: true,
             naming: 12,
             tolerance: 1.0,
             first: 64,
-            pace: 0.1,
-            inputs_first: true,
+            pace: 0.3,
+            inputs_first: false,
             queues: DEFAULT_QUEUES.iter().flat_map(|it| it.parse()).collect(),
         }
     }
@@ -236,7 +245,7 @@ impl Strategy {
 
     /// Whether a search that runs out of clauses shows its problem satisfiable.
     pub fn is_complete(&self) -> bool {
-        self.selection != Selection::Always
+        !matches!(self.selection, Selection::Atoms | Selection::Always)
     }
 
     fn set(&mut self, argument: &str) -> Result<(), String> {
@@ -253,6 +262,7 @@ impl Strategy {
             "--prefer" => self.preference = value.parse()?,
             "--splitting" => self.splitting = value.parse()?,
             "--backward-subsumption" => self.backward_subsumption = is_on()?,
+            "--unfolding" => self.unfolding = is_on()?,
             "--naming" => self.naming = number(value, 2, 200)?,
             "--tolerance" => self.tolerance = number(value, 0.01, 100.0)?,
             "--first" => self.first = number(value, 0, u32::MAX)?,

@@ -60,6 +60,10 @@ impl Table {
         self.slots = slots;
     }
 
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&self.slots[..])
     }

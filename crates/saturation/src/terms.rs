@@ -130,6 +130,11 @@ impl Terms {
         self.work.get()
     }
 
+    /// How many different terms there are.
+    pub fn count(&self) -> usize {
+        self.shared.count()
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&self.arena[..]) + self.shared.bytes()
     }

@@ -33,9 +33,10 @@ pub(super) fn place(
         Boost::High if applies => 2,
         _ => 1,
     };
+    let unfolds = strategy.unfolding && usage.definition > 0;
     let fields = [
         (u32::from(operator.sort == Sort::Boolean), 1),
-        (boost(strategy.introduced_symbols, is_introduced), 2),
+        (if unfolds { 3 } else { boost(strategy.introduced_symbols, is_introduced) }, 2),
         (boost(strategy.goal_symbols, usage.rank == 0), 2),
         (first, 16),
         (second, 16),
@@ -43,7 +44,9 @@ pub(super) fn place(
     ];
     operator.precedence =
         fields.iter().fold(0, |key, &(field, bits)| key << bits | u64::from(field));
+    operator.premises = usage.premises;
     operator.weight = match strategy.weights {
+        _ if unfolds => usage.definition,
         _ if arity == 0 && operator.sort != Sort::Boolean => 1,
         Weights::One => 1,
         Weights::Arity => 1 + arity,

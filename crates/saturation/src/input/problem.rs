@@ -39,6 +39,8 @@ pub(crate) struct Usage {
     /// How many premises have the symbol, and how many have it negated and plain.
     pub premises: u32,
     by_sign: [u32; 2],
+    /// The size of the first premise that defines it, or 0.
+    pub definition: u32,
     /// The rank of the first premise that has it.
     pub rank: u32,
 }
@@ -171,6 +173,10 @@ impl Problem {
         for premise in self.premises.iter().rev() {
             for &symbol in &self.symbols[premise.symbols.clone()] {
                 self.usage[symbol as usize].rank = premise.rank;
+            }
+            if let Some(place) = premise.profile.defines {
+                let symbol = self.symbols[premise.symbols.start + place];
+                self.usage[symbol as usize].definition = premise.profile.size.min(1000) as u32;
             }
         }
         self.commonest = self.usage.iter().map(|it| it.occurrences).max().unwrap_or(0).max(1);

@@ -43,7 +43,8 @@ impl Use {
 pub(crate) struct Profile {
     /// In the order of first occurrence.
     pub uses: Vec<Use>,
-    /// The place in `uses` of `p`, if the formula says `guards => (p(variables) <=> ...)` and has no other `p`.
+    /// The place in `uses` of `p`, if the formula says `guards => (p(variables) <=> ...)`, or the same with `=`, and
+    /// has no other `p`.
     pub defines: Option<usize>,
     pub interpreted: bool,
     pub equational: bool,
@@ -145,14 +146,14 @@ pub(super) fn used_in_two_ways(theory: &Theory, symbol: Symbol) -> String {
     format!("`{}` is used in two different ways", theory.symbols().spelling(symbol))
 }
 
-/// The predicates of the sides of a guarded equivalence whose arguments are all of its variables.
+/// The symbols of the sides of a guarded equivalence or equation whose arguments are all of its variables.
 fn defined_heads(mut formula: Term<'_>) -> Vec<Symbol> {
     let mut variables = 0;
     loop {
         match formula.head() {
             Head::Binder(Binder::Forall) => variables += 1,
             Head::Operator(Operator::Implies) => {}
-            Head::Operator(Operator::Iff) => break,
+            Head::Operator(Operator::Iff | Operator::Equal) => break,
             _ => return Vec::new(),
         }
         formula = formula.last_child();

@@ -19,6 +19,7 @@ pub(crate) struct Member {
     /// Where its literals are in the active set's list, the most specific first.
     pub literals: Range<usize>,
     pub children: u16,
+    pub size: u8,
     /// Whether its literals are eligible for being maximal, which an instance need not stay.
     pub by_maximality: bool,
 }
@@ -175,8 +176,11 @@ impl Search<'_> {
         active.literals.extend_from_slice(literals);
         active.literals[start..].sort_by_key(|it| Reverse(specificity(terms, it.atom())));
         let (outline, range) = (Outline::of(terms, literals), start..active.literals.len());
+        let size =
+            literals.iter().map(|it| u64::from(terms.size(it.atom()))).sum::<u64>().min(255) as u8;
         active.members.push(Member {
             clause,
+            size,
             outline,
             literals: range,
             children: 0,

@@ -37,7 +37,7 @@ impl Search<'_> {
 
     /// The given clauses among `used`, and evenly spaced samples of the other given clauses and of the passive ones.
     pub fn examples(&self, used: &[ClauseId], samples: usize) -> Vec<Example> {
-        let is_chosen = |it: &ClauseId| self.clauses[*it].inference != Inference::Component;
+        let is_chosen = |it: &ClauseId| !self.is_urgent(*it);
         let mut given: Vec<_> = self.given.iter().copied().filter(is_chosen).collect();
         given.sort_unstable();
         given.dedup();

@@ -14,9 +14,10 @@ impl Search<'_> {
         &mut self,
         assumptions: Assumptions,
         inference: Inference,
-        ancestry: Ancestry,
+        mut ancestry: Ancestry,
     ) -> Result<(), Stop> {
         self.statistics.generated += 1;
+        ancestry.new_terms = (self.terms.count() - self.known_terms).min(255) as u8;
         self.terms.spend(80);
         if self.conclusion.iter().any(|it| self.terms.size(it.atom()) > self.largest) {
             self.dropped_clauses = true;
@@ -32,6 +33,7 @@ impl Search<'_> {
                 self.keep(clause)?;
             }
         }
+        self.known_terms = self.terms.count();
         self.check_limits()
     }
 

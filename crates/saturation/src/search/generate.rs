@@ -22,6 +22,7 @@ struct Parent {
 impl Search<'_> {
     pub(super) fn generate(&mut self, new: Activation, eligible: &Eligible) -> Result<(), Stop> {
         let given = Parent { member: new, bank: 0 };
+        self.known_terms = self.terms.count();
         for (index, &place) in eligible.places.iter().enumerate() {
             let literal = place.literal;
             match (self.terms.is_equation(literal.atom()), literal.is_positive()) {
@@ -244,7 +245,11 @@ impl Search<'_> {
     #[inline]
     fn next_child(&mut self, parent: Parent) -> (ClauseId, Ancestry) {
         let member = &mut self.active.members[parent.member.index()];
-        let ancestry = self.clauses[member.clause].ancestry.child(member.children);
+        let ancestry = self.clauses[member.clause].ancestry.child(
+            member.children,
+            member.literals.len(),
+            member.size,
+        );
         member.children = member.children.saturating_add(1);
         (member.clause, ancestry)
     }

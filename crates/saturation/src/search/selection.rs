@@ -41,12 +41,19 @@ impl Search<'_> {
         let maximal: Literals = literals.iter().copied().filter(is_maximal).collect();
         let positives = literals.iter().filter(|it| it.is_positive()).count();
         let is_rule = positives == 1 && maximal.len() == 1 && maximal[0].is_positive();
-        let selection = self.strategy.selection;
+        let (selection, is_complete) = (self.strategy.selection, self.strategy.is_complete());
+        let equations: Literals =
+            literals.iter().copied().filter(|it| self.terms.is_equation(it.atom())).collect();
         let may_be_selected = |literal: &&Literal| match selection {
             Selection::Never => false,
             Selection::Negative => !literal.is_positive(),
             Selection::UnlessRule => !literal.is_positive() && !is_rule,
             Selection::Best => !literal.is_positive() || is_long || maximal.contains(literal),
+            Selection::Atoms => {
+                !literal.is_positive()
+                    || positives == literals.len()
+                    || !equations.contains(literal)
+            }
             Selection::Always => true,
         };
         let mut ranked: SmallVec<[_; 8]> = (literals.iter().filter(may_be_selected))
@@ -54,7 +61,7 @@ impl Search<'_> {
             .collect();
         ranked.sort_unstable();
         let chosen = match ranked.first() {
-            Some(&(_, best)) if !best.is_positive() || selection == Selection::Always => Some(best),
+            Some(&(_, best)) if !best.is_positive() || !is_complete => Some(best),
             // A maximal negative literal would be eligible anyway, and alone it makes fewer inferences.
             _ => ranked.iter().map(|it| it.1).find(|it| !it.is_positive() && maximal.contains(it)),
         };

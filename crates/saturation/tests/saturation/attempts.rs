@@ -121,7 +121,8 @@ fn exponential_unifiers_and_normal_forms_keep_to_the_limit() {
     let ackermann = "cnf(a,axiom,a(z,Y) = s(Y)). cnf(b,axiom,a(s(X),z) = a(X,s(z))).
         cnf(c,axiom,a(s(X),s(Y)) = a(X,a(s(X),Y))). cnf(d,axiom,a(s(s(s(s(z)))),s(s(s(z)))) != z).";
     for problem in [&unifier, ackermann] {
-        let report = attempt(problem, "--ordering=lpo --precedence=arity", 5_000_000);
+        let report =
+            attempt(problem, "--ordering=lpo --precedence=arity --inputs-first=on", 5_000_000);
         assert!(matches!(report.outcome, Outcome::GaveUp | Outcome::Stopped(_)), "{report:?}");
         assert!(report.statistics.work < 50_000_000, "{report:?}");
     }
@@ -138,7 +139,7 @@ fn a_search_labels_its_clauses() {
         .collect();
     let (_, examples) = Prover::new().prove_and_teach(
         &inputs,
-        &strategy("--splitting=off"),
+        &strategy("--splitting=off --queue=1:age"),
         &Limits::default(),
         10,
     );

@@ -4,7 +4,7 @@ use premisa_saturation::Outcome;
 
 use crate::{attempt, outcome, proof};
 
-const PLAIN: &str = "--splitting=off --selection=never";
+const PLAIN: &str = "--splitting=off --selection=never --inputs-first=on --queue=1:weight";
 
 fn clauses(clauses: &[&str]) -> String {
     clauses.iter().enumerate().map(|(index, it)| format!("cnf(a{index},axiom,{it}).\n")).collect()

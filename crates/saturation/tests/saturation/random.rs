@@ -1,10 +1,11 @@
-//! Seeded random problems with equality and sorts, judged by E and by strategies that differ from each other.
+//! Seeded random problems with equality and sorts, judged by E, by the checker and by other strategies.
 //!
 //! `PREMISA_RANDOM_PROBLEMS` sets how many there are.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use premisa_checker::{Options, check_text};
 use premisa_saturation::Outcome;
 use premisa_tptp::Theory;
 use rand::prelude::*;
@@ -129,7 +130,8 @@ pub fn problem(seed: u64) -> String {
 
 /// A complete strategy.
 pub fn strategy(seed: u64) -> String {
-    const CHOICES: [(&str, &[&str]); 13] = [
+    const CHOICES: [(&str, &[&str]); 14] = [
+        ("unfolding", &["on", "off"]),
         ("ordering", &["kbo", "lpo"]),
         (
             "precedence",
@@ -180,6 +182,8 @@ fn no_strategy_disagrees_with_e_or_with_another() {
                 Outcome::Refutation(proof) => {
                     let parsed = Theory::new().load_query("proof".as_ref(), proof.as_bytes());
                     assert!(parsed.is_ok(), "{parsed:?} in\n{proof}");
+                    let checked = check_text(&problem, &proof, Options::default());
+                    assert_eq!(checked, premisa_checker::Outcome::Checked, "{proof}");
                     verdicts.push((true, arguments));
                 }
                 Outcome::Saturated => verdicts.push((false, arguments)),
