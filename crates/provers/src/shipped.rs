@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use crate::Strategy;
 
 /// The first file is the output of `premisa tune`. The others hold only strategies.
-const FILES: [&str; 4] = [
+const FILES: [&str; 5] = [
     include_str!("../strategies/tuned.toml"),
     include_str!("../strategies/higher-order.toml"),
     include_str!("../strategies/arithmetic.toml"),
     include_str!("../strategies/smt.toml"),
+    include_str!("../strategies/builtin.toml"),
 ];
 
 static SHIPPED: LazyLock<(toml::Table, Vec<Strategy>)> = LazyLock::new(|| {

@@ -13,7 +13,13 @@ use serde::Deserialize;
 
 use crate::{Point, Strategy};
 
-static SPACES: [(&str, LazyLock<Space>); 2] = [
+static SPACES: [(&str, LazyLock<Space>); 3] = [
+    (
+        "builtin",
+        LazyLock::new(|| {
+            Space::parse("builtin", include_str!("../strategies/spaces/builtin.toml"))
+        }),
+    ),
     ("e", LazyLock::new(|| Space::parse("e", include_str!("../strategies/spaces/e.toml")))),
     (
         "vampire",
@@ -215,6 +221,15 @@ mod tests {
             let old = [("selection", "gone"), ("gone", "on")];
             let old = Point::from(old.map(|(key, value)| (key.into(), value.into())));
             assert_eq!(space.strategy(&old), space.strategy(&Point::new()));
+        }
+    }
+
+    #[test]
+    fn the_built_in_prover_takes_every_strategy_of_its_space() {
+        let (space, mut rng) = (Space::of_family("builtin").unwrap(), StdRng::seed_from_u64(3));
+        for _ in 0..500 {
+            premisa_saturation::Strategy::parse(space.strategy(&space.random(&mut rng)).arguments)
+                .unwrap();
         }
     }
 
