@@ -27,6 +27,7 @@ mod recorded_input;
 pub mod report;
 mod run;
 pub mod select;
+pub mod serve;
 pub mod train;
 pub mod tune;
 pub mod verify;

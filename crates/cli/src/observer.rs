@@ -4,7 +4,7 @@ use std::io;
 use std::pin::Pin;
 use std::time::Duration;
 
-use premisa_proof::{Status, one_line, status_line};
+use premisa_proof::{Checked, Status, one_line, status_line};
 use premisa_scheduler::Session;
 use premisa_tptp::ProblemId;
 
@@ -39,6 +39,10 @@ pub struct Answer {
     pub text: String,
     /// Up to 8 unproved or disproved theorems of the library that the proof rests on. The text names them too.
     pub rests_on: Vec<String>,
+    /// The names of the premises that the proof uses.
+    pub premises: Vec<String>,
+    /// How far the proof has been checked, if there is one.
+    pub checked: Option<Checked>,
 }
 
 impl Answer {
@@ -58,11 +62,14 @@ impl Answer {
         }
         // After the status line, so that a client which reads to the end of the proof has them.
         text.insert_str(text.find('\n').map_or(0, |end| end + 1), &warnings);
-        Self { status, text, rests_on }
+        let premises = verdict.premise_units().iter().map(|&it| theory.name(it).into()).collect();
+        let checked = status.is_proof().then(|| verdict.checked());
+        Self { status, text, rests_on, premises, checked }
     }
 
     pub(crate) fn without_proof(status: Status, name: &str) -> Self {
-        Self { status, text: status_line(status, name), rests_on: Vec::new() }
+        let text = status_line(status, name);
+        Self { status, text, rests_on: Vec::new(), premises: Vec::new(), checked: None }
     }
 }
 

@@ -7,19 +7,16 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use premisa_proof::Status;
-use premisa_scheduler::{Event, Limits, Session, Stop};
+use premisa_scheduler::{Closing, Event, Limits, Session, Stop};
 use premisa_store::Summary;
 use premisa_tptp::{ProblemId, Theory};
-use tokio::time::Instant;
 
 use crate::input::{Input, InputOptions};
 use crate::observer::{Answer, Observer};
 use crate::options::{DEFAULT_OUT, RunOptions, default_cpu, parse_time, show_default_budget};
 use crate::queries::{ORIGIN, Queries};
 use crate::run::{block_on, enter, finish, interruptibly, search};
-
-/// The time for each query, unless `--problem-wall` gives another.
-const QUERY_WALL: Duration = Duration::from_secs(10);
+use crate::serve::{News, QUERY_TIME, Server, in_background};
 
 /// What to prove, and how.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -121,7 +118,7 @@ pub fn run(options: &Options, observer: &mut dyn Observer) -> anyhow::Result<Out
             Ok(Stop::Rechecked)
         });
         let stop = stop.await;
-        let mut outcome = conclude(&mut session, stop, !failures.is_empty()).await?;
+        let mut outcome = Outcome::of(finish(&mut session, stop).await?, !failures.is_empty());
         let store = options.run.store.as_deref();
         outcome.report = out.map(|out| crate::report::write_after_run(&out, store)).transpose()?;
         if is_single {
@@ -140,22 +137,16 @@ pub fn answer_queries(
     queries: impl BufRead + Send + 'static,
     observer: &mut dyn Observer,
 ) -> anyhow::Result<Outcome> {
-    let preparation = options.run.prepare_read_only()?;
-    let Input { theory, proofs, .. } = options.input.load()?;
-    let (wall, mut had_errors) = (options.problem_wall.unwrap_or(QUERY_WALL), false);
+    let (time, mut had_errors) = (options.problem_wall.unwrap_or(QUERY_TIME), false);
     block_on(async {
-        let mut session = options
-            .run
-            .start(preparation, theory, options.input.library.as_deref(), options.input.record())
-            .await?;
+        let mut server = Server::start(&options.input, &options.run, ORIGIN, 0, None).await?;
         let stop = interruptibly(observer, async |observer| {
-            enter(&mut session, &[], &proofs)?;
-            take_queries(&mut session, queries, wall, &mut had_errors, observer).await
+            take_queries(&mut server, queries, time, &mut had_errors, observer).await
         });
         let stop = stop.await;
-        let outcome = conclude(&mut session, stop, had_errors).await?;
-        answer_remaining(&mut session, observer)?;
-        Ok(outcome)
+        let closing = server.finish(stop).await?;
+        server.take_answers().iter().try_for_each(|(_, answer)| observer.answer(answer))?;
+        Ok(Outcome::of(closing, had_errors))
     })
 }
 
@@ -167,59 +158,41 @@ fn looks_like_library(theory: &Theory, problem: ProblemId) -> bool {
 
 /// Answers each query before it takes the next. One that cannot be read sets `had_errors`.
 async fn take_queries(
-    session: &mut Session,
+    server: &mut Server<()>,
     reader: impl BufRead + Send + 'static,
-    wall: Duration,
+    time: Duration,
     had_errors: &mut bool,
     observer: &mut dyn Observer,
 ) -> anyhow::Result<Stop> {
-    let (sender, mut queries) = tokio::sync::mpsc::channel(1);
-    std::thread::spawn(move || {
-        Queries::new(reader).try_for_each(|it| sender.blocking_send(it).ok())
-    });
-    let (mut is_busy, mut is_idle) = (false, true);
+    let mut queries = in_background(Queries::new(reader));
     loop {
+        server.tidy().await?;
         tokio::select! {
-            query = queries.recv(), if !is_busy => {
+            query = queries.recv(), if server.unanswered() == 0 => {
                 let Some(query) = query else { return Ok(Stop::Done) };
-                match session.theory_mut().load_query(ORIGIN.as_ref(), &query?) {
-                    Ok(problem) => {
-                        let deadline = Some(Instant::now() + wall);
-                        session.activate(problem, Limits { deadline, ..Limits::default() })?;
-                        (is_busy, is_idle) = (true, false);
-                    }
-                    Err(error) => {
-                        tracing::error!("{error}");
-                        observer.answer(&Answer::without_proof(Status::InputError, ORIGIN))?;
-                        *had_errors = true;
-                    }
+                if let Err(error) = server.prove((), &query?, time) {
+                    tracing::error!("{error}");
+                    observer.answer(&Answer::without_proof(Status::InputError, ORIGIN))?;
+                    *had_errors = true;
                 }
             }
-            event = session.next_event(), if !is_idle => match event? {
-                Event::Stopped(stop) => return Ok(stop),
-                Event::Idle => is_idle = true,
-                Event::Ended { problem, status } => {
-                    observer.answer(&Answer::of(session, problem, status))?;
-                    is_busy = false;
-                }
-                Event::Started(_) | Event::Tick => {}
+            news = server.work() => if let News::Stopped(stop) = news? {
+                return Ok(stop);
             },
         }
+        server.take_answers().iter().try_for_each(|(_, answer)| observer.answer(answer))?;
     }
 }
 
-async fn conclude(
-    session: &mut Session,
-    stop: anyhow::Result<Stop>,
-    had_errors: bool,
-) -> anyhow::Result<Outcome> {
-    let closing = finish(session, stop).await?;
-    let facts = &closing.summary.facts;
-    if facts.attempts == 0 && matches!(facts.stop_reason, Some(Stop::Cpu | Stop::Wall)) {
-        tracing::warn!("the budget was used up before the first attempt");
+impl Outcome {
+    fn of(closing: Closing, had_errors: bool) -> Self {
+        let facts = &closing.summary.facts;
+        if facts.attempts == 0 && matches!(facts.stop_reason, Some(Stop::Cpu | Stop::Wall)) {
+            tracing::warn!("the budget was used up before the first attempt");
+        }
+        let had_errors = had_errors || closing.had_errors;
+        Self { summary: closing.summary, report: None, had_errors }
     }
-    let had_errors = had_errors || closing.had_errors;
-    Ok(Outcome { summary: closing.summary, report: None, had_errors })
 }
 
 /// Answers the problems that were still active when the run stopped.

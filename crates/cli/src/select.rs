@@ -3,7 +3,7 @@
 use std::io::{BufRead, Write};
 use std::path::PathBuf;
 
-use premisa_learner::{Learner, RankerName};
+use premisa_learner::{Learner, RankerName, Ranking};
 use premisa_proof::{Status, status_line};
 use premisa_scheduler::{Config, Question};
 use premisa_store::stored_proofs;
@@ -17,6 +17,8 @@ use crate::queries::{ORIGIN, Queries};
 
 /// Goals are ranked in parallel this many at a time, and printed in order.
 const BATCH_SIZE: usize = 256;
+/// How many premises a goal gets, unless the caller says.
+pub(crate) const DEFAULT_TOP: usize = 128;
 
 /// What to rank, and how.
 #[derive(Clone, Debug, clap::Args)]
@@ -29,7 +31,7 @@ pub struct Options {
     #[arg(long, value_name = "NAME")]
     pub ranker: Option<RankerName>,
     /// How many premises to print for each goal
-    #[arg(long, value_name = "N", default_value_t = 128)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TOP)]
     pub top: usize,
     /// What to print for each goal
     #[arg(long, default_value = "names")]
@@ -153,4 +155,15 @@ impl Selector {
             }
         }
     }
+}
+
+/// The names that a problem has for the premises of a ranking, and their scores.
+pub(crate) fn named<'a>(
+    theory: &'a Theory,
+    problem: ProblemId,
+    ranking: &Ranking,
+) -> (Vec<&'a str>, Vec<f32>) {
+    let formulas = Vec::from_iter(ranking.iter().map(|&(formula, _)| formula));
+    let units = theory.premise_units(problem, &formulas).into_iter().zip(ranking);
+    units.filter_map(|(unit, &(_, score))| Some((theory.name(unit?), score))).unzip()
 }

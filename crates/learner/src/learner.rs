@@ -2,6 +2,7 @@
 
 use std::sync::RwLock;
 
+use fixedbitset::FixedBitSet;
 use premisa_tptp::{FormulaId, Theory};
 
 use crate::config::Config;
@@ -116,6 +117,13 @@ impl Learner {
     /// The default ranker's score is the probability that a proof uses the premise. Other scores only give an order.
     pub fn rank(&self, ranker: &RankerName, query: Query, top: usize) -> Ranking {
         self.rank_goal(ranker, &Goal::new(&self.knowledge, query), top)
+    }
+
+    /// Brings a ranker's model up to date now, and not at its next use.
+    pub fn prepare(&self, ranker: &RankerName) {
+        // A query without candidates pays for the learning alone.
+        let allowed = FixedBitSet::with_capacity(self.knowledge.formula_count());
+        self.rank(ranker, Query { goal: &[], allowed: &allowed, hide_own_proof: false }, 1);
     }
 
     fn rank_goal(&self, ranker: &RankerName, goal: &Goal, top: usize) -> Ranking {

@@ -7,6 +7,7 @@
 mod launch;
 mod problems;
 mod receive;
+mod sharing;
 #[cfg(test)]
 mod tests;
 
@@ -69,6 +70,7 @@ pub struct Session {
     entered: FxHashMap<ProblemId, Option<Standing>>,
     events: Events,
     load: Load,
+    sharing: Option<sharing::Sharing>,
 }
 
 /// What the loop wants after a step.
@@ -103,6 +105,7 @@ impl Session {
             entered: FxHashMap::default(),
             events: Events::new(),
             load: Load::new(Instant::now()),
+            sharing: None,
         }
     }
 
@@ -146,7 +149,8 @@ impl Session {
         if let Some(event) = self.events.pop().or(stop.map(Event::Stopped)) {
             return Ok(Step::Tell(event));
         }
-        if self.launch(left) {
+        let launch = if self.sharing.is_some() { Self::launch_in_shares } else { Self::launch };
+        if launch(self, left) {
             return Ok(Step::Continue);
         }
         if self.state.executor.outstanding() == 0 && self.state.active.is_empty() {
@@ -162,7 +166,10 @@ impl Session {
             self.commit()?;
             self.state.selection.retrain(self.usage().total(), self.time_left().cpu);
         }
-        self.policy.set_overhead(self.load.review(now, self.slots()));
+        // A server is often not polled at all, which would look like a lack of time.
+        if self.sharing.is_none() {
+            self.policy.set_overhead(self.load.review(now, self.slots()));
+        }
         Ok(())
     }
 
@@ -297,6 +304,17 @@ impl Session {
     /// Has the learner index what has been read now, and not when the next problem is activated.
     pub fn index_theory(&mut self) {
         self.state.selection.learner.sync(&self.state.theory);
+    }
+
+    /// Also brings the main ranker's model up to date, so that the next problem does not wait for that.
+    pub fn warm_up(&mut self) {
+        self.index_theory();
+        self.learner().prepare(self.state.selection.main_ranker());
+    }
+
+    /// What has been learned, as of the last [`Session::index_theory`].
+    pub fn learner(&self) -> &premisa_learner::Learner {
+        &self.state.selection.learner
     }
 
     /// Learns from a known proof. Its premises are also the first guess for its goal, if that is activated later.

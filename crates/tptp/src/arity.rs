@@ -28,7 +28,7 @@ impl std::fmt::Display for Usage {
 
 /// Most theories use each symbol in one way throughout. A problem is searched for a conflict only if it has a
 /// formula that departs from the first use of some symbol in the theory.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Arities {
     first_usage: Vec<Option<Usage>>,
     /// For each formula: does it use some symbol otherwise than the theory first did?

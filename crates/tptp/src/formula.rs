@@ -90,7 +90,7 @@ pub struct Traits {
     pub extended: bool,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Formula {
     pub language: Language,
     pub nodes: Box<[Node]>,

@@ -21,6 +21,7 @@
 
 mod arity;
 mod batch;
+mod compaction;
 mod declarations;
 mod error;
 mod formula;

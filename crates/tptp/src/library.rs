@@ -21,7 +21,7 @@ use crate::unit::{Role, UnitId};
 /// A fixed number keeps memory linear in the size of the library.
 const SNAPSHOTS: usize = 256;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Library {
     pub expansion: Expansion,
     pub occurrences: Occurrences,
@@ -33,7 +33,7 @@ pub(crate) struct Library {
 
 /// For each `index`, the formulas of the premises among the first `step * index` units. Units that are added to
 /// the library later are not covered.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Snapshots {
     step: usize,
     sets: Vec<FixedBitSet>,
@@ -147,6 +147,11 @@ impl Theory {
         Ok(units)
     }
 
+    /// The units that have been [retracted](Theory::retract).
+    pub fn retracted_units(&self) -> impl Iterator<Item = UnitId> {
+        self.retracted.ones().map(|unit| UnitId(unit as u32))
+    }
+
     pub(crate) fn is_retracted(&self, unit: UnitId) -> bool {
         self.retracted.contains(unit.0 as usize)
     }
@@ -184,7 +189,7 @@ impl Theory {
         without_repeats([before, own].concat())
     }
 
-    fn take_snapshots(&mut self, library: usize) {
+    pub(crate) fn take_snapshots(&mut self, library: usize) {
         let expansion = &self.libraries[library].expansion;
         let step = 1 + length(expansion) / SNAPSHOTS;
         let mut premises = FixedBitSet::with_capacity(self.formula_count());

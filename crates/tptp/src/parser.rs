@@ -24,7 +24,7 @@ use crate::term::Node;
 use crate::unit::{Role, Unit};
 
 /// All that parsing has interned.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Tables {
     pub symbols: Symbols,
     pub formulas: IndexSet<Formula, FxBuildHasher>,

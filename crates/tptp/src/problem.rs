@@ -41,6 +41,7 @@ pub(crate) struct Shared {
     pub length: usize,
 }
 
+#[derive(Clone)]
 pub(crate) struct Problem {
     origin: Origin,
     name: String,

@@ -33,7 +33,7 @@ use crate::unit::{Role, Unit, UnitId};
 const LONG_RANGE: usize = 32;
 
 /// What is kept from one check to the next.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Sorts {
     /// Whether an ill-typed premise is left out, where otherwise it is an error.
     skips_ill_typed: bool,
@@ -50,7 +50,7 @@ pub(crate) struct Sorts {
 }
 
 /// The signature of the first `length` units of a library. It is brought up to date when it is needed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct LibrarySignature {
     signature: Signature,
     length: usize,
@@ -79,6 +79,7 @@ enum Pass {
 }
 
 /// The outcome of a pass over a range of units.
+#[derive(Clone)]
 struct Summary {
     requirements: Box<[Requirement]>,
     changes: Box<[Change]>,
@@ -194,7 +195,7 @@ impl Theory {
 }
 
 /// The formulas that make a check necessary: the typed ones, and those with arithmetic or `$ite`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct TypedFormulas {
     symbols: FixedBitSet,
     formulas: FixedBitSet,

@@ -18,7 +18,7 @@ use crate::unit::Unit;
 /// The units of a file and of what it includes, in order and each once.
 pub(crate) type Expansion = Arc<[Range<u32>]>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Sources {
     pub tables: Tables,
     pub units: Vec<Unit>,

@@ -48,7 +48,7 @@ pub enum SymbolKind {
 }
 
 /// The symbol table. Spellings are canonical: they keep only the quotes that they need.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Symbols(IndexSet<Box<str>, FxBuildHasher>);
 
 impl Symbols {

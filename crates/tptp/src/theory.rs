@@ -24,7 +24,7 @@ use crate::unit::{Role, Unit, UnitId};
 /// library can then grow ([`Theory::add_premises`]) and shrink ([`Theory::retract`]), and be asked further questions
 /// ([`Theory::load_query`]). Formulas are shared by content. The number of a formula, unit, symbol or problem stays
 /// valid as long as the theory lives.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Theory {
     pub(crate) sources: Sources,
     pub(crate) problems: Vec<Problem>,
@@ -40,7 +40,7 @@ pub struct Theory {
 }
 
 /// What is worked out for a formula only when someone asks.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Derived {
     hash: OnceLock<ContentHash>,
     traits: OnceLock<Traits>,

@@ -15,6 +15,7 @@ mod report;
 mod sandbox;
 mod search;
 mod select;
+mod serve;
 mod train;
 mod typed;
 mod upgrade;

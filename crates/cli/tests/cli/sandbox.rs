@@ -50,3 +50,8 @@ impl Sandbox {
         (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
     }
 }
+
+/// The first Python program on a page of the manual.
+pub fn python_in(page: &str) -> &str {
+    page.split_once("```python\n").unwrap().1.split_once("```").unwrap().0
+}

@@ -141,9 +141,7 @@ impl<'a> Dataset<'a> {
                 learner.learn(example.goal, proof);
             }
         }
-        // Models are updated on demand, so a query without candidates pays for the learning alone.
-        let allowed = FixedBitSet::with_capacity(self.theory.formula_count());
-        learner.rank(ranker, Query { goal: &[], allowed: &allowed, hide_own_proof: false }, 1);
+        learner.prepare(ranker);
     }
 
     /// Ranks the best `depth` candidates for an example and scores them, unless the example is only to be learned

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
-use premisa_tptp::{FormulaId, Head, Operator, Role, Symbol, Term, Theory};
+use premisa_tptp::{FormulaId, Head, Operator, ProblemId, Role, Symbol, Term, Theory};
 use rustc_hash::FxHashSet;
 
 use super::index::FeatureIndex;
@@ -259,7 +259,13 @@ impl Knowledge {
     /// Gives the theory's new formulas their places in the library, and returns them in that order.
     fn place_new(&mut self, theory: &Theory) -> Vec<FormulaId> {
         let (first_new, problems) = (self.order.len(), theory.problems().len());
-        if (problems as f64) < REORDER_GROWTH * self.problems_at_reorder as f64 {
+        // What is asked of a library, or added to it, simply follows it.
+        let follows_library = first_new > 0
+            && problems.checked_sub(1).is_none_or(|last| {
+                let last = ProblemId(last as u32);
+                theory.claim(last).is_none() && theory.shared_units(last) > 0
+            });
+        if follows_library || (problems as f64) < REORDER_GROWTH * self.problems_at_reorder as f64 {
             self.append_places(theory.formula_count());
             return self.order[first_new..].to_vec();
         }

@@ -51,7 +51,12 @@ impl Session {
         cpu.checked_sub(promised).filter(|&longest| longest >= SHORTEST_ATTEMPT)
     }
 
-    fn launch_requested(&mut self, id: AttemptId, mut attempt: Attempt, longest: Duration) {
+    pub(super) fn launch_requested(
+        &mut self,
+        id: AttemptId,
+        mut attempt: Attempt,
+        longest: Duration,
+    ) {
         let active =
             self.state.active.get(attempt.problem.id).filter(|it| it.pending.contains(&id));
         let own = active.and_then(|it| it.time_left()).unwrap_or(longest);
@@ -106,7 +111,7 @@ impl Session {
         !due.is_empty()
     }
 
-    fn give_turn(&mut self, problem: ProblemId, left: TimeLeft) {
+    pub(super) fn give_turn(&mut self, problem: ProblemId, left: TimeLeft) {
         let longest = self.longest_attempt(left).unwrap_or_default();
         let Some(active) = self.state.active.get_mut(problem) else { return };
         let own = active.unreserved_time().unwrap_or(Duration::MAX);

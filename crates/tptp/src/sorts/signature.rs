@@ -36,7 +36,7 @@ pub(super) struct Requirement {
     pub is_given: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Signature {
     typings: Vec<Option<Typing>>,
     /// Each change in order: the name, and the typing that it had before.

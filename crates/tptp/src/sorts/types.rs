@@ -44,7 +44,7 @@ pub(super) enum Type {
 }
 
 /// Each type, with the number of its nodes when it is written out.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Types(IndexMap<Type, usize, FxBuildHasher>);
 
 /// The type that a `$word` names.

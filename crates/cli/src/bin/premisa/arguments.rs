@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 use premisa::{
-    InputOptions, doctor, eval, explain, ltb, prove, report, select, train, tune, verify, worker,
+    InputOptions, doctor, eval, explain, ltb, prove, report, select, serve, train, tune, verify,
+    worker,
 };
 
 use crate::progress::Terminal;
@@ -43,6 +44,13 @@ pub enum Command {
         #[command(flatten)]
         terminal: Terminal,
     },
+    /// Keep a library loaded, and answer JSON-RPC 2.0 requests on standard input and output
+    ///
+    /// Each message is one line. The methods are prove, select, add, retract and cancel. The store of --store is only read.
+    #[command(after_help = r#"Example:
+  echo '{"jsonrpc": "2.0", "id": 1, "method": "prove", "params": {"text": "fof(g, conjecture, ![A]: subset(A,A))."}}' |
+    premisa serve --library problems/library.p"#)]
+    Serve(Box<serve::Options>),
     /// Run a CASC LTB batch file of any year
     ///
     /// Standard output has the competition's Started, result and Ended lines, and each solution goes to the file that

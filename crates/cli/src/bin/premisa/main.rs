@@ -11,8 +11,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
 use premisa::{
-    check, doctor, eval, explain, export, ltb, normalize, prove, report, select, train, tune,
-    verify, worker,
+    check, doctor, eval, explain, export, ltb, normalize, prove, report, select, serve, train,
+    tune, verify, worker,
 };
 
 use self::arguments::{Cli, Command};
@@ -59,6 +59,9 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             if !had_errors && fail_on_lost && !has_queries && outcome.summary.missing > 0 {
                 return Ok(LOST.into());
             }
+        }
+        Command::Serve(options) => {
+            serve::run(&options, BufReader::new(stdin()), stdout(), &mut Terminal::default())?
         }
         Command::Ltb { options, check: true, .. } => print(&ltb::check(&options)?)?,
         Command::Ltb { options, mut terminal, .. } => {
