@@ -7,7 +7,7 @@ use premisa_kernel::{Bank, Head, Id, Ids, Kernel, Sort, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::clause::{clausify, replace};
-use crate::shape::{parts, symbol};
+use crate::shape::{Shape, operands, parts, shape, symbol};
 use crate::unifier::Unifier;
 
 /// The conjunction of some clauses, with constants for their variables, such that all terms of a Skolem symbol are
@@ -98,6 +98,17 @@ pub(crate) fn implicit_definition(bank: &mut Bank, formula: Id, predicate: Symbo
     let matrix = bank.prefix(formula).1;
     let all = parts(bank, &[matrix])?;
     let atom = all.into_iter().find(|&it| symbol(bank, it) == Some(predicate))?;
+    let conjuncts = if shape(bank, matrix) == Shape::And {
+        operands(bank, matrix)
+    } else {
+        Ids::from_slice(&[matrix])
+    };
+    for conjunct in conjuncts {
+        // A second occurrence makes it a circular definition, even if that happens to have a solution.
+        let mut count = 0;
+        replace(bank, conjunct, (atom, atom), &(0..0), &mut count)?;
+        (count <= 1).then_some(())?;
+    }
     let arguments = Ids::from_slice(bank.children(atom));
     if matrix.positive() == atom && bank.reach(atom) == 0 {
         // Inequality splitting names the set of one term.

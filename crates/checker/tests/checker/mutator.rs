@@ -41,8 +41,8 @@ struct Unit {
 #[derive(Clone)]
 pub struct Proof {
     units: Vec<Unit>,
-    /// If a Skolem symbol has lost an argument: the unit that introduces it, and its term there.
-    shortened: Option<(usize, Words)>,
+    /// The unit whose Skolem symbol has lost an argument, if there is one.
+    shortened: Option<usize>,
 }
 
 /// Splits at the commas outside brackets.
@@ -97,23 +97,33 @@ impl Unit {
         atoms
     }
 
-    /// Says that a function exists for a Skolem term: its variables come first, and then one in its place.
-    fn with_existential_for(&self, term: &[String]) -> Self {
-        let variables: Vec<_> =
-            term.iter().filter(|it| it.starts_with(char::is_uppercase)).cloned().collect();
-        let (mut body, mut is_in_list) = (self.formula.clone(), false);
-        for word in &mut body {
-            is_in_list = word == "[" || is_in_list && word != "]";
-            if is_in_list && variables.contains(word) {
-                word.insert_str(0, "Unused");
+    /// Says that functions exist for Skolem terms: a term's variables come first, and then one in its place. A term
+    /// that lacks a variable of an earlier one is left as it is.
+    fn with_existentials_for(&self, mut terms: Vec<&[String]>) -> Self {
+        let (mut body, mut prefix, mut bound) = (self.formula.join(" "), String::new(), Vec::new());
+        terms.sort_by_key(|it| it.len());
+        for (number, term) in terms.into_iter().enumerate() {
+            if bound.iter().all(|&it| term.contains(it)) {
+                for variable in term.iter().filter(|it| it.starts_with(char::is_uppercase)) {
+                    if !bound.contains(&variable) {
+                        prefix += &format!("![{variable}] : ");
+                        // The first occurrence is in the quantifier that it has left.
+                        body = body.replacen(
+                            &format!(" {variable} "),
+                            &format!(" Unused{variable} "),
+                            1,
+                        );
+                        bound.push(variable);
+                    }
+                }
+                prefix += &format!("?[Value{number}] : ");
+                body = body.replace(&format!(" {} ", term.join(" ")), &format!(" Value{number} "));
             }
         }
-        let body = body.join(" ").replace(&term.join(" "), "Value");
-        let formula = format!(
-            "![{}] : ?[Value] : ( {body} )",
-            [&variables[..], &["Any".into()]].concat().join(",")
-        );
-        Self { formula: formula.split(' ').map(Into::into).collect(), ..self.clone() }
+        Self {
+            formula: format!("{prefix}( {body} )").split(' ').map(Into::into).collect(),
+            ..self.clone()
+        }
     }
 
     /// The unit as a closed formula with another name and role.
@@ -212,6 +222,14 @@ impl Proof {
         found
     }
 
+    /// Each predicate that is defined, as its unit's number and an atom.
+    fn defined_atoms(&self) -> impl Iterator<Item = (usize, &[String])> {
+        self.new_symbols(Unit::is_introduced).into_iter().filter(|&(number, term)| {
+            let unit = &self.units[number];
+            unit.atoms().into_iter().any(|atom| unit.formula[atom] == *term)
+        })
+    }
+
     /// `None` if the proof has nothing to which the mutation applies.
     pub fn mutate(&self, mutation: Mutation, random: &mut impl Rng) -> Option<Self> {
         let mut mutant = self.clone();
@@ -277,17 +295,10 @@ impl Proof {
                         words.splice(at..end, shorten(&words[at..end]));
                     }
                 }
-                mutant.shortened = Some((number, shorten(term)));
+                mutant.shortened = Some(number);
             }
             Mutation::CircularDefinition => {
-                let all = self.new_symbols(Unit::is_introduced);
-                let is_atom = |it: &&(usize, &[String])| {
-                    self.units[it.0]
-                        .atoms()
-                        .iter()
-                        .any(|atom| self.units[it.0].formula[atom.clone()] == *it.1)
-                };
-                let &(number, defined) = all.iter().filter(is_atom).choose(random)?;
+                let (number, defined) = self.defined_atoms().choose(random)?;
                 let unit = &mut mutant.units[number];
                 let other = unit
                     .atoms()
@@ -336,16 +347,17 @@ impl Proof {
                     self.units[it.0] == *old && count(new) > count(old)
                 };
                 problems.extend(
-                    self.new_symbols(Unit::is_introduced)
-                        .iter()
-                        .any(is_circular)
-                        .then(|| problem(&[], new)),
+                    self.defined_atoms().any(|it| is_circular(&it)).then(|| problem(&[], new)),
                 );
             } else if !new.is_derived() {
                 problems.extend([problem(&[old], new), problem(&[new], old)]);
-            } else if let Some((_, term)) = mutant.shortened.as_ref().filter(|it| it.0 == number) {
-                problems
-                    .push(problem(&[&after[..], &[old]].concat(), &new.with_existential_for(term)));
+            } else if mutant.shortened == Some(number) {
+                let terms = mutant
+                    .new_symbols(Unit::is_skolemisation)
+                    .into_iter()
+                    .filter(|it| it.0 == number);
+                let goal = new.with_existentials_for(terms.map(|it| it.1).collect());
+                problems.push(problem(&[&after[..], &[old]].concat(), &goal));
             } else if new.is_skolemisation() {
                 problems.extend(
                     before.iter().filter(|it| !after.contains(it)).map(|it| problem(&after, it)),

@@ -165,6 +165,12 @@ fn introduced_symbols_are_new_and_not_circular() {
 }
 
 #[test]
+fn a_circular_definition_is_not_checked_even_if_it_has_a_solution() {
+    let step = "fof(d, definition, (p & (q | ~ d)) | ~ d, introduced(definition, [new_symbols(definition, [d])], [])).";
+    assert_eq!(open_steps("fof(known, axiom, p | q).", step).len(), 1);
+}
+
+#[test]
 fn a_cycle_through_a_witness_is_not_checked() {
     let steps = "fof(d, definition, ![X]: (d(X) <=> X != sk), introduced(definition, [new_symbols(definition, [d])], [])).
         fof(some, plain, ?[X]: d(X), inference(unfold, [status(thm)], [d, two])).
