@@ -9,6 +9,7 @@ mod vampire;
 
 use std::fmt;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 pub(crate) use self::kind::{Dialect, Execution, Kind};
@@ -27,14 +28,20 @@ pub trait Backend: fmt::Debug + Send + Sync {
     /// Whether it proves problems in a language. The first call may run a toy problem.
     fn reads(&self, language: Language) -> bool;
 
+    /// Its table in `provers.toml` or in the configuration, from which most of the methods below take their defaults.
+    fn definition(&self) -> &Definition {
+        static EMPTY: LazyLock<Definition> = LazyLock::new(Definition::default);
+        &EMPTY
+    }
+
     /// The constructs of its languages that it skips or refuses. A problem must be rewritten to avoid them.
     fn unsupported(&self) -> &[Construct] {
-        &[]
+        self.definition().unsupported.as_deref().unwrap_or_default()
     }
 
     /// The backend whose strategies it also runs, or else its own name.
     fn family(&self) -> &str {
-        self.name()
+        self.definition().family.as_deref().unwrap_or(self.name())
     }
 
     /// Its version, which is part of cache keys. The first call may run the program.
@@ -49,22 +56,30 @@ pub trait Backend: fmt::Debug + Send + Sync {
 
     /// How it prints proofs.
     fn proof_format(&self) -> ProofFormat {
-        ProofFormat::Tstp
+        self.definition().proofs.unwrap_or_default()
     }
 
     /// The strategy in which it chooses for itself.
     fn automatic_strategy(&self) -> Strategy {
-        Strategy::own(self.name(), Role::Search, Vec::new())
+        Strategy::own(
+            self.name(),
+            Role::Search,
+            self.definition().automatic.clone().unwrap_or_default(),
+        )
     }
 
     /// The strategy whose saturation shows that a first-order problem is satisfiable, if it has one.
     fn complete_strategy(&self) -> Option<Strategy> {
-        None
+        Some(Strategy::own(self.name(), Role::Complete, self.definition().complete.clone()?))
     }
 
     /// The strategy that prints finite models, if it has one.
     fn model_strategy(&self) -> Option<Strategy> {
-        None
+        Some(Strategy::own(
+            self.name(),
+            Role::ModelFinding,
+            self.definition().model_finding.clone()?,
+        ))
     }
 
     /// The strategies that tuning may try.

@@ -7,9 +7,7 @@ use std::time::Duration;
 use premisa_saturation::{self as saturation, Input, Limit, Prover};
 
 use super::kind::{Engine, Execution, Kind};
-use crate::{
-    Attempt, Backend, Command, Definition, Ending, Failure, Language, Role, Strategy, probe,
-};
+use crate::{Attempt, Backend, Command, Definition, Ending, Failure, Language, Strategy, probe};
 
 pub const KIND: Kind = Kind {
     name: "builtin",
@@ -49,16 +47,8 @@ impl Backend for Builtin {
         concat!("premisa ", env!("CARGO_PKG_VERSION"))
     }
 
-    fn automatic_strategy(&self) -> Strategy {
-        Strategy::own(
-            &self.name,
-            Role::Search,
-            self.definition.automatic.clone().unwrap_or_default(),
-        )
-    }
-
-    fn complete_strategy(&self) -> Option<Strategy> {
-        Some(Strategy::own(&self.name, Role::Complete, self.definition.complete.clone()?))
+    fn definition(&self) -> &Definition {
+        &self.definition
     }
 
     fn command(&self, strategy: &Strategy) -> Command {

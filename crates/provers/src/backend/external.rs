@@ -10,8 +10,7 @@ use std::time::Duration;
 use super::Kind;
 use crate::probe::{self, PROBE_LIMITS, probe};
 use crate::{
-    Backend, BackendError, Command, Construct, Definition, Ending, Failure, Language, Limits,
-    ProofFormat, Role, Strategy,
+    Backend, BackendError, Command, Definition, Ending, Failure, Language, Limits, Strategy,
 };
 
 /// How long a run waits for a version. Without the version, it misses the cache of earlier attempts.
@@ -102,12 +101,8 @@ impl Backend for External {
         listed && (untyped || *self.languages[language as usize].get_or_init(tried))
     }
 
-    fn unsupported(&self) -> &[Construct] {
-        self.definition.unsupported.as_deref().unwrap_or_default()
-    }
-
-    fn family(&self) -> &str {
-        self.definition.family.as_deref().unwrap_or(&self.name)
+    fn definition(&self) -> &Definition {
+        &self.definition
     }
 
     /// The first line with a digit that it prints when asked for its version, or `unknown`.
@@ -130,26 +125,6 @@ impl Backend for External {
 
     fn program(&self) -> Option<&str> {
         Some(&self.program)
-    }
-
-    fn proof_format(&self) -> ProofFormat {
-        self.definition.proofs.unwrap_or_default()
-    }
-
-    fn automatic_strategy(&self) -> Strategy {
-        Strategy::own(
-            &self.name,
-            Role::Search,
-            self.definition.automatic.clone().unwrap_or_default(),
-        )
-    }
-
-    fn complete_strategy(&self) -> Option<Strategy> {
-        Some(Strategy::own(&self.name, Role::Complete, self.definition.complete.clone()?))
-    }
-
-    fn model_strategy(&self) -> Option<Strategy> {
-        Some(Strategy::own(&self.name, Role::ModelFinding, self.definition.model_finding.clone()?))
     }
 
     fn command(&self, strategy: &Strategy) -> Command {

@@ -20,7 +20,7 @@ pub struct Translator<'a, 'b> {
     /// The sorts of the variables in scope, from the outermost.
     variables: Vec<Sort>,
     out: String,
-    /// The names of arithmetic operations, with their places in `out`. A name is known only after the arguments.
+    /// Text that depends on the sorts of what follows it, such as an arithmetic operation's name, with its place in `out`.
     insertions: Vec<(usize, String)>,
 }
 
@@ -127,8 +127,19 @@ impl<'a, 'b> Translator<'a, 'b> {
             self.variables.push(sort);
             term = term.last_child();
         }
-        self.out.push_str(") ");
+        let place = self.out.len();
         let body = self.term(term, binder != Binder::Lambda)?;
+        // cvc5 tells a function that returns a function from one with more arguments, so such a body is eta-expanded.
+        let further = body.split().0.iter().enumerate();
+        let mut opening: String =
+            further.clone().map(|(at, sort)| format!("(y{at} {sort})")).collect();
+        if opening.is_empty() {
+            opening.push_str(") ");
+        } else {
+            opening.push_str(") (@ ");
+            self.out.extend(further.map(|(at, _)| format!(" y{at}")).chain([")".into()]));
+        }
+        self.insertions.push((place, opening));
         self.out.push(')');
         let bound = self.variables.split_off(outer);
         match binder {
