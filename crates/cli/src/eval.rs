@@ -6,9 +6,12 @@ mod proving;
 mod table;
 
 use std::collections::{BTreeSet, HashSet};
+use std::fs::File;
+use std::io::BufWriter;
 use std::num::{NonZeroU16, NonZeroUsize};
+use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use premisa_learner::evaluation::{Dataset, Splitting};
 use premisa_learner::{Learner, RankerName};
 use premisa_scheduler::Config;
@@ -27,7 +30,8 @@ pub struct Options {
     /// The problems and the known proofs
     #[command(flatten)]
     pub input: InputOptions,
-    /// A ranker to measure. Repeatable [default: those of the configuration; for mor-paper, the paper's four]
+    /// A ranker to measure, also file:PATH or command:PROGRAM. Repeatable
+    /// [default: those of the configuration; for mor-paper, the paper's four]
     #[arg(long = "ranker", value_name = "NAME")]
     pub rankers: Vec<RankerName>,
     /// Which proofs to learn from and which goals to score [default: held-out with --goals or --only, else random]
@@ -51,6 +55,9 @@ pub struct Options {
     /// The seed of the splits and of the rankers' random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+    /// Write a line of JSON for each ranker and scored goal to this file
+    #[arg(long, value_name = "FILE")]
+    pub rows: Option<PathBuf>,
     /// Whether and how the rankings are tried with a prover
     #[command(flatten)]
     pub proving: ProvingOptions,
@@ -194,6 +201,10 @@ pub fn run(options: &Options) -> anyhow::Result<Evaluation> {
     let mut learner = Learner::new(config.learner.clone(), options.seed);
     let mut measurements: Vec<Measurement> = Vec::new();
     for ranker in options.rankers(&config)? {
+        ensure!(
+            !follows_paper || ranker.sources().is_empty(),
+            "{ranker} cannot follow mor-paper, whose candidates include premises after the goal"
+        );
         // The default ranker's features are part of its trained model.
         let config = match follows_paper && ranker != RankerName::default() {
             true => config.learner.for_mor_paper(),
@@ -207,6 +218,11 @@ pub fn run(options: &Options) -> anyhow::Result<Evaluation> {
     }
     if let Some(judge) = judge {
         judge.prove(&input.theory, &mut measurements, &counts)?;
+    }
+    if let Some(path) = &options.rows {
+        let write =
+            |file| table::write_rows(BufWriter::new(file), &input.theory, &measurements, &counts);
+        File::create(path).and_then(write).with_context(|| path.display().to_string())?;
     }
     let sources: Vec<_> = options.input.proofs.iter().map(|path| path.to_string_lossy()).collect();
     let had_errors = !input.failures.is_empty();

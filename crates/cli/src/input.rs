@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use premisa_tptp::{
-    Error, KnownProof, NamedProofs, ProblemId, Theory, file_identity, quote, quote_name,
-    read_names, read_proofs,
+    ContentHash, Error, KnownProof, NamedProofs, ProblemId, Theory, file_identity, quote,
+    quote_name, read_names, read_proofs,
 };
 
 use crate::goals::{GoalList, names_of_file, warn_of_names, warn_of_unknown_names};
@@ -171,6 +171,30 @@ impl InputOptions {
 }
 
 impl Input {
+    /// A hash of the units, the wanted problems and the known proofs. Folders, layout and comments play no part.
+    pub fn hash(&self) -> String {
+        let (theory, mut bytes) = (&self.theory, Vec::new());
+        for unit in theory.units() {
+            bytes.extend(theory.content_hash(theory.unit(unit).formula).0);
+            bytes.extend(
+                format!("{} {}\n", theory.unit(unit).role.name(), theory.name(unit)).bytes(),
+            );
+        }
+        let hash_of = |numbers: &mut dyn Iterator<Item = u32>| {
+            ContentHash::of(&Vec::from_iter(numbers.flat_map(u32::to_le_bytes))).0
+        };
+        for &problem in &self.problems {
+            // A library's goal has the units before it, and no others.
+            let own = theory.problem_file(problem).map(|_| theory.problem_units(problem));
+            let units = theory.goals(problem).iter().copied().chain(own.into_iter().flatten());
+            bytes.extend(hash_of(&mut units.map(|unit| unit.0)));
+        }
+        for KnownProof { goal, premises } in &self.proofs {
+            bytes.extend(hash_of(&mut [goal].into_iter().chain(premises).map(|it| it.0)));
+        }
+        format!("{:?}", ContentHash::of(&bytes))
+    }
+
     fn is_empty(&self) -> bool {
         self.problems.is_empty() && self.failures.is_empty()
     }

@@ -10,6 +10,7 @@
 //! ```
 
 pub mod check;
+pub mod compare;
 pub mod doctor;
 pub mod eval;
 pub mod explain;

@@ -48,7 +48,7 @@ pub struct RunOptions {
     /// A TOML file, or a preset: default, malarea-0.4 or malarea-0.5
     #[arg(long, value_name = "FILE_OR_PRESET")]
     pub config: Option<String>,
-    /// Select premises with this ranker alone
+    /// Select premises with this ranker alone: one of premisa's, file:PATH, command:PROGRAM, or a combination
     #[arg(long, value_name = "NAME")]
     pub ranker: Option<RankerName>,
     /// Fixes premisa's own choices

@@ -1,13 +1,14 @@
 //! `premisa prove`: proves problem files, a library, or a stream of conjectures about a library.
 
 use std::fmt;
-use std::io::BufRead;
+use std::fs::File;
+use std::io::{BufRead, BufWriter};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use premisa_proof::Status;
-use premisa_scheduler::{Closing, Event, Limits, Session, Stop};
+use premisa_scheduler::{Closing, Event, ExternalRankers, Limits, Session, Stop};
 use premisa_store::Summary;
 use premisa_tptp::{ProblemId, Theory};
 
@@ -33,6 +34,13 @@ pub struct Options {
     /// The time for each problem. Unless problems are taken in order, it is the sum of its attempts' times
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub problem_wall: Option<Duration>,
+    /// A budget in counted work, of which 1 s is about a CPU second. It needs --provers builtin, and makes the run repeat
+    /// exactly
+    #[arg(long, value_name = "TIME", value_parser = parse_time, conflicts_with_all = ["cpu", "wall", "problem_wall", "slurm", "ordered"])]
+    pub effort: Option<Duration>,
+    /// Append a line of JSON for each attempt to this file, with its premises, strategy, time and outcome
+    #[arg(long, value_name = "FILE")]
+    pub attempts: Option<PathBuf>,
     /// Take the problems in library order, or that of --problems, and never return to one
     #[arg(long)]
     pub ordered: bool,
@@ -72,7 +80,10 @@ pub fn run(options: &Options, observer: &mut dyn Observer) -> anyhow::Result<Out
         false => options.run.prepare(out.clone())?,
     };
     preparation.config.search.ordered |= options.ordered;
-    let Input { theory, problems, failures, proofs } = options.input.load()?;
+    options.effort.map(|effort| preparation.count_work(effort)).transpose()?;
+    let input = options.input.load()?;
+    let input_hash = out.is_some().then(|| input.hash());
+    let Input { theory, problems, failures, proofs } = input;
     // A library that was cut short must not wipe out the last run's results.
     ensure!(
         !problems.is_empty() || !failures.is_empty(),
@@ -83,17 +94,28 @@ pub fn run(options: &Options, observer: &mut dyn Observer) -> anyhow::Result<Out
             "the file has no conjecture, so it is refuted whole. To prove its theorems, use --library"
         );
     }
-    if (options.run.cpu, options.run.wall, options.problem_wall) == (None, None, None) {
+    if (preparation.budget.cpu, options.run.wall, options.problem_wall) == (None, None, None) {
         let cpu = *preparation.budget.cpu.insert(default_cpu(problems.len()));
         if !options.recheck {
             show_default_budget(cpu);
         }
     }
+    let rankers = preparation.config.search.rankers();
+    preparation.external = Some(ExternalRankers::start(rankers, &theory, &problems)?);
+    let open_log = |path: &PathBuf| {
+        let file = File::options().create(true).append(true).open(path);
+        file.with_context(|| format!("cannot write to {}", path.display()))
+    };
+    let attempt_log = options.attempts.as_ref().map(open_log).transpose()?;
     block_on(async {
         let mut session = options
             .run
             .start(preparation, theory, options.input.library.as_deref(), options.input.record())
             .await?;
+        session.provenance.input_hash = input_hash;
+        session.provenance.options["problem_wall"] =
+            options.problem_wall.map(|it| it.as_secs_f64()).into();
+        attempt_log.into_iter().for_each(|file| session.log_attempts(BufWriter::new(file)));
         if options.accept_lost {
             session.store_mut().report.accept_losses();
         }

@@ -75,7 +75,7 @@ fn working_directory(summary: &Summary, out: &Path, input: &Path) -> PathBuf {
 }
 
 /// A store moves with the folder or the project that it is in. Older summaries do not name theirs.
-fn store_of(summary: &Summary, out: &Path, base: &Path) -> PathBuf {
+pub fn store_of(summary: &Summary, out: &Path, base: &Path) -> PathBuf {
     let store = &summary.store;
     match (store.strip_prefix(&summary.folder), store.strip_prefix(&summary.directory)) {
         _ if store == "" => out.join(STORE),

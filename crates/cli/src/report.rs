@@ -1,6 +1,6 @@
 //! `premisa report`: one HTML file that tells what a run did, and needs no network.
 
-mod chart;
+pub(crate) mod chart;
 mod data;
 pub(crate) mod diagnosis;
 pub(crate) mod effort;

@@ -6,12 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use premisa_provers::{Definition, Pool, Portfolio, WorkerCommand};
+use premisa_learner::{RankerName, Source};
+use premisa_provers::{Counted, Definition, Pool, Portfolio, WorkerCommand, Workers};
 use premisa_scheduler::{
-    Agenda, Budget, Closing, Config, Event, Executor, Session, Settings, Stop,
+    Agenda, Budget, Closing, Config, Event, Executor, ExternalRankers, Session, Settings, Stop,
 };
 use premisa_store::{Location, Reservation};
 use premisa_tptp::{KnownProof, ProblemId, Theory};
+use serde_json::json;
 use tokio::time::Instant;
 
 use crate::observer::{Answer, Meter, Observer};
@@ -49,11 +51,15 @@ impl ProverOptions {
 
     /// Starts a worker on this machine.
     pub(crate) async fn start(&self, portfolio: Portfolio, nice: i32) -> anyhow::Result<Executor> {
-        let slots = self.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
-        Ok(self.executor(portfolio, Pool::local(slots.get(), nice).await?))
+        Ok(self.executor(portfolio, self.pool(nice).await?))
     }
 
-    fn executor(&self, portfolio: Portfolio, pool: Pool) -> Executor {
+    async fn pool(&self, nice: i32) -> anyhow::Result<Pool> {
+        let slots = self.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
+        Ok(Pool::local(slots.get(), nice).await?)
+    }
+
+    fn executor(&self, portfolio: Portfolio, pool: impl Workers + 'static) -> Executor {
         Executor::new(portfolio, pool, self.memory.map(|mebibytes| mebibytes << 20))
     }
 }
@@ -64,6 +70,27 @@ pub struct Preparation {
     pub budget: Budget,
     portfolio: Portfolio,
     store: Reservation,
+    /// The external rankers, if the command can use any.
+    pub external: Option<ExternalRankers>,
+    is_counted: bool,
+}
+
+impl Preparation {
+    /// Makes the budget one of counted work, so that the run repeats exactly.
+    pub fn count_work(&mut self, effort: Duration) -> anyhow::Result<()> {
+        ensure!(
+            self.portfolio.programs().is_empty(),
+            "--effort counts the built-in prover's work: give --provers builtin, and do not set `models`"
+        );
+        ensure!(!self.config.search.ordered, "--effort cannot be used in an ordered run");
+        let mut sources = self.config.search.rankers().flat_map(RankerName::sources);
+        ensure!(
+            sources.all(|it| matches!(it, Source::File(_))),
+            "--effort cannot count a live ranker's work: save its rankings with `select`, and use --ranker file:PATH"
+        );
+        (self.budget.cpu, self.is_counted) = (Some(effort), true);
+        Ok(())
+    }
 }
 
 impl RunOptions {
@@ -118,7 +145,7 @@ impl RunOptions {
         let portfolio = find(&config)?;
         let store = location.reserve()?;
         let portfolio = if store.has_store() { portfolio } else { portfolio.unversioned() };
-        Ok(Preparation { config, budget, portfolio, store })
+        Ok(Preparation { config, budget, portfolio, store, external: None, is_counted: false })
     }
 
     /// Starts the workers and the session. `input` says how to read the input again.
@@ -129,7 +156,11 @@ impl RunOptions {
         library: Option<&Path>,
         input: serde_json::Value,
     ) -> anyhow::Result<Session> {
-        let Preparation { config, budget, portfolio, store } = preparation;
+        let Preparation { config, budget, portfolio, store, external, is_counted } = preparation;
+        ensure!(
+            external.is_some() || config.search.rankers().all(|it| it.sources().is_empty()),
+            "only `select`, `eval`, and `prove` without --stdin can use a ranker from a file or a command"
+        );
         let mut store = store.open(&theory, library)?;
         store.report.families.extend(families(&config));
         if store.is_persistent() {
@@ -142,15 +173,27 @@ impl RunOptions {
             let programs: Vec<_> = portfolio.programs();
             let workers = WorkerCommand::slurm(&std::env::current_exe()?)?;
             self.provers.executor(portfolio, Pool::start(&workers, self.nice, &programs).await?)
+        } else if is_counted {
+            self.provers.executor(portfolio, Counted::new(self.provers.pool(self.nice).await?))
         } else {
             self.provers.start(portfolio, self.nice).await?
         };
-        Ok(Session::new(
-            theory,
-            executor,
-            store,
-            Settings { config, budget, seed: self.seed, input },
-        ))
+        let seconds = |time: Option<Duration>| time.map(|it| it.as_secs_f64());
+        let options = json!({
+            "cpu": seconds(budget.cpu.filter(|_| !is_counted)),
+            "effort": seconds(budget.cpu.filter(|_| is_counted)),
+            "wall": seconds(budget.wall),
+            "jobs": executor.slots(),
+            "memory": self.provers.memory,
+            "provers": self.provers.provers,
+        });
+        // By way of text, so that each weight keeps its shortest spelling.
+        let whole_config = serde_json::from_str(&serde_json::to_string(&config)?)?;
+        let settings = Settings { config, budget, seed: self.seed, input };
+        let mut session = Session::new(theory, executor, store, settings);
+        (session.provenance.options, session.provenance.config) = (options, whole_config);
+        session.use_rankers(external.unwrap_or_default());
+        Ok(session)
     }
 }
 
@@ -199,7 +242,7 @@ pub async fn search(
     let mut agenda = Agenda::new(session, problem_wall);
     agenda.extend(problems.iter().copied());
     let mut meter = Meter::new(problems.len(), session.solved());
-    let mut next_publishing = Instant::now();
+    let mut next_publishing = session.now();
     loop {
         match agenda.next_event(session).await? {
             Event::Idle => return Ok(Stop::Done),
@@ -213,10 +256,10 @@ pub async fn search(
             Event::Ended { .. } => meter.ended += 1,
             Event::Started(_) => {}
         }
-        let now = Instant::now();
+        let now = session.now();
         if now >= next_publishing {
             session.publish(None)?;
-            next_publishing = now + PUBLISHING_PAUSE.max(now.elapsed() * 100);
+            next_publishing = now + PUBLISHING_PAUSE.max((session.now() - now) * 100);
         }
     }
 }

@@ -1,14 +1,19 @@
 //! `premisa select`: ranks premises for goals without proving them.
 
+mod clauses;
+
 use std::io::{BufRead, Write};
 use std::path::PathBuf;
 
-use premisa_learner::{Learner, RankerName, Ranking};
+use anyhow::ensure;
+use premisa_learner::{Learner, RankerName, Ranking, Source};
 use premisa_proof::{Status, status_line};
-use premisa_scheduler::{Config, Question};
+use premisa_scheduler::{Config, ExternalRankers, Question, with_probabilities};
 use premisa_store::stored_proofs;
-use premisa_tptp::{ProblemId, Theory, UnitId, write_proof_line};
+use premisa_tptp::{FormulaId, KnownProof, ProblemId, Theory, write_proof_line};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde_json::json;
 
 use crate::input::{Input, InputOptions};
 use crate::listing::listing;
@@ -26,8 +31,8 @@ pub struct Options {
     /// The goals and the known proofs
     #[command(flatten)]
     pub input: InputOptions,
-    /// A ranker such as knn, bayes, mor or sine, or a combination such as 'harmonic(2*knn,sine)' [default: the
-    /// first of the configuration]
+    /// A ranker such as knn, bayes, sine, file:PATH or command:PROGRAM, or a combination such as
+    /// 'harmonic(2*knn,sine)' [default: the first of the configuration]
     #[arg(long, value_name = "NAME")]
     pub ranker: Option<RankerName>,
     /// How many premises to print for each goal
@@ -54,12 +59,18 @@ impl Default for Options {
 }
 
 /// How a goal's best premises are written.
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Format {
     /// `goal:premise premise`, best first
     Names,
     /// A problem with the goal, its best premises and the type declarations that they need
     Tptp,
+    /// A line of JSON with the premises and their scores
+    Json,
+    /// For each goal with a known proof, a line of JSON with the premises of its proofs and the best of the others
+    Examples,
+    /// For each goal that the built-in prover soon proves from them, a line of JSON with labelled clauses of that search
+    Clauses,
 }
 
 /// The loaded input, and a ranker that has learned from the known proofs.
@@ -71,6 +82,9 @@ pub struct Selector {
     /// Whether a problem file or a query could not be read. The causes have been logged.
     pub had_errors: bool,
     learner: Learner,
+    external: ExternalRankers,
+    /// The premises of all known proofs of each goal.
+    positives: FxHashMap<FormulaId, Vec<FormulaId>>,
     ranker: RankerName,
     top: usize,
     format: Format,
@@ -86,36 +100,58 @@ impl Selector {
         }
         let mut learner = Learner::new(config.learner, options.seed);
         learner.sync(&theory);
-        for proof in proofs {
-            learner.learn(proof.goal, &proof.premises);
-        }
         let ranker = options.ranker.as_ref().unwrap_or(&config.search.selectors[0].ranker).clone();
+        let mut external = ExternalRankers::start([&ranker], &theory, &problems)?;
+        let mut positives = FxHashMap::<_, Vec<_>>::default();
+        for KnownProof { goal, premises } in proofs {
+            learner.learn(goal, &premises);
+            external.learn(goal, &premises);
+            let known = positives.entry(goal).or_default();
+            known.extend(premises);
+            known.sort_unstable();
+            known.dedup();
+        }
         let &Options { top, format, .. } = options;
         Ok(Self {
             theory,
             problems,
             had_errors: !failures.is_empty(),
             learner,
+            external,
+            positives,
             ranker,
             top,
             format,
         })
     }
 
-    /// The problem's best premises, best first.
-    pub fn rank(&self, problem: ProblemId) -> Vec<UnitId> {
-        let question = Question::of(&self.theory, problem);
-        let ranking = self.learner.rank(&self.ranker, question.query(true), self.top);
-        let formulas: Vec<_> = ranking.into_iter().map(|(formula, _)| formula).collect();
-        self.theory.premise_units(problem, &formulas).into_iter().flatten().collect()
+    /// The best premises of each of these problems, best first.
+    pub fn rank(&mut self, problems: &[ProblemId]) -> anyhow::Result<Vec<Ranking>> {
+        self.external.fetch(&self.theory, problems, self.ranker.depth_of_parts(self.top), true)?;
+        let rank = |&problem: &ProblemId| {
+            let question = Question::of(&self.theory, problem);
+            self.external.rank(&self.learner, &self.ranker, problem, question.query(true), self.top)
+        };
+        Ok(problems.par_iter().map(rank).collect())
     }
 
     /// Writes the best premises of each wanted problem.
-    pub fn write_all(&self, mut out: impl Write) -> std::io::Result<()> {
-        self.problems.chunks(BATCH_SIZE).try_for_each(|batch| {
-            let answers: String = batch.par_iter().map(|&problem| self.answer(problem)).collect();
-            out.write_all(answers.as_bytes())
-        })
+    pub fn write_all(&mut self, mut out: impl Write) -> anyhow::Result<()> {
+        let mut problems = self.problems.clone();
+        if self.format == Format::Examples {
+            problems.retain(|&problem| self.positives(problem).is_some());
+            ensure!(
+                !problems.is_empty(),
+                "examples come from known proofs: give --proofs or --store"
+            );
+        }
+        problems.chunks(BATCH_SIZE).try_for_each(|batch| self.write(batch, &mut out))
+    }
+
+    fn write(&mut self, problems: &[ProblemId], out: &mut impl Write) -> anyhow::Result<()> {
+        let ranked = problems.par_iter().zip(self.rank(problems)?);
+        let answers: String = ranked.map(|(&problem, it)| self.answer(problem, it)).collect();
+        Ok(out.write_all(answers.as_bytes())?)
     }
 
     /// Writes the best premises of each conjecture in `queries`, as if it followed the library. A query that cannot
@@ -124,34 +160,73 @@ impl Selector {
         &mut self,
         queries: impl BufRead,
         mut out: impl Write,
-    ) -> std::io::Result<()> {
+    ) -> anyhow::Result<()> {
+        ensure!(
+            !self.ranker.sources().iter().any(|it| matches!(it, Source::File(_))),
+            "a file of rankings has no lines for the queries of --stdin"
+        );
+        ensure!(
+            self.format != Format::Clauses,
+            "--format clauses would leave some queries of --stdin unanswered"
+        );
         for query in Queries::new(queries) {
-            let answer = match self.theory.load_query(ORIGIN.as_ref(), &query?) {
+            match self.theory.load_query(ORIGIN.as_ref(), &query?) {
                 Ok(problem) => {
                     self.learner.sync(&self.theory);
-                    self.answer(problem)
+                    self.write(&[problem], &mut out)?;
                 }
                 Err(error) => {
                     tracing::error!("{error}");
                     self.had_errors = true;
-                    status_line(Status::InputError, ORIGIN)
+                    let answer = match self.format {
+                        Format::Names | Format::Tptp => status_line(Status::InputError, ORIGIN),
+                        _ => format!(
+                            "{}\n",
+                            json!({ "problem": ORIGIN, "error": error.to_string() })
+                        ),
+                    };
+                    out.write_all(answer.as_bytes())?;
                 }
-            };
-            out.write_all(answer.as_bytes())?;
+            }
         }
         Ok(())
     }
 
-    fn answer(&self, problem: ProblemId) -> String {
-        let (theory, premises) = (&self.theory, self.rank(problem));
-        let name = theory.problem_name(problem);
+    fn positives(&self, problem: ProblemId) -> Option<&[FormulaId]> {
+        Some(self.positives.get(&self.theory.goal_formulas(problem).next()?)?)
+    }
+
+    fn answer(&self, problem: ProblemId, mut ranking: Ranking) -> String {
+        let (theory, name) = (&self.theory, self.theory.problem_name(problem));
+        let goal = theory.goals(problem).first().map_or(name, |&goal| theory.name(goal));
         match self.format {
-            Format::Tptp => listing(theory, problem, &premises, "ListOfFormulae", name),
+            Format::Tptp => {
+                let formulas = Vec::from_iter(ranking.iter().map(|&(formula, _)| formula));
+                let units = theory.premise_units(problem, &formulas).into_iter().flatten();
+                listing(theory, problem, &Vec::from_iter(units), "ListOfFormulae", name)
+            }
             Format::Names => {
-                let goal = theory.goals(problem).first().map_or(name, |&goal| theory.name(goal));
                 let mut line = String::new();
-                write_proof_line(&mut line, goal, premises.iter().map(|&it| theory.name(it)), None);
+                write_proof_line(&mut line, goal, named(theory, problem, &ranking).0, None);
                 line
+            }
+            Format::Json => {
+                let (premises, scores) = named(theory, problem, &ranking);
+                let line = json!({ "problem": name, "goal": goal, "premises": premises, "scores": scores });
+                format!("{line}\n")
+            }
+            Format::Clauses => {
+                with_probabilities(&mut ranking, &self.ranker);
+                let examples = clauses::examples(theory, problem, ranking);
+                examples.map_or(String::new(), |line| format!("{line}\n"))
+            }
+            Format::Examples => {
+                let used = self.positives(problem).unwrap_or_default();
+                ranking.retain(|(formula, _)| !used.contains(formula));
+                let [positives, negatives] = [used.iter().map(|&it| (it, 1.0)).collect(), ranking]
+                    .map(|premises| named(theory, problem, &premises).0);
+                let line = json!({ "problem": name, "goal": goal, "positives": positives, "negatives": negatives });
+                format!("{line}\n")
             }
         }
     }

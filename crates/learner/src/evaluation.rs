@@ -6,4 +6,4 @@ mod statistics;
 
 pub use dataset::{Dataset, Example, Round, Splitting};
 pub use score::Score;
-pub use statistics::{Spread, wilcoxon};
+pub use statistics::{Spread, sign_test, wilcoxon};

@@ -4,18 +4,21 @@ use std::sync::RwLock;
 
 use fixedbitset::FixedBitSet;
 use premisa_tptp::{FormulaId, Theory};
+use rustc_hash::FxHashSet;
 
 use crate::config::Config;
 use crate::countermodel::interpretation::Countermodel;
 use crate::library::goal::{Goal, Query};
 use crate::library::knowledge::Knowledge;
-use crate::rankers::combination::LEAST_DEPTH;
 use crate::rankers::ranker::Ranker;
 use crate::ranking::Ranking;
-use crate::registry::{Kind, RANKERS, RankerName};
+use crate::registry::{Kind, RANKERS, RankerName, Source};
 use crate::training::retraining::{Adaptation, Retraining};
 
 const UNPOISONED: &str = "no ranker has panicked";
+
+/// The ranking that each external ranker has given for the goal at hand.
+pub type Given<'a> = &'a dyn Fn(&Source) -> Option<&'a [(FormulaId, f32)]>;
 
 /// A ranker, which is made and updated only when it is used.
 #[derive(Default)]
@@ -116,23 +119,46 @@ impl Learner {
     ///
     /// The default ranker's score is the probability that a proof uses the premise. Other scores only give an order.
     pub fn rank(&self, ranker: &RankerName, query: Query, top: usize) -> Ranking {
-        self.rank_goal(ranker, &Goal::new(&self.knowledge, query), top)
+        self.rank_with(ranker, query, top, &|_| None)
+    }
+
+    /// The same with the rankings of external rankers, of which only the allowed premises count. Where none is `given`,
+    /// the default ranker stands in.
+    pub fn rank_with(
+        &self,
+        ranker: &RankerName,
+        query: Query,
+        top: usize,
+        given: Given,
+    ) -> Ranking {
+        self.rank_goal(ranker, &Goal::new(&self.knowledge, query), top, given)
     }
 
     /// Brings a ranker's model up to date now, and not at its next use.
     pub fn prepare(&self, ranker: &RankerName) {
         // A query without candidates pays for the learning alone.
         let allowed = FixedBitSet::with_capacity(self.knowledge.formula_count());
-        self.rank(ranker, Query { goal: &[], allowed: &allowed, hide_own_proof: false }, 1);
+        let query = Query { goal: &[], allowed: &allowed, hide_own_proof: false };
+        self.rank_with(ranker, query, 1, &|_| Some(&[]));
     }
 
-    fn rank_goal(&self, ranker: &RankerName, goal: &Goal, top: usize) -> Ranking {
+    fn rank_goal(&self, ranker: &RankerName, goal: &Goal, top: usize, given: Given) -> Ranking {
         match &ranker.kind {
             Kind::Registered(index) => self.rank_in_slot(*index, goal, top),
             Kind::Knn(member) => member.rank(goal, top),
+            Kind::External(source) => {
+                let Some(ranking) = given(source) else {
+                    return self.rank_goal(&RankerName::default(), goal, top, given);
+                };
+                let mut seen = FxHashSet::default();
+                let counts = |it: &(FormulaId, f32)| {
+                    goal.allowed.contains(it.0.index()) && seen.insert(it.0)
+                };
+                ranking.iter().copied().filter(counts).take(top).collect()
+            }
             Kind::Combination(mean, parts) => {
                 let ranked = parts.iter().map(|(weight, part)| {
-                    (*weight, self.rank_goal(part, goal, top.max(LEAST_DEPTH)))
+                    (*weight, self.rank_goal(part, goal, ranker.depth_of_parts(top), given))
                 });
                 mean.combine(&ranked.collect::<Vec<_>>(), top)
             }

@@ -80,5 +80,5 @@ pub use library::knowledge::Knowledge;
 pub use library::proofs::{ProofChoice, Proofs};
 pub use rankers::mor::config::{Measure, MorConfig, Positive};
 pub use ranking::Ranking;
-pub use registry::{NameError, RankerName};
+pub use registry::{NameError, RankerName, Source};
 pub use training::retraining::{Adaptation, Retraining};

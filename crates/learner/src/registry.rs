@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,7 @@ use crate::cascade::ranker::DefaultRanker;
 use crate::config::Config;
 use crate::rankers::aprils::Aprils;
 use crate::rankers::bayes::Bayes;
-use crate::rankers::combination::Mean;
+use crate::rankers::combination::{LEAST_DEPTH, Mean};
 use crate::rankers::knn::Knn;
 use crate::rankers::lsa::Lsa;
 use crate::rankers::mor::objective::Loss;
@@ -53,6 +54,51 @@ pub enum Kind {
     Registered(usize),
     Knn(Knn),
     Combination(Mean, Vec<(f32, RankerName)>),
+    External(Source),
+}
+
+/// Where the rankings of a ranker that is not part of premisa come from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// `file:PATH`.
+    File(PathBuf),
+    /// `command:PROGRAM`, with any arguments.
+    Command(String),
+}
+
+impl Source {
+    fn parse(text: &str) -> Option<Self> {
+        match text.split_once(':').filter(|(_, rest)| !rest.is_empty())? {
+            ("file", path) => Some(Self::File(path.into())),
+            ("command", line) => Some(Self::Command(line.into())),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::File(path) => write!(formatter, "file:{}", path.display()),
+            Self::Command(line) => write!(formatter, "command:{line}"),
+        }
+    }
+}
+
+impl RankerName {
+    /// How many premises it needs of each ranker that it is made of, in order to rank `top`.
+    pub fn depth_of_parts(&self, top: usize) -> usize {
+        if matches!(self.kind, Kind::Combination(..)) { top.max(LEAST_DEPTH) } else { top }
+    }
+
+    /// The external rankers that it is, or combines.
+    pub fn sources(&self) -> Vec<&Source> {
+        match &self.kind {
+            Kind::External(source) => vec![source],
+            Kind::Combination(_, parts) => parts.iter().flat_map(|it| it.1.sources()).collect(),
+            Kind::Registered(_) | Kind::Knn(_) => Vec::new(),
+        }
+    }
 }
 
 /// Why a string names no ranker.
@@ -60,7 +106,7 @@ pub enum Kind {
 pub enum NameError {
     /// No ranker has this name.
     #[error(
-        "unknown ranker `{0}`. Did you mean `{nearest}`? Use {names}, fusion, {family}, or a linear, geometric or harmonic mean such \
+        "unknown ranker `{0}`. Did you mean `{nearest}`? Use {names}, fusion, {family}, file:PATH, command:PROGRAM, or a linear, geometric or harmonic mean such \
          as harmonic(2*knn,sine)",
         names = RANKERS.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", "),
         family = Knn::name_pattern(),
@@ -104,12 +150,16 @@ impl FromStr for RankerName {
         if text.len() > LONGEST_NAME {
             return Err(NameError::TooLong);
         }
-        let text: String = text.split_whitespace().collect();
+        // Blanks matter only in a path or a command.
+        let text: String =
+            if text.contains(':') { text.trim().into() } else { text.split_whitespace().collect() };
         let parts_of = |mean: Mean| {
             Some((mean, text.strip_prefix(mean.name())?.strip_prefix('(')?.strip_suffix(')')?))
         };
         let kind = if text == "fusion" {
             FUSION.parse::<Self>()?.kind
+        } else if let Some(source) = Source::parse(&text) {
+            Kind::External(source)
         } else if let Some(index) = RANKERS.iter().position(|&(name, _)| name == text) {
             Kind::Registered(index)
         } else if let Some(member) = Knn::family().find(|member| member.name() == text) {
@@ -133,9 +183,12 @@ fn split_parts(parts: &str) -> impl Iterator<Item = &str> {
 }
 
 fn parse_part(part: &str) -> Result<(f32, RankerName), NameError> {
-    let (weight, name) =
-        part.split_once('*').filter(|(weight, _)| !weight.contains('(')).unwrap_or(("1", part));
-    let number = weight.parse::<f32>().ok().filter(|&number| number.is_finite() && number > 0.0);
+    let (weight, name) = part
+        .split_once('*')
+        .filter(|(weight, _)| !weight.contains(['(', ':']))
+        .unwrap_or(("1", part));
+    let number =
+        weight.trim().parse::<f32>().ok().filter(|&number| number.is_finite() && number > 0.0);
     Ok((number.ok_or_else(|| NameError::Weight(weight.into()))?, name.parse()?))
 }
 

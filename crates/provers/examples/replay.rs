@@ -77,6 +77,7 @@ impl Recording {
                 wall: limit,
                 ending: Ending::Timeout,
                 has_hung: false,
+                work: 0,
             }
         } else {
             Outcome { id: job.id, wall: model.cpu, ..model.clone() }
@@ -143,6 +144,7 @@ impl Node {
                     wall: cpu,
                     ending: Ending::Cancelled,
                     has_hung: false,
+                    work: 0,
                 };
                 if let Some(place) = self.queue.iter().position(|(_, it)| it.id == id) {
                     self.queue.remove(place);

@@ -143,6 +143,8 @@ pub struct Limits {
     pub memory: Option<u64>,
     /// Bytes of output, for each stream.
     pub output: u64,
+    /// The built-in prover's counted work, of which a unit is about a nanosecond. Other provers ignore it.
+    pub work: Option<u64>,
 }
 
 impl Limits {
@@ -150,7 +152,7 @@ impl Limits {
     /// time for a heavily loaded machine.
     pub const fn for_cpu(cpu: Duration) -> Self {
         let wall = cpu.saturating_mul(10).saturating_add(Duration::from_secs(2));
-        Self { cpu, wall, memory: None, output: 64 << 20 }
+        Self { cpu, wall, memory: None, output: 64 << 20, work: None }
     }
 
     pub(crate) fn memory_bytes(&self) -> u64 {
@@ -171,12 +173,14 @@ pub struct Outcome {
     pub ending: Ending,
     /// Whether it had to be stopped while it slept, after a long time with hardly any work.
     pub has_hung: bool,
+    /// The work that it took, as [`Limits::work`] counts it.
+    pub work: u64,
 }
 
 impl Outcome {
     /// The outcome of an attempt whose prover never started.
     pub fn unstarted(id: u64, ending: Ending) -> Self {
-        Self { id, cpu: Duration::ZERO, wall: Duration::ZERO, ending, has_hung: false }
+        Self { id, cpu: Duration::ZERO, wall: Duration::ZERO, ending, has_hung: false, work: 0 }
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod attempt;
 mod backend;
+mod counted;
 mod definition;
 mod language;
 mod linux;
@@ -25,6 +26,7 @@ mod workers;
 
 pub use attempt::{Attempt, Command, Ending, Failure, Limits, Outcome, Piece, ProofFormat};
 pub use backend::{Backend, BackendError, find_backend};
+pub use counted::Counted;
 pub use definition::Definition;
 pub use language::{Construct, Language};
 pub use linux::{OWN_EXECUTABLE, is_ignored, own_cpu, thread_cpu};

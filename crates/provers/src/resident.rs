@@ -39,8 +39,9 @@ pub fn serve() -> io::Result<()> {
             let Execution::Resident(start) = kind.execution else {
                 return Err(io::Error::other("a resident was sent another kind of attempt"));
             };
-            let ending = engines.entry(kind.name).or_insert_with(start).run(&attempt, &cancel);
-            let outcome = Outcome::unstarted(attempt.id, ending);
+            let (ending, work) =
+                engines.entry(kind.name).or_insert_with(start).run(&attempt, &cancel);
+            let outcome = Outcome { work, ..Outcome::unstarted(attempt.id, ending) };
             bytes.clear();
             wire::encode(&Report::Finished { outcome, worker_cpu: linux::own_cpu() }, &mut bytes);
             socket.write_all(&bytes)?;

@@ -125,7 +125,14 @@ impl Run {
         let ending = self
             .ending(status, cpu, kills)
             .unwrap_or_else(|error| Ending::Failed(Failure::of_system(&self.command, &error)));
-        Outcome { id: self.id, cpu, wall, ending, has_hung: self.was_asleep && cpu * 100 <= wall }
+        Outcome {
+            id: self.id,
+            cpu,
+            wall,
+            ending,
+            has_hung: self.was_asleep && cpu * 100 <= wall,
+            work: 0,
+        }
     }
 
     /// A whole proof counts however the prover ended, since it is checked. Otherwise our own reason comes first.

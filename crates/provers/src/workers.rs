@@ -35,6 +35,16 @@ pub trait Workers {
     /// The CPU time so far. An attempt counts once its outcome has been taken.
     fn usage(&self) -> Usage;
 
+    /// Whether their time is [counted work](crate::Counted). Their caller must then go by no other clock.
+    fn is_counted(&self) -> bool {
+        false
+    }
+
+    /// The CPU time so far as the kernel has measured it, even if [`Workers::usage`] is counted.
+    fn real_usage(&self) -> Usage {
+        self.usage()
+    }
+
     /// Queues an attempt. This never blocks, and the attempt goes ahead whether or not the workers are polled.
     fn submit(&mut self, attempt: Attempt);
 

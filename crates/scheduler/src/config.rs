@@ -21,7 +21,7 @@ const LARGEST_FILE: u64 = 16 << 20;
 const MOST_LEVELS: usize = 32;
 
 /// Everything that a configuration file can set.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
     /// How attempts are chosen.
@@ -40,7 +40,7 @@ pub struct Config {
 }
 
 /// The `[search]` table.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Search {
     /// What chooses the next attempt.
@@ -69,7 +69,7 @@ pub struct Search {
 }
 
 /// The policies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum PolicyKind {
     /// Whatever promises most proofs per CPU second, by a model that learns from each attempt.
@@ -81,7 +81,7 @@ pub enum PolicyKind {
 }
 
 /// A way to pick premises.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Selector {
     /// Whose ranking to take.
@@ -196,6 +196,11 @@ impl Search {
     /// The CPU limits of attempts, ascending.
     pub fn time_limits(&self) -> Vec<Duration> {
         self.time_limits_ms.iter().map(|&limit| Duration::from_millis(limit)).collect()
+    }
+
+    /// The ranker of each selector.
+    pub fn rankers(&self) -> impl Iterator<Item = &RankerName> {
+        self.selectors.iter().map(|selector| &selector.ranker)
     }
 
     /// Makes every attempt use this ranker.

@@ -41,8 +41,8 @@ pub(crate) struct Events {
 }
 
 impl Events {
-    pub fn new() -> Self {
-        let next_tick = Instant::now() + Duration::from_secs(1) / TICKS_PER_SECOND;
+    pub fn new(now: Instant) -> Self {
+        let next_tick = now + Duration::from_secs(1) / TICKS_PER_SECOND;
         Self { ready: VecDeque::new(), held: None, ticks: 0, next_tick }
     }
 

@@ -75,6 +75,16 @@ impl Executor {
         self.workers.usage()
     }
 
+    /// As [`Workers::is_counted`].
+    pub(crate) fn is_counted(&self) -> bool {
+        self.workers.is_counted()
+    }
+
+    /// As [`Workers::real_usage`].
+    pub(crate) fn real_usage(&self) -> Usage {
+        self.workers.real_usage()
+    }
+
     /// How many attempts are running or queued.
     pub fn outstanding(&self) -> usize {
         self.running.len()
@@ -176,7 +186,7 @@ impl Executor {
 
     /// Reads a worker's report, unless its attempt was abandoned.
     fn judge(&mut self, theory: &Theory, report: Report) -> Option<Finished> {
-        let Report { id, cpu, wall, ending, has_hung } = report;
+        let Report { id, cpu, wall, ending, has_hung, .. } = report;
         let Prepared { attempt, key } = self.running.remove(&AttemptId(id))?;
         self.reserved -= attempt.limit;
         let outcome = self.outcome(theory, &attempt, ending, cpu);

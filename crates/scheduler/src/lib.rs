@@ -13,12 +13,14 @@
 mod active;
 mod agenda;
 mod attempt;
+mod attempt_log;
 mod budget;
 mod checking;
 mod config;
 mod error;
 mod events;
 mod executor;
+mod external;
 mod faults;
 mod load;
 mod logics;
@@ -42,10 +44,11 @@ pub use config::{Config, ConfigError, Member, PolicyKind, Search, Selector, sugg
 pub use error::Error;
 pub use events::Event;
 pub use executor::{Executor, Prepared};
+pub use external::{ExternalRankers, RankerError};
 pub use logics::languages;
 pub use pace::Pace;
 pub use premisa_provers::Usage;
 pub use premisa_store::Stop;
-pub use question::Question;
+pub use question::{Question, with_probabilities};
 pub use session::{Closing, Session, Settings};
 pub use trials::{Trial, Trials};

@@ -5,6 +5,8 @@ use premisa_learner::{Learner, Query, RankerName, Ranking};
 use premisa_tptp::{FormulaId, ProblemId, Theory};
 use rustc_hash::FxHashSet;
 
+use crate::external::ExternalRankers;
+
 /// With more hypotheses than this, a problem does not mean them to be special.
 const MOST_HYPOTHESES: usize = 32;
 /// The probability that a proof uses a hinted premise.
@@ -12,6 +14,7 @@ const HINT_PROBABILITY: f32 = 0.7;
 
 /// A problem's goal and the premises to rank for it.
 pub struct Question {
+    problem: ProblemId,
     goal: Vec<FormulaId>,
     hypotheses: Vec<FormulaId>,
     allowed: FixedBitSet,
@@ -27,7 +30,7 @@ impl Question {
         }
         let goals = theory.goal_formulas(problem);
         let goal = goals.chain(hypotheses.iter().copied()).collect();
-        Self { goal, hypotheses, allowed: theory.allowed(problem) }
+        Self { problem, goal, hypotheses, allowed: theory.allowed(problem) }
     }
 
     /// How many premises there are.
@@ -43,12 +46,12 @@ impl Question {
     /// A ranking that starts with the hypotheses and the allowed hints.
     pub(crate) fn rank(
         &self,
-        learner: &Learner,
+        (learner, external): (&Learner, &ExternalRankers),
         ranker: &RankerName,
         hints: &[FormulaId],
         top: usize,
     ) -> Ranking {
-        let ranking = learner.rank(ranker, self.query(false), top);
+        let ranking = external.rank(learner, ranker, self.problem, self.query(false), top);
         if hints.is_empty() && self.hypotheses.is_empty() {
             return ranking;
         }
@@ -62,7 +65,7 @@ impl Question {
 }
 
 /// Only the default ranker's scores are probabilities. For the others, one that is typical of each rank stands in.
-pub(crate) fn with_probabilities(ranking: &mut Ranking, ranker: &RankerName) {
+pub fn with_probabilities(ranking: &mut Ranking, ranker: &RankerName) {
     let has_probabilities = *ranker == RankerName::default();
     for (rank, (_, score)) in ranking.iter_mut().enumerate() {
         *score = if has_probabilities { score.clamp(1e-6, 1.0) } else { 1.0 / (rank + 2) as f32 };

@@ -20,6 +20,7 @@ use rustc_hash::FxHashMap;
 
 use self::ranked::Ranked;
 use crate::config::{Config, Search, Selector};
+use crate::external::{ExternalRankers, RankerError};
 use crate::policy::{Arm, RankingStatistics};
 use crate::question::{Question, with_probabilities};
 use crate::transforms::{Request, Transforms};
@@ -31,10 +32,15 @@ const PARALLEL_FROM: usize = 8;
 /// Roughly what one retraining costs, and the part of the learning share that retraining may take.
 const RETRAINING_CPU: Duration = Duration::from_secs(3);
 const RETRAINING_PART: f64 = 0.25;
+/// What a ranking is charged if time is counted work: a fixed part, and a part for each formula of the theory.
+const RANKING_COST: [Duration; 2] = [Duration::from_micros(600), Duration::from_nanos(25)];
 
 /// The learner, with the rankings of the open problems.
 pub(crate) struct Selection {
     pub learner: Learner,
+    pub external: ExternalRankers,
+    /// Whether time is counted work, so that each job is charged a fixed cost.
+    pub is_counted: bool,
     /// The selectors' names.
     pub names: Vec<Arc<str>>,
     search: Search,
@@ -44,7 +50,7 @@ pub(crate) struct Selection {
     /// How many training examples the learner has gained or lost.
     examples: usize,
     /// The CPU time spent on learning and ranking.
-    spent: Duration,
+    pub spent: Duration,
     /// The thread that adapts the default ranker to this run's proofs. It tells its CPU time.
     retraining: Option<JoinHandle<(Adaptation, Duration)>>,
     retraining_cpu: Duration,
@@ -54,6 +60,8 @@ impl Selection {
     pub fn new(config: &Config, seed: u64) -> Self {
         Self {
             learner: Learner::new(config.learner.clone(), seed),
+            external: ExternalRankers::default(),
+            is_counted: false,
             names: config.search.selectors.iter().map(|it| it.name().into()).collect(),
             search: config.search.clone(),
             transforms: Transforms::default(),
@@ -67,11 +75,37 @@ impl Selection {
     }
 
     pub fn learn(&mut self, goal: FormulaId, premises: &[FormulaId]) {
-        self.examples += usize::from(self.learner.learn(goal, premises));
+        if self.learner.learn(goal, premises) {
+            self.examples += 1;
+            self.external.learn(goal, premises);
+        }
     }
 
     pub fn forget(&mut self, goal: FormulaId) {
-        self.examples += usize::from(self.learner.forget(goal));
+        if self.learner.forget(goal) {
+            self.examples += 1;
+            self.external.forget(Some(goal));
+        }
+    }
+
+    /// Takes the answers of live rankers. Returns the open problems that have one, and lack no other.
+    pub fn poll_external(&mut self, theory: &Theory) -> Result<Vec<ProblemId>, RankerError> {
+        let counts = self.search.premise_counts.iter().copied();
+        let top =
+            counts.chain(self.search.members().iter().map(|it| it.count)).fold(KEPT, usize::max);
+        let mut problems = self.external.poll(theory, top)?;
+        problems.retain(|problem| {
+            let ranked = self.ranked.get_mut(problem).map(|it| it.has_answer = true);
+            ranked.is_some() && self.external.has_ranked(*problem)
+        });
+        Ok(problems)
+    }
+
+    /// What to charge for a ranking that took this CPU time.
+    fn ranking_cost(&self, cpu: Duration) -> Duration {
+        let ([fixed, per_formula], formulas) =
+            (RANKING_COST, self.learner.knowledge().formula_count());
+        if self.is_counted { fixed + per_formula * formulas as u32 } else { cpu }
     }
 
     pub fn main_ranker(&self) -> &RankerName {
@@ -86,8 +120,9 @@ impl Selection {
 
     /// Takes in a finished retraining, or starts one beside the provers if it is due and the run can afford it.
     pub fn retrain(&mut self, run: Duration, cpu_left: Option<Duration>) {
-        if let Some(thread) = self.retraining.take_if(|thread| thread.is_finished()) {
+        if let Some(thread) = self.retraining.take_if(|it| self.is_counted || it.is_finished()) {
             let (update, cpu) = thread.join().expect("retraining does not panic");
+            let cpu = if self.is_counted { RETRAINING_CPU } else { cpu };
             self.learner.apply(update);
             self.retraining_cpu += cpu;
             self.spent += cpu;
@@ -114,6 +149,7 @@ impl Selection {
 
     pub fn close(&mut self, problem: ProblemId) {
         self.ranked.remove(&problem);
+        self.external.close(problem);
     }
 
     /// The best premises of an open problem, if it has been ranked.
@@ -129,14 +165,16 @@ impl Selection {
 
     /// Whether learning has taken less than `part` of its share of the run's CPU time.
     pub fn is_within_share(&self, part: f64, run: Duration) -> bool {
-        self.spent <= run.mul_f64(self.search.learning_share * part)
+        self.spent + self.external.cpu() <= run.mul_f64(self.search.learning_share * part)
     }
 
-    /// Whether a problem has no ranking, or `may_rank_again` and enough has been learned since.
+    /// Whether a problem has no ranking, or `may_rank_again` and enough has been learned since. With a live ranker, it is
+    /// never due before the first answer, and always after a new one.
     pub fn is_due(&self, problem: ProblemId, may_rank_again: bool) -> bool {
-        let Ranked { statistics, examples, .. } = &self.ranked[&problem];
+        let Ranked { statistics, examples, has_answer, .. } = &self.ranked[&problem];
         let is_stale = self.examples as f64 > *examples as f64 * (1.0 + self.search.relearn_growth);
-        statistics.is_none() || may_rank_again && is_stale
+        self.external.has_ranked(problem)
+            && (*has_answer || statistics.is_none() || may_rank_again && is_stale)
     }
 
     /// The statistics of a problem that has been ranked.
@@ -146,11 +184,11 @@ impl Selection {
 
     /// Ranks these open problems afresh.
     pub fn refresh(&mut self, theory: &Theory, problems: &[ProblemId]) {
-        let (learner, ranked, ranker) =
-            (&self.learner, &self.ranked, &self.search.selectors[0].ranker);
+        let (rankers, ranked, ranker) =
+            ((&self.learner, &self.external), &self.ranked, &self.search.selectors[0].ranker);
         let rank = |problem: &ProblemId| {
             let (start, question) = (thread_cpu(), Question::of(theory, *problem));
-            let ranking = question.rank(learner, ranker, &ranked[problem].hints, KEPT);
+            let ranking = question.rank(rankers, ranker, &ranked[problem].hints, KEPT);
             (ranking, question.size(), thread_cpu() - start)
         };
         let rankings: Vec<_> = if problems.len() < PARALLEL_FROM {
@@ -159,10 +197,13 @@ impl Selection {
             problems.par_iter().map(rank).collect()
         };
         for (problem, (ranking, size, cpu)) in problems.iter().zip(rankings) {
+            self.spent += self.ranking_cost(cpu);
             let ranked = self.ranked.get_mut(problem).expect("the problem is open");
+            if !std::mem::take(&mut ranked.has_answer) {
+                self.external.ask(*problem);
+            }
             ranked.replace(theory, *problem, ranking, size, &self.search);
             ranked.examples = self.examples;
-            self.spent += cpu;
         }
     }
 
@@ -231,8 +272,9 @@ impl Selection {
             ranked.note_attempt(size, &self.search);
         } else {
             let start = thread_cpu();
-            ranking = Question::of(theory, goal).rank(&self.learner, ranker, &ranked.hints, depth);
-            self.spent += thread_cpu() - start;
+            let rankers = (&self.learner, &self.external);
+            ranking = Question::of(theory, goal).rank(rankers, ranker, &ranked.hints, depth);
+            self.spent += self.ranking_cost(thread_cpu() - start);
         }
         with_probabilities(&mut ranking, ranker);
         if *noise > 0.0 {

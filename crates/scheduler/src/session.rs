@@ -4,6 +4,7 @@
 //! [`Session::step`], which [`launch`]es attempts and [`receive`]s those that have finished. Only
 //! [`Session::next_event`] and [`Session::finish`] ever wait.
 
+mod external;
 mod launch;
 mod problems;
 mod receive;
@@ -16,18 +17,19 @@ use std::time::Duration;
 
 use premisa_proof::Verdict;
 use premisa_provers::Usage;
-use premisa_store::{RunFacts, Standing, Stop, Store, Summary};
+use premisa_store::{Provenance, RunFacts, Standing, Stop, Store, Summary};
 use premisa_tptp::{KnownProof, ProblemId, Theory};
 use rustc_hash::FxHashMap;
 use tokio::time::{Instant, timeout_at};
 
+use crate::attempt_log::AttemptLog;
 use crate::budget::{Budget, TimeLeft};
 use crate::config::Config;
 use crate::error::Error;
 use crate::events::{Event, Events};
 use crate::executor::Executor;
 use crate::load::Load;
-use crate::policy::{self, Policy};
+use crate::policy::{self, Feedback, Policy, Profile};
 use crate::selection::Selection;
 use crate::state::State;
 use crate::technique::{self, Technique};
@@ -71,6 +73,11 @@ pub struct Session {
     events: Events,
     load: Load,
     sharing: Option<sharing::Sharing>,
+    /// The active problems that wait for their first answer from a live ranker, with what the policy is then told.
+    unranked: FxHashMap<ProblemId, (Profile, Vec<Feedback>)>,
+    attempt_log: Option<AttemptLog>,
+    /// What the summary says of the run's input and settings.
+    pub provenance: Provenance,
 }
 
 /// What the loop wants after a step.
@@ -85,8 +92,11 @@ enum Step {
 impl Session {
     /// A session with no active problem.
     pub fn new(theory: Theory, executor: Executor, store: Store, mut settings: Settings) -> Self {
-        let Settings { config, seed, .. } = &mut settings;
+        let Settings { config, seed, budget, .. } = &mut settings;
         config.prior.extend(store.learned.posterior.clone());
+        let mut selection = Selection::new(config, *seed);
+        selection.is_counted = executor.is_counted();
+        let now = if selection.is_counted { budget.start } else { Instant::now() };
         Self {
             policy: policy::configured(config, executor.portfolio(), *seed),
             techniques: technique::configured(&config.search),
@@ -94,7 +104,7 @@ impl Session {
                 theory,
                 logics: Default::default(),
                 active: Default::default(),
-                selection: Selection::new(config, *seed),
+                selection,
                 requested: VecDeque::new(),
                 executor,
                 faults: Default::default(),
@@ -103,9 +113,12 @@ impl Session {
             },
             settings,
             entered: FxHashMap::default(),
-            events: Events::new(),
+            events: Events::new(now),
             load: Load::new(Instant::now()),
             sharing: None,
+            unranked: FxHashMap::default(),
+            attempt_log: None,
+            provenance: Provenance::default(),
         }
     }
 
@@ -115,6 +128,11 @@ impl Session {
             match self.step()? {
                 Step::Tell(event) => return Ok(event),
                 Step::Continue => tokio::task::yield_now().await,
+                // Counted time passes only when an attempt finishes.
+                Step::Wait(_) if self.state.executor.is_counted() => {
+                    let finished = self.state.executor.next(&self.state.theory).await?;
+                    self.receive(finished);
+                }
                 Step::Wait(alarm) => {
                     let (start, State { executor, theory, .. }) = (Instant::now(), &mut self.state);
                     let finished = timeout_at(alarm, executor.next(theory)).await;
@@ -132,7 +150,8 @@ impl Session {
             self.receive(finished);
         }
         self.take_implied_proofs()?;
-        let now = Instant::now();
+        self.hear_rankers()?;
+        let now = self.now();
         while let Some((_, problem)) = self.state.active.next_deadline().filter(|it| it.0 <= now) {
             self.retire(problem);
         }
@@ -143,7 +162,8 @@ impl Session {
         let stop = self.spent_budget(left);
         // Nothing is gained by waiting for more proofs to share the commit if the driver has to act first.
         let is_urgent = stop.is_some() || self.state.active.is_empty();
-        if self.events.awaits_commit() && (is_urgent || self.state.store.is_commit_due()) {
+        let is_due = || !self.state.executor.is_counted() && self.state.store.is_commit_due();
+        if self.events.awaits_commit() && (is_urgent || is_due()) {
             self.commit()?;
         }
         if let Some(event) = self.events.pop().or(stop.map(Event::Stopped)) {
@@ -158,19 +178,32 @@ impl Session {
         }
         let deadline = self.state.active.next_deadline().map(|(deadline, _)| deadline);
         let end = left.wall.and_then(|wall| now.checked_add(wall));
-        Ok(Step::Wait(deadline.into_iter().chain(end).fold(self.events.alarm(now), Instant::min)))
+        let poll = self.state.selection.external.is_busy().then(|| now + external::RANKER_POLL);
+        let alarms = [deadline, end, poll].into_iter().flatten();
+        Ok(Step::Wait(alarms.fold(self.events.alarm(now), Instant::min)))
     }
 
     fn tick(&mut self, now: Instant) -> Result<(), Error> {
+        self.state.selection.external.read_clocks();
         if self.events.is_whole_second() {
+            self.flush_attempt_log()?;
             self.commit()?;
             self.state.selection.retrain(self.usage().total(), self.time_left().cpu);
         }
-        // A server is often not polled at all, which would look like a lack of time.
-        if self.sharing.is_none() {
+        // A server is often not polled at all, which would look like a lack of time. Counted work ignores the load.
+        if self.sharing.is_none() && !self.state.executor.is_counted() {
             self.policy.set_overhead(self.load.review(now, self.slots()));
         }
         Ok(())
+    }
+
+    /// From now on, writes a line of JSON for each attempt that ends.
+    pub fn log_attempts(&mut self, out: impl std::io::Write + 'static) {
+        self.attempt_log = Some(AttemptLog::new(Box::new(out)));
+    }
+
+    fn flush_attempt_log(&mut self) -> Result<(), Error> {
+        self.attempt_log.iter_mut().try_for_each(AttemptLog::flush).map_err(Error::AttemptLog)
     }
 
     fn commit(&mut self) -> Result<(), Error> {
@@ -205,7 +238,9 @@ impl Session {
     pub fn publish(&mut self, stop: Option<Stop>) -> Result<Summary, Error> {
         self.state.store.learned.posterior.extend(self.policy.posterior());
         self.report_first_rankings();
-        let (usage, State { theory, executor, store, .. }) = (self.usage(), &mut self.state);
+        self.state.selection.external.read_clocks();
+        let effort = self.state.executor.is_counted().then(|| self.usage().total());
+        let (usage, State { theory, executor, store, .. }) = (self.real_usage(), &mut self.state);
         // Asking for a version costs a run of the prover.
         let backends = executor.portfolio().backends().filter(|_| store.is_persistent());
         let facts = RunFacts {
@@ -217,6 +252,8 @@ impl Session {
             attempts: usage.attempts,
             stop_reason: stop,
             input: self.settings.input.clone(),
+            effort_seconds: effort.map(|it| it.as_secs_f64()),
+            provenance: self.provenance.clone(),
         };
         let summary = store.publish(theory, &facts)?;
         self.events.note_commit();
@@ -233,6 +270,7 @@ impl Session {
         self.state.active.ids().into_iter().for_each(|problem| self.retire(problem));
         self.take_implied_proofs()?;
         let summary = self.publish(Some(stop))?;
+        self.flush_attempt_log()?;
         Ok(Closing { summary, usage: self.usage(), had_errors: self.state.faults.had_errors })
     }
 
@@ -276,9 +314,25 @@ impl Session {
         self.state.executor.slots()
     }
 
-    /// The CPU time so far.
+    /// The CPU time so far, or the counted work if that is the run's clock.
     pub fn usage(&self) -> Usage {
-        self.state.executor.usage()
+        match self.state.executor.is_counted() {
+            true => Usage { own: self.state.selection.spent, ..self.state.executor.usage() },
+            false => self.real_usage(),
+        }
+    }
+
+    fn real_usage(&self) -> Usage {
+        let usage = self.state.executor.real_usage();
+        Usage { provers: usage.provers + self.state.selection.external.cpu(), ..usage }
+    }
+
+    /// The time by the run's clock. Whatever may change the course of a run must go by this.
+    pub fn now(&self) -> Instant {
+        match self.state.executor.is_counted() {
+            true => self.settings.budget.start + self.usage().total() / self.slots().max(1) as u32,
+            false => Instant::now(),
+        }
     }
 
     /// The budget.

@@ -43,4 +43,4 @@ pub use refutation::{Refutation, Refutations};
 pub use report::{PremiseStatements, RunReport, statement};
 pub use snapshot::Snapshot;
 pub use store::{Settlement, Standing, Store};
-pub use summary::{InconsistentSet, RunFacts, Stop, Summary};
+pub use summary::{InconsistentSet, Provenance, RunFacts, Stop, Summary};

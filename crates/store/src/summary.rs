@@ -50,9 +50,33 @@ pub struct RunFacts {
     pub stop_reason: Option<Stop>,
     /// What `premisa verify` needs to read the input again.
     pub input: serde_json::Value,
+    /// The counted work that the run has used, if that was its budget.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effort_seconds: Option<f64>,
+    /// What it takes to repeat the run.
+    #[serde(flatten)]
+    pub provenance: Provenance,
+}
+
+/// What a run was given.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Provenance {
+    /// A hash of the formulas, the goals and the known proofs, which does not depend on where their files are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input_hash: Option<String>,
+    /// The budgets and resources.
+    pub options: serde_json::Value,
+    /// The whole configuration, with every default.
+    pub config: serde_json::Value,
 }
 
 impl RunFacts {
+    /// The length of the run, by the clock that says when its proofs were found.
+    pub fn search_seconds(&self) -> f64 {
+        self.effort_seconds.unwrap_or(self.cpu_seconds)
+    }
+
     /// Whether the run has ended, and was more than a recheck.
     pub(crate) fn is_final(&self) -> bool {
         self.stop_reason.is_some_and(|it| it != Stop::Rechecked)

@@ -59,7 +59,8 @@ pub use parser::parse_formula;
 pub use print::{Naming, Word, write_spelled, write_term};
 pub use problem::ProblemId;
 pub use proofs::{
-    KnownProof, NamedProof, NamedProofs, read_proofs, read_training, write_proof_line,
+    KnownProof, NamedProof, NamedProofs, read_proofs, read_training, visit_rankings,
+    write_proof_line,
 };
 pub use sources::file_identity;
 pub use symbol::{Symbol, SymbolKind, Symbols, quote, quote_name, unquote};

@@ -34,6 +34,11 @@ pub(crate) fn numbered_lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])
     (1..).zip(lines.map(|line| line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(line).trim_ascii()))
 }
 
+/// Those that are neither blank nor a comment.
+pub(crate) fn content_lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    numbered_lines(text).filter(|(_, line)| !matches!(line, [] | [b'%' | b'#', ..]))
+}
+
 pub(crate) fn utf8_line(line: &[u8]) -> Result<&str, &'static str> {
     let text = str::from_utf8(line).ok().filter(|text| !text.contains('\0'));
     text.ok_or("this is not UTF-8 text: save the file as UTF-8")
@@ -45,8 +50,7 @@ pub(crate) fn parse_lines<T>(
     text: &[u8],
     parse: impl Fn(&str) -> Result<T, &'static str>,
 ) -> Result<Vec<T>, Error> {
-    numbered_lines(text)
-        .filter(|(_, line)| !matches!(line, [] | [b'%' | b'#', ..]))
+    content_lines(text)
         .map(|(number, line)| {
             utf8_line(line).and_then(&parse).map_err(|cause| Error::on_line(path, number, cause))
         })

@@ -206,7 +206,7 @@ impl Theory {
     }
 
     /// Whether `unit` is among [`Theory::problem_units`].
-    pub(crate) fn contains(&self, problem: ProblemId, unit: UnitId) -> bool {
+    pub fn contains(&self, problem: ProblemId, unit: UnitId) -> bool {
         self.ranges(problem).any(|range| range.contains(&unit.0))
     }
 

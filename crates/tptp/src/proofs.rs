@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 pub use self::bind::{KnownProof, NamedProofs};
 use self::files::{Entry, visit_files};
 use self::line::parse_line;
-pub use self::line::write_proof_line;
+pub use self::line::{visit_rankings, write_proof_line};
 use self::solution::{Goal, Listing};
 use crate::error::Error;
 use crate::names::parse_lines;

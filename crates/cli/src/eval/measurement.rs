@@ -7,6 +7,7 @@ use anyhow::ensure;
 use premisa_learner::evaluation::{Dataset, Score, Splitting, Spread, wilcoxon};
 use premisa_learner::{Learner, RankerName};
 use premisa_provers::own_cpu;
+use premisa_scheduler::ExternalRankers;
 use premisa_tptp::{FormulaId, ProblemId};
 use rayon::prelude::*;
 
@@ -14,6 +15,8 @@ use rayon::prelude::*;
 pub const SIGNIFICANCE: f64 = 0.05;
 /// With fewer pairs than this, no outcome of the signed-rank test is significant.
 pub const FEWEST_PAIRS: usize = 6;
+/// Goals are scored this many at a time, so that few rankings of an external ranker are in memory at once.
+const BATCH_SIZE: usize = 256;
 
 pub struct Experiment<'a> {
     pub dataset: &'a Dataset<'a>,
@@ -49,6 +52,8 @@ pub struct Proved {
     pub by_count: Vec<usize>,
     /// The number that at least one premise count proved.
     pub at_any_count: usize,
+    /// For each of the selections, the premise counts that proved it.
+    pub by_goal: Vec<Vec<usize>>,
 }
 
 impl Experiment<'_> {
@@ -61,6 +66,9 @@ impl Experiment<'_> {
         let (mut splits, mut selections) = (vec![Vec::new(); self.splits], Vec::new());
         let mut goal_aucs = BTreeMap::<_, Vec<_>>::new();
         let (mut learning, mut ranking, mut asked) = (Duration::ZERO, Duration::ZERO, 0);
+        let (theory, examples) = (self.dataset.theory(), self.dataset.examples());
+        let problems = Vec::from_iter(examples.iter().filter_map(|it| it.problem));
+        let mut external = ExternalRankers::start([&ranker], theory, &problems)?;
         for round in self.dataset.rounds(self.splitting, self.splits, self.seed) {
             timed(&mut learning, || {
                 self.dataset.learn(&round, learner, &ranker);
@@ -70,14 +78,28 @@ impl Experiment<'_> {
                     learner.apply(job.run());
                 }
             });
-            let score = |&place: &usize| {
-                let example = &self.dataset.examples()[place];
-                let (ranking, score) = self.dataset.score(example, learner, &ranker, self.depth)?;
-                let best = ranking.iter().take(self.kept).map(|&(premise, _)| premise).collect();
-                Some((score, (example.problem?, best)))
-            };
-            let scored: Vec<_> =
-                timed(&mut ranking, || round.scored.par_iter().filter_map(score).collect());
+            if round.starts_afresh {
+                external.forget(None);
+            }
+            for example in round.learned.iter().map(|&place| &examples[place]) {
+                example.proofs.iter().for_each(|proof| external.learn(example.goal, proof));
+            }
+            let mut scored = Vec::new();
+            for batch in round.scored.chunks(BATCH_SIZE) {
+                let problems = Vec::from_iter(batch.iter().filter_map(|&it| examples[it].problem));
+                external.fetch(theory, &problems, ranker.depth_of_parts(self.depth), false)?;
+                let score = |&place: &usize| {
+                    let (example, problem) = (&examples[place], examples[place].problem?);
+                    let (ranking, score) =
+                        self.dataset.score_with(example, learner, self.depth, |query, top| {
+                            external.rank(learner, &ranker, problem, query, top)
+                        })?;
+                    let best =
+                        ranking.iter().take(self.kept).map(|&(premise, _)| premise).collect();
+                    Some((score, (problem, best)))
+                };
+                timed(&mut ranking, || scored.par_extend(batch.par_iter().filter_map(score)));
+            }
             for (score, selection) in scored {
                 goal_aucs.entry(selection.0).or_default().push(score.auc());
                 splits[round.split].push(score);

@@ -116,7 +116,7 @@ async fn try_counts(
     limit: Duration,
     method: &str,
 ) -> anyhow::Result<Proved> {
-    let (mut by_count, mut ever) = (Vec::new(), vec![false; measurement.selections.len()]);
+    let (mut by_count, mut by_goal) = (Vec::new(), vec![Vec::new(); measurement.selections.len()]);
     for &count in counts {
         let attempt = |(problem, best): &(ProblemId, Vec<_>)| {
             Attempt::new(Problem::new(*problem, best.iter().copied().take(count)), strategy, limit)
@@ -130,7 +130,9 @@ async fn try_counts(
         if faults > 0 {
             tracing::warn!("in {faults} attempts the prover failed, or its proof was rejected");
         }
-        ever.iter_mut().zip(&outcomes).for_each(|(ever, trial)| *ever |= trial.is_proof);
+        for (counts, trial) in by_goal.iter_mut().zip(&outcomes) {
+            counts.extend(trial.is_proof.then_some(count));
+        }
         by_count.push(outcomes.iter().filter(|trial| trial.is_proof).count());
         tracing::info!(
             "{}: {} proved from the top {count}",
@@ -141,6 +143,7 @@ async fn try_counts(
     Ok(Proved {
         method: method.into(),
         by_count,
-        at_any_count: ever.into_iter().filter(|&it| it).count(),
+        at_any_count: by_goal.iter().filter(|it| !it.is_empty()).count(),
+        by_goal,
     })
 }

@@ -1,6 +1,9 @@
 //! The results of an experiment as tables, plain text and JSON.
 
+use std::io::{self, Write};
+
 use premisa_learner::evaluation::{Score, Spread};
+use premisa_tptp::Theory;
 use serde_json::{Map, Value, json};
 
 use super::measurement::{Measurement, SIGNIFICANCE};
@@ -137,4 +140,36 @@ pub fn json_lines(measurements: &[Measurement], counts: &[usize]) -> String {
         format!("{line}\n")
     };
     measurements.iter().map(line).collect()
+}
+
+/// Writes a line of JSON for each time that a ranker was scored on a goal.
+pub fn write_rows(
+    mut out: impl Write,
+    theory: &Theory,
+    measurements: &[Measurement],
+    counts: &[usize],
+) -> io::Result<()> {
+    for it in measurements {
+        let splits = it.splits.iter().enumerate();
+        let scores = splits.flat_map(|(split, scores)| scores.iter().map(move |it| (split, it)));
+        for (place, (split, score)) in scores.enumerate() {
+            let recall = counts.iter().map(|&count| (count.to_string(), score.recall(count)));
+            let mut row = json!({
+                "ranker": it.ranker,
+                "split": split,
+                "problem": theory.problem_name(it.selections[place].0),
+                "candidates": score.candidates,
+                "needed": score.needed,
+                "ranks": score.ranks,
+                "auc": score.auc(),
+                "last_rank": score.last_rank(),
+                "recall": Value::from_iter(recall),
+            });
+            if let Some(proved) = &it.proved {
+                row["proved"] = json!(proved.by_goal[place]);
+            }
+            writeln!(out, "{row}")?;
+        }
+    }
+    out.flush()
 }

@@ -13,10 +13,16 @@ pub struct Chart {
 
 impl Chart {
     /// The curve starts at `before` proofs, and rises by one at each of `moments`.
-    pub fn new(before: usize, mut moments: Vec<f64>, end: f64) -> Self {
+    pub fn new(before: usize, moments: Vec<f64>, end: f64) -> Self {
+        let most = before + moments.len();
+        Self::on_axes(before, moments, end, most)
+    }
+
+    /// The same on axes that reach up to `most` proofs, so that several curves can share them.
+    pub fn on_axes(before: usize, mut moments: Vec<f64>, end: f64, most: usize) -> Self {
         moments.sort_by(f64::total_cmp);
         let end = moments.last().map_or(end, |last| last.max(end)).max(0.01);
-        let most = (before + moments.len()).max(5) as f64;
+        let most = most.max(5) as f64;
         // Rounding keeps the path short, however many proofs there are.
         let percent = |share: f64| (share * 500.0).round() / 5.0;
         let x = |time: f64| percent(time / end);
@@ -33,6 +39,12 @@ impl Chart {
             times: marks(end).map(|time| (x(time), time)).collect(),
             proofs: marks(most).map(|proofs| (y(proofs), proofs)).collect(),
         }
+    }
+
+    /// Ends the curve at this share of the plot's width.
+    pub fn end_at(&mut self, share: f64) {
+        self.path.truncate(self.path.len() - "100".len());
+        let _ = write!(self.path, "{:.1}", 100.0 * share.min(1.0));
     }
 }
 

@@ -55,3 +55,7 @@ impl Sandbox {
 pub fn python_in(page: &str) -> &str {
     page.split_once("```python\n").unwrap().1.split_once("```").unwrap().0
 }
+
+pub fn json_lines(text: &str) -> Vec<serde_json::Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}

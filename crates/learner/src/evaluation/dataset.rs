@@ -90,6 +90,11 @@ impl<'a> Dataset<'a> {
         self.candidates = Some(used);
     }
 
+    /// The theory that the examples are about.
+    pub fn theory(&self) -> &'a Theory {
+        self.theory
+    }
+
     /// The examples.
     pub fn examples(&self) -> &[Example] {
         &self.examples
@@ -153,6 +158,17 @@ impl<'a> Dataset<'a> {
         ranker: &RankerName,
         depth: usize,
     ) -> Option<(Ranking, Score)> {
+        self.score_with(example, learner, depth, |query, top| learner.rank(ranker, query, top))
+    }
+
+    /// The same with any way to rank.
+    pub fn score_with(
+        &self,
+        example: &Example,
+        learner: &Learner,
+        depth: usize,
+        rank: impl FnOnce(Query, usize) -> Ranking,
+    ) -> Option<(Ranking, Score)> {
         let mut allowed = match &self.candidates {
             Some(candidates) => {
                 let mut others = candidates.clone();
@@ -173,7 +189,7 @@ impl<'a> Dataset<'a> {
         reachable.clone().next()?;
         let query = Query { goal: &[example.goal], allowed: &allowed, hide_own_proof: false };
         let candidates = allowed.count_ones(..);
-        let ranking = learner.rank(ranker, query, depth.min(candidates));
+        let ranking = rank(query, depth.min(candidates));
         let score = Score::of_best_proof(&ranking, candidates, reachable)?;
         Some((ranking, score))
     }

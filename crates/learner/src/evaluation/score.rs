@@ -9,10 +9,12 @@ use crate::ranking::Ranking;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Score {
     /// The ranks of the needed premises, from 1 and ascending. Those past the ranking's end are left out.
-    ranks: Vec<usize>,
-    needed: usize,
+    pub ranks: Vec<usize>,
+    /// How many premises the proof has.
+    pub needed: usize,
     ranked: usize,
-    candidates: usize,
+    /// How many premises could have been ranked.
+    pub candidates: usize,
 }
 
 impl Score {

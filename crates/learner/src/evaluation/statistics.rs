@@ -1,6 +1,6 @@
-//! Means, deviations and the Wilcoxon signed-rank test.
+//! Means, deviations and tests on paired samples.
 
-use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal};
 use statrs::statistics::Statistics;
 
 /// Up to this many pairs, the test counts every assignment of signs. Above it, the normal law is close enough.
@@ -53,6 +53,13 @@ pub fn wilcoxon(first: &[f64], second: &[f64]) -> f64 {
         Normal::standard().cdf((smaller as f64 - total as f64 / 2.0) / variance.sqrt())
     };
     (2.0 * tail).min(1.0)
+}
+
+/// The exact two-sided p-value of so many wins and losses between equals. On the problems that only one of two systems
+/// solves, this is McNemar's test.
+pub fn sign_test(wins: usize, losses: usize) -> f64 {
+    let chance = Binomial::new(0.5, (wins + losses) as u64).expect("a half is a probability");
+    (2.0 * chance.cdf(wins.min(losses) as u64)).min(1.0)
 }
 
 #[cfg(test)]

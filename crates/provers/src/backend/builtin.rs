@@ -79,11 +79,11 @@ fn check(arguments: &[String]) -> Result<(), String> {
 }
 
 impl Engine for Prover {
-    fn run(&mut self, attempt: &Attempt, cancel: &AtomicBool) -> Ending {
+    fn run(&mut self, attempt: &Attempt, cancel: &AtomicBool) -> (Ending, u64) {
         let refusal = |cause| Failure::of_input(&attempt.command, cause);
         let strategy = match saturation::Strategy::parse(&attempt.command.arguments) {
             Ok(strategy) => strategy,
-            Err(error) => return Ending::Failed(refusal(error.to_string())),
+            Err(error) => return (Ending::Failed(refusal(error.to_string())), 0),
         };
         let inputs = attempt.pieces.iter().map(|piece| Input {
             key: piece.id.map(u128::from),
@@ -92,13 +92,14 @@ impl Engine for Prover {
             probability: piece.probability.clamp(f32::MIN_POSITIVE, 1.0),
         });
         let limits = saturation::Limits {
-            work: u64::MAX,
+            work: attempt.limits.work.unwrap_or(u64::MAX),
             cpu: Some(attempt.limits.cpu),
             // The other half is for the cache of clauses, and for tables while they grow.
             memory: usize::try_from(attempt.limits.memory_bytes() / 2).unwrap_or(usize::MAX),
             cancel: Some(cancel),
         };
-        match self.prove(&inputs.collect::<Vec<_>>(), &strategy, &limits).outcome {
+        let report = self.prove(&inputs.collect::<Vec<_>>(), &strategy, &limits);
+        let ending = match report.outcome {
             saturation::Outcome::Refutation(text) => Ending::Proof { text, answers: Vec::new() },
             saturation::Outcome::Saturated => Ending::Saturated { model: None },
             saturation::Outcome::GaveUp => Ending::GaveUp,
@@ -112,6 +113,7 @@ impl Engine for Prover {
                 is_crash: true,
                 ..refusal(message)
             }),
-        }
+        };
+        (ending, report.statistics.work)
     }
 }

@@ -30,8 +30,9 @@ pub enum Execution {
 
 /// A prover that is part of premisa.
 pub trait Engine {
-    /// Runs an attempt within its limits of CPU time and memory, and ends it soon after `cancel` is raised.
-    fn run(&mut self, attempt: &Attempt, cancel: &AtomicBool) -> Ending;
+    /// Runs an attempt within its limits of CPU time and memory, and ends it soon after `cancel` is raised. Also
+    /// returns the work that it has counted.
+    fn run(&mut self, attempt: &Attempt, cancel: &AtomicBool) -> (Ending, u64);
 }
 
 /// How to talk to a process.

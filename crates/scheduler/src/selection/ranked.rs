@@ -28,6 +28,8 @@ pub(super) struct Ranked {
     pub statistics: Option<Arc<RankingStatistics>>,
     /// The number of examples when it was ranked.
     pub examples: usize,
+    /// Whether a live ranker has answered since.
+    pub has_answer: bool,
 }
 
 impl Ranked {

@@ -20,12 +20,13 @@ const SPARE_PART: f64 = 0.8;
 /// On a small machine this many attempts may well finish together, with no core in danger of idling.
 const USUAL_ROOM: usize = 4;
 
-/// Enough rankings for all our threads, and few enough that the workers' queues outlast them.
-fn rankings_at_once() -> usize {
-    4 * rayon::current_num_threads().max(2)
-}
-
 impl Session {
+    /// Enough rankings for all our threads, and few enough that the workers' queues outlast them. A run on counted work
+    /// must not depend on the number of threads.
+    fn rankings_at_once(&self) -> usize {
+        4 * if self.state.executor.is_counted() { 2 } else { rayon::current_num_threads().max(2) }
+    }
+
     /// Queues some attempts, those of the techniques first. Returns whether it did anything, and so might do more.
     pub(super) fn launch(&mut self, left: TimeLeft) -> bool {
         if self.state.executor.room() == 0 {
@@ -72,7 +73,7 @@ impl Session {
             && self.state.selection.is_within_share(1.0, self.usage().total());
         let (mut batch, mut due) = (Vec::new(), Vec::new());
         while batch.len() < room
-            && due.len() < rankings_at_once()
+            && due.len() < self.rankings_at_once()
             && let Some(problem) = self.policy.next_problem()
         {
             batch.push(problem);
@@ -94,7 +95,8 @@ impl Session {
         if !self.state.selection.is_within_share(SPARE_PART, self.usage().total()) {
             return false;
         }
-        let (start, wanted) = (Instant::now(), (self.slots() / 8).clamp(1, rankings_at_once()));
+        let (start, wanted) =
+            (Instant::now(), (self.slots() / 8).clamp(1, self.rankings_at_once()));
         let mut due = Vec::new();
         while due.len() < wanted
             && let Some(problem) = self.state.active.next_in_rotation()

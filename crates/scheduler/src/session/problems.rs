@@ -102,7 +102,7 @@ impl Session {
             variant: limits.variant.clone(),
         };
         let past: Vec<_> = standing.attempts.iter().filter_map(|it| self.feedback_of(it)).collect();
-        self.policy.open(problem, profile, &past);
+        self.queue(problem, profile, past);
         self.state.selection.open(problem, hints, standing.tried);
         self.state.active.insert(problem, strategies, limits);
     }
@@ -154,6 +154,7 @@ impl Session {
     /// Ends work on a problem, if it is active. An [`Event::Ended`] follows.
     pub fn retire(&mut self, problem: ProblemId) {
         let Some(active) = self.state.active.remove(problem) else { return };
+        self.unranked.remove(&problem);
         self.cancel_attempts(problem, &active);
         let solution = self.verdict(problem).map(Verdict::status);
         self.policy.close(problem, solution.is_some_and(Status::is_proof));

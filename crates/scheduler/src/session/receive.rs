@@ -11,6 +11,7 @@ use crate::state::State;
 
 impl Session {
     pub(super) fn receive(&mut self, mut finished: Finished) {
+        self.attempt_log.iter_mut().for_each(|log| log.note(&finished, &self.state));
         let State { theory, active, executor, faults, store, .. } = &mut self.state;
         active.charge(&finished);
         faults.watch_for_hangs(executor.portfolio(), &finished);

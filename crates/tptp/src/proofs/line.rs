@@ -1,7 +1,11 @@
 //! A proof on one line: `goal:premise premise`, or `proved_by(goal,[premise,...]).`
 
+use std::path::Path;
+
 use super::{NamedProof, problem_of};
-use crate::names::split_name;
+use crate::error::Error;
+use crate::names::{content_lines, split_name, utf8_line};
+use crate::sources::read_file;
 use crate::symbol::quote;
 
 /// If several problem files use one name for their goals, a `goal:premise` line ends with this mark and the file.
@@ -37,7 +41,25 @@ pub fn write_proof_line(
     out.push('\n');
 }
 
+/// Reads lines of the same form as rankings. `visit` gets each line's goal, the problem that it is marked with, and all
+/// its premises as they are written. An error that it returns is reported with the line's number.
+pub fn visit_rankings(
+    path: &Path,
+    mut visit: impl FnMut(&str, Option<&str>, Vec<String>) -> Result<(), String>,
+) -> Result<(), Error> {
+    content_lines(&read_file(path)?).try_for_each(|(number, line)| {
+        let written = utf8_line(line).and_then(parse_as_written).map_err(String::from);
+        let visited = written.and_then(|it| visit(&it.goal, it.problem.as_deref(), it.premises));
+        visited.map_err(|cause| Error::on_line(path, number, cause))
+    })
+}
+
 pub(super) fn parse_line(line: &str) -> Result<NamedProof, &'static str> {
+    let NamedProof { goal, premises, problem, .. } = parse_as_written(line)?;
+    Ok(NamedProof { problem, ..NamedProof::new(goal, premises) })
+}
+
+fn parse_as_written(line: &str) -> Result<NamedProof, &'static str> {
     const EXPECTED: &str = "expected `goal:premise premise` or `proved_by(goal,[premise,...]).`";
     let after = |text, sign| str::strip_prefix(text, sign).map(str::trim_start).ok_or(EXPECTED);
     let mut premises = Vec::new();
@@ -50,7 +72,7 @@ pub(super) fn parse_line(line: &str) -> Result<NamedProof, &'static str> {
             premises.push(premise);
         }
         let problem = rest.strip_prefix(PROBLEM_MARK).map(|path| problem_of(path.as_ref()));
-        return Ok(NamedProof { problem, ..NamedProof::new(goal, premises) });
+        return Ok(NamedProof { goal, premises, problem, statement: None });
     };
     let (goal, rest) = split_name(arguments, &[','])?;
     let mut rest = after(after(rest, ",")?, "[")?;
@@ -62,7 +84,7 @@ pub(super) fn parse_line(line: &str) -> Result<NamedProof, &'static str> {
     }
     let rest = after(after(after(rest, "]")?, ")")?, ".")?;
     if rest.is_empty() || rest.starts_with('%') {
-        Ok(NamedProof::new(goal, premises))
+        Ok(NamedProof { goal, premises, problem: None, statement: None })
     } else {
         Err(EXPECTED)
     }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 use premisa::{
-    InputOptions, doctor, eval, explain, ltb, prove, report, select, serve, train, tune, verify,
-    worker,
+    InputOptions, compare, doctor, eval, explain, ltb, prove, report, select, serve, train, tune,
+    verify, worker,
 };
 
 use crate::progress::Terminal;
@@ -36,7 +36,7 @@ pub enum Command {
         #[command(flatten)]
         options: Box<prove::Options>,
         /// Answer conjectures from standard input one after another, as if each followed the library
-        #[arg(long, requires = "library", conflicts_with_all = ["goals", "only", "out", "recheck", "accept_lost"])]
+        #[arg(long, requires = "library", conflicts_with_all = ["goals", "only", "out", "recheck", "accept_lost", "effort", "attempts"])]
         stdin: bool,
         /// Exit with status 3 while a proof of an earlier run is missing, until it is back or its loss is accepted
         #[arg(long)]
@@ -95,6 +95,15 @@ pub enum Command {
         html: Option<PathBuf>,
         #[command(flatten)]
         options: Box<eval::Options>,
+    },
+    /// Compare runs: their proofs, unique proofs, union, greedy cover, and a test of each pair
+    #[command(after_help = "Example:\n  premisa compare run-knn run-bayes --plot proofs.svg")]
+    Compare {
+        #[command(flatten)]
+        options: compare::Options,
+        /// Print one JSON object, which also names the unique proofs
+        #[arg(long)]
+        json: bool,
     },
     /// Evolve strategies for E and Vampire on your own problems, and write them as a configuration
     ///

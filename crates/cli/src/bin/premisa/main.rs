@@ -11,8 +11,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
 use premisa::{
-    check, doctor, eval, explain, export, ltb, normalize, prove, report, select, serve, train,
-    tune, verify, worker,
+    check, compare, doctor, eval, explain, export, ltb, normalize, prove, report, select, serve,
+    train, tune, verify, worker,
 };
 
 use self::arguments::{Cli, Command};
@@ -88,6 +88,10 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
                     .with_context(|| path.display().to_string())?;
             }
             had_errors = evaluation.had_errors;
+        }
+        Command::Compare { options, json: false } => print(&compare::run(&options)?.to_string())?,
+        Command::Compare { options, json: true } => {
+            print_line(serde_json::to_string(&compare::run(&options)?)?)?
         }
         Command::Tune(options) => {
             let outcome = tune::run(&options, &mut Terminal::default())?;
