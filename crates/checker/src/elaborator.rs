@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::definition::{
     align_clauses, define_skolem_symbols, explicit_definition, implicit_definition,
 };
-use crate::falsity::Claim;
+
 use crate::plan::Plan;
 use crate::replay::replay;
 use crate::sat::{Answer, Solver};
@@ -235,18 +235,14 @@ impl Elaborator {
         Some(new)
     }
 
-    /// The task without the symbols that the step cites definitions for, or that it or a like step has
+    /// The task without the symbols that the step cites definitions for, or that it or a sibling has
     /// defined. Any other definition would be sound too, but the step would not follow from what it cites.
     pub fn unfold_introduced(&mut self, place: Place<'_>, task: &Task) -> Option<Task> {
         let (steps, parents) = (&place.derivation.steps, &place.step().parents);
         let (mut defined, mut task) = (self.absent_symbols(task)?, task.clone());
         defined.retain(|symbol| {
             let introducer = self.introducers.get(symbol).and_then(|&it| steps.get(it));
-            let is_skolemised = |it: &Step<'_>| {
-                !it.parents.is_empty() && Claim::of(place.step()) == Claim::Extension
-            };
-            place.may_define
-                && introducer.is_some_and(|it| are_siblings(it, place.step()) || is_skolemised(it))
+            place.may_define && introducer.is_some_and(|it| are_siblings(it, place.step()))
         });
         let bank = &mut self.kernel.bank;
         for (&parent, premise) in parents.iter().zip(&mut task.premises) {

@@ -12,7 +12,7 @@
 //!     fof(2, plain, $false, inference(resolution, [status(thm)], [1, all])).";
 //! assert_eq!(check_text(problem, proof, Options::default()), Outcome::Checked);
 //!
-//! let outcome = check_text(problem, &proof.replace("~ p(a)", "~ p(b)"), Options::default());
+//! let outcome = check_text(problem, &proof.replace("~ p(a)", "p(a)"), Options::default());
 //! assert!(matches!(outcome, Outcome::False(flaw) if flaw.step == "1"));
 //! ```
 

@@ -156,6 +156,12 @@ fn introduced_symbols_are_new_and_not_circular() {
                 + "fof(wrong, plain, p(sk), inference(copy, [status(thm)], [some])).",
             Some("model"),
         ),
+        (
+            skolemize("one", "p(sk)", "some")
+                + "fof(again, plain, ?[X]: p(X), some)."
+                + &skolemize("wrong", "p(sk)", "again"),
+            Some("sk is not new"),
+        ),
         (skolemize("wrong", "p(a)", "some"), Some("model")),
         (define("one", "d", "d <=> p(sk)") + &skolemize("wrong", "p(sk)", "some"), None),
     ];
