@@ -36,7 +36,7 @@ pub struct Options {
     pub problem_wall: Option<Duration>,
     /// A budget in counted work, of which 1 s is about a CPU second. It needs --provers builtin, and makes the run repeat
     /// exactly
-    #[arg(long, value_name = "TIME", value_parser = parse_time, conflicts_with_all = ["cpu", "wall", "problem_wall", "slurm", "ordered"])]
+    #[arg(long, value_name = "TIME", value_parser = parse_time, conflicts_with_all = ["cpu", "wall", "problem_wall", "slurm"])]
     pub effort: Option<Duration>,
     /// Append a line of JSON for each attempt to this file, with its premises, strategy, time and outcome
     #[arg(long, value_name = "FILE")]

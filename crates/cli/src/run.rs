@@ -82,7 +82,6 @@ impl Preparation {
             self.portfolio.programs().is_empty(),
             "--effort counts the built-in prover's work: give --provers builtin, and do not set `models`"
         );
-        ensure!(!self.config.search.ordered, "--effort cannot be used in an ordered run");
         let mut sources = self.config.search.rankers().flat_map(RankerName::sources);
         ensure!(
             sources.all(|it| matches!(it, Source::File(_))),

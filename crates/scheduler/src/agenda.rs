@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use premisa_tptp::ProblemId;
-use tokio::time::Instant;
 
 use crate::budget::Limits;
 use crate::error::Error;
@@ -51,11 +50,11 @@ impl Agenda {
             let mut limits = Limits::default();
             if self.is_ordered {
                 // A deadline would cut off every attempt when the shares are small.
-                let (now, share) = (Instant::now(), self.pace.share(session, self.waiting.len()));
+                let (now, share) = (session.now(), self.pace.share(session, self.waiting.len()));
                 limits.prover_time =
                     share.map(|share| share.saturating_mul(session.slots() as u32));
                 limits.deadline = self.problem_wall.map(|limit| now + limit);
-                self.pace.begin_turn(share, self.problem_wall);
+                self.pace.begin_turn(session, share, self.problem_wall);
                 self.current = Some(problem);
             } else {
                 limits.prover_time = self.problem_wall;
@@ -69,7 +68,7 @@ impl Agenda {
         if let Event::Ended { problem, .. } = event
             && self.current.take_if(|current| *current == problem).is_some()
         {
-            self.pace.end_turn();
+            self.pace.end_turn(session);
         }
         Ok(event)
     }

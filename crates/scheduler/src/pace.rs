@@ -31,18 +31,19 @@ impl Pace {
     /// Begins a turn, and returns its grant: the `share`, but at most `limit`.
     pub fn begin_turn(
         &mut self,
+        session: &Session,
         share: Option<Duration>,
         limit: Option<Duration>,
     ) -> Option<Duration> {
         let grant = share.into_iter().chain(limit).min();
-        self.turn = Some((Instant::now(), grant.unwrap_or_default()));
+        self.turn = Some((session.now(), grant.unwrap_or_default()));
         grant
     }
 
     /// Ends the current turn.
-    pub fn end_turn(&mut self) {
+    pub fn end_turn(&mut self, session: &Session) {
         if let Some((start, grant)) = self.turn.take() {
-            self.taken += start.elapsed().as_secs_f64();
+            self.taken += (session.now() - start).as_secs_f64();
             self.granted += grant.as_secs_f64();
         }
     }

@@ -50,7 +50,7 @@ pub(crate) struct Selection {
     /// How many training examples the learner has gained or lost.
     examples: usize,
     /// The CPU time spent on learning and ranking.
-    pub spent: Duration,
+    spent: Duration,
     /// The thread that adapts the default ranker to this run's proofs. It tells its CPU time.
     retraining: Option<JoinHandle<(Adaptation, Duration)>>,
     retraining_cpu: Duration,
@@ -99,6 +99,12 @@ impl Selection {
             ranked.is_some() && self.external.has_ranked(*problem)
         });
         Ok(problems)
+    }
+
+    /// The part of the run's time that the workers' clock does not show: that of live rankers or, if time is counted
+    /// work, that of all ranking.
+    pub fn unseen_time(&self) -> Duration {
+        if self.is_counted { self.spent } else { self.external.cpu() }
     }
 
     /// What to charge for a ranking that took this CPU time.

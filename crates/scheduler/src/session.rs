@@ -316,10 +316,8 @@ impl Session {
 
     /// The CPU time so far, or the counted work if that is the run's clock.
     pub fn usage(&self) -> Usage {
-        match self.state.executor.is_counted() {
-            true => Usage { own: self.state.selection.spent, ..self.state.executor.usage() },
-            false => self.real_usage(),
-        }
+        let usage = self.state.executor.usage();
+        Usage { provers: usage.provers + self.state.selection.unseen_time(), ..usage }
     }
 
     fn real_usage(&self) -> Usage {

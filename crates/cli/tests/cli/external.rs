@@ -1,8 +1,11 @@
 //! Rankers from a file or a program, in `select`, `eval` and `prove`.
 
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
 use serde_json::json;
 
-use crate::sandbox::{PATIENT, Sandbox, json_lines, python_in};
+use crate::sandbox::{PATIENT, PREMISA, Sandbox, json_lines, python_in};
 
 const LIBRARY: &str = "fof(rule, axiom, ![X]: (p(X) => q(X))). fof(fact, axiom, p(a)).
     fof('other fact', axiom, r(b)). fof(first, conjecture, q(a)). fof(second, theorem, q(a) & r(b)).";
@@ -139,6 +142,27 @@ fn provers_work_while_a_program_ranks_and_it_hears_of_their_proofs() {
     assert_eq!(of_type("formula").len(), 71);
     assert_eq!(of_type("proof")[0]["premises"], json!([0]));
     assert_eq!(of_type("rank")[0]["goals"].as_array().unwrap().len(), 64);
+}
+
+/// The program shares premisa's standard error, so that closes only when both are gone.
+#[test]
+fn a_program_that_never_answers_counts_towards_the_budget_and_does_not_outlive_premisa() {
+    let sandbox = with_program(LIBRARY, "echo busy >&2; while :; do :; done");
+    let (out, log) = run_with_program(&sandbox, "prove --provers e --cpu 1", 0);
+    assert!(
+        out.starts_with("Proved 0 of 2") && log.contains("the CPU budget was used up"),
+        "{log}"
+    );
+    let mut child = Command::new(PREMISA)
+        .current_dir(sandbox.path(""))
+        .args(["select", "--library", "l.p", "--ranker", "command:sh ranker"])
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert_eq!(log.next().unwrap().unwrap(), "busy");
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(log.next().is_none());
 }
 
 #[test]

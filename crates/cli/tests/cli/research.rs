@@ -16,9 +16,9 @@ fn summary(sandbox: &Sandbox, run: &str) -> Value {
 #[test]
 fn runs_on_counted_work_are_the_same_to_the_last_attempt_and_another_seed_differs() {
     let sandbox = Sandbox::with(&[]);
-    let files = |(run, seed, threads): (&str, u32, &str)| {
+    let files = |(run, options, threads): (&str, &str, &str)| {
         let arguments = format!(
-            "prove --library problems/library.p --provers builtin --effort 0.4 --jobs 3 --seed {seed} --out {run} \
+            "prove --library problems/library.p --provers builtin --effort 0.4 --jobs 3 {options} --out {run} \
              --attempts {run}.jsonl"
         );
         sandbox.command(&arguments).env("RAYON_NUM_THREADS", threads).assert().success();
@@ -27,14 +27,15 @@ fn runs_on_counted_work_are_the_same_to_the_last_attempt_and_another_seed_differ
         let names = names.chain(["/results.jsonl".into(), ".jsonl".into()]);
         BTreeMap::from_iter(names.map(|name| (name.clone(), sandbox.read(&format!("{run}{name}")))))
     };
-    let alone = files(("alone", 1, "1"));
+    let alone = files(("alone", "--seed 1", "1"));
     // These two are each other's load.
     let (loaded, other) = std::thread::scope(|scope| {
-        let other = scope.spawn(|| files(("other", 2, "1")));
-        (files(("loaded", 1, "5")), other.join().unwrap())
+        let other = scope.spawn(|| files(("other", "--seed 2", "1")));
+        (files(("loaded", "--seed 1", "5")), other.join().unwrap())
     });
     assert!(alone.len() > 10 && alone[".jsonl"].contains("\"timeout\""));
     assert!(alone == loaded && alone != other);
+    assert!(files(("ordered", "--ordered", "1")) == files(("again", "--ordered", "2")));
     let summary = summary(&sandbox, "alone");
     assert!(summary["stop_reason"] == "cpu" && summary["options"]["effort"] == 0.4);
     assert!((0.3..=0.42).contains(&summary["effort_seconds"].as_f64().unwrap()), "{summary}");

@@ -14,7 +14,9 @@ use fixedbitset::FixedBitSet;
 use premisa_learner::Ranking;
 use premisa_tptp::{FormulaId, Naming, ProblemId, Theory, UnitId};
 use rustc_hash::{FxHashMap, FxHashSet};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use rustix::process::{
+    Pid, Signal, WaitId, WaitIdOptions, kill_process_group, set_parent_process_death_signal, waitid,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -55,11 +57,15 @@ struct Answer {
 }
 
 impl Program {
-    /// Starts a command line, which is split into words as a shell would. Its standard error is ours.
+    /// Starts a command line, which is split into words as a shell would. Its standard error is ours, and it is
+    /// killed if this thread ends first.
     pub fn start(line: &str) -> Result<Self, String> {
         let words = shlex::split(line).ok_or("a quote is not closed")?;
         let (program, arguments) = words.split_first().ok_or("it names no program")?;
-        let mut child = Command::new(program)
+        let mut command = Command::new(program);
+        // SAFETY: the closure makes one system call, and neither allocates nor locks.
+        unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
+        let mut child = command
             .args(arguments)
             .process_group(0)
             .stdin(Stdio::piped())

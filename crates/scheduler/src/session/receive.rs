@@ -48,6 +48,7 @@ impl Session {
         if let Outcome::Solved(solution) = &mut finished.outcome {
             if let Origin::Policy { arm, .. } = origin {
                 solution.credit.ranker = self.state.selection.names[arm.selector].to_string();
+                solution.credit.elapsed_cpu_s += self.state.selection.unseen_time().as_secs_f64();
             }
             self.settle(goal, solution).unwrap_or_else(|cause| finished.reject(&cause));
         }

@@ -109,8 +109,11 @@ impl Contest {
             let start = Instant::now();
             let own_cutoff = left.map(|left| start + left - margin(left));
             let most = left.map(|left| left - 2 * margin(left));
-            let grant =
-                pace.begin_turn(pace.share(session, waiting).map(|it| it.max(SHORTEST_TURN)), most);
+            let grant = pace.begin_turn(
+                session,
+                pace.share(session, waiting).map(|it| it.max(SHORTEST_TURN)),
+                most,
+            );
             self.protocol.set_cutoff(own_cutoff.into_iter().chain(cutoff).min());
             let ending =
                 self.take_turn(session, task, grant.map(|it| start + it), observer).await?;
@@ -118,7 +121,7 @@ impl Contest {
                 return Ok(stop);
             }
             self.close(session)?;
-            pace.end_turn();
+            pace.end_turn(session);
             let left = left.map(|left| left.saturating_sub(start.elapsed()));
             if ending == Turn::TimedOut
                 && !rules.is_ordered
