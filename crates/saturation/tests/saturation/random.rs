@@ -158,7 +158,7 @@ pub fn strategy(seed: u64) -> String {
 /// Whether E proves the conjecture, if it decides the problem soon.
 fn verdict_of_e(problem: &str) -> Option<bool> {
     let mut command = Command::new("eprover");
-    command.args(["--satauto", "-s", "--cpu-limit=5", "--total-clause-set-limit=5000"]);
+    command.args(["--auto", "-s", "--cpu-limit=5", "--total-clause-set-limit=5000"]);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn().expect("the tests need E");
     child.stdin.take().unwrap().write_all(problem.as_bytes()).unwrap();
