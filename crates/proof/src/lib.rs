@@ -55,6 +55,6 @@ pub use render::{one_line, status_line};
 pub use signature::Signature;
 pub use status::Status;
 pub use stored::{StoredVerdict, goal_hash};
-pub use transform::{Fidelity, Reduction, Rule, Transform, has_first_order_goal};
+pub use transform::{Fidelity, Reduction, Rule, Transform, has_first_order_goal, is_first_order};
 pub use translation::{Translation, UnitText};
 pub use verdict::{Checked, Verdict, is_plain_first_order, may_disprove};

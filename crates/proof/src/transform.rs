@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use premisa_tptp::{FormulaId, Theory};
 
-pub use self::first_order::has_first_order_goal;
+pub use self::first_order::{has_first_order_goal, is_first_order};
 pub(crate) use self::reduction::REDUCTION_RULE;
 pub use self::reduction::{Reduction, Rule};
 use crate::formula::Formula;

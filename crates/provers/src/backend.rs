@@ -59,6 +59,11 @@ pub trait Backend: fmt::Debug + Send + Sync {
         self.definition().proofs.unwrap_or_default()
     }
 
+    /// Whether its proof of a `question` comes with the answer.
+    fn gives_answers(&self) -> bool {
+        false
+    }
+
     /// The strategy in which it chooses for itself.
     fn automatic_strategy(&self) -> Strategy {
         Strategy::own(

@@ -31,6 +31,11 @@ pub enum Role {
 }
 
 impl Role {
+    /// Whether a saturation by a strategy of this role shows that a first-order problem is satisfiable.
+    pub fn is_complete(self) -> bool {
+        matches!(self, Self::Complete | Self::Checking)
+    }
+
     /// Whether a strategy of this role searches for proofs of a problem in these languages.
     pub fn searches(self, languages: &[Language]) -> bool {
         match self {

@@ -3,7 +3,7 @@
 //! A failure is never taken for "unproved". It bans a strategy or a backend that cannot work, and it is the error of a
 //! problem on which no attempt ended properly.
 
-use premisa_provers::{BackendId, Portfolio, StrategyId};
+use premisa_provers::{BackendId, Portfolio, Role, StrategyId};
 use premisa_tptp::ProblemId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -120,7 +120,7 @@ impl Faults {
             let hangs = self.hangs.get(&portfolio.backend_id(other));
             hangs.is_none_or(|&hangs| hangs == 0) && !self.is_banned(other)
         };
-        if portfolio.strategies().any(works) {
+        if portfolio.with_role(Role::Search).any(works) {
             let cause = format!("the prover {} hangs", portfolio.backend(backend).name());
             tracing::error!("{cause}, and is left out");
             self.ban_backend(portfolio, backend, &cause);

@@ -1,8 +1,8 @@
 //! Matches the logics of problems with the languages that backends read.
 
-use premisa_proof::{Logic, Problem, has_first_order_goal};
+use premisa_proof::{Logic, Problem, has_first_order_goal, is_first_order};
 use premisa_provers::{Backend, Language, Portfolio, StrategyId};
-use premisa_tptp::{ProblemId, Theory};
+use premisa_tptp::{FormulaId, ProblemId, Role, Theory};
 
 /// The languages that a backend must read for these logics.
 pub fn languages(logics: &[Logic]) -> Vec<Language> {
@@ -10,7 +10,7 @@ pub fn languages(logics: &[Logic]) -> Vec<Language> {
 }
 
 /// The strategies that can work on a problem in these logics, or why none can. If its goal is first-order, they
-/// include those that read only its first-order premises.
+/// include those that read only its first-order premises. A question goes only to backends that answer it, if there are any.
 pub(crate) fn strategies_for(
     theory: &Theory,
     problem: ProblemId,
@@ -19,15 +19,23 @@ pub(crate) fn strategies_for(
 ) -> Result<Vec<StrategyId>, String> {
     let languages = languages(logics);
     let mut strategies = portfolio.searching(&languages);
+    let whole = || Problem::new(problem, theory.allowed(problem).ones().map(FormulaId::from_index));
+    let is_readable = !strategies.is_empty() || is_first_order(theory, &whole());
+    // Finding out who reads TF0 costs a run of each prover.
+    if is_readable && languages != [Language::Fof] && has_first_order_goal(theory, problem) {
+        let mut partial = portfolio.searching(&[Language::Fof, Language::Tf0]);
+        partial.retain(|it| !strategies.contains(it));
+        strategies.extend(partial);
+    }
     if strategies.is_empty() {
         let names: Vec<_> = languages.iter().map(|it| it.to_string().to_uppercase()).collect();
         return Err(format!("no prover of this run reads {}", names.join(" with ")));
     }
-    // Finding out who reads TF0 costs a run of each prover.
-    if languages != [Language::Fof] && has_first_order_goal(theory, problem) {
-        let mut partial = portfolio.searching(&[Language::Fof, Language::Tf0]);
-        partial.retain(|it| !strategies.contains(it));
-        strategies.extend(partial);
+    let gives_answers = |&strategy: &StrategyId| portfolio.backend_of(strategy).gives_answers();
+    let is_question =
+        theory.goals(problem).iter().any(|&it| theory.unit(it).role == Role::Question);
+    if is_question && strategies.iter().any(gives_answers) {
+        strategies.retain(gives_answers);
     }
     Ok(strategies)
 }

@@ -26,7 +26,7 @@ pub fn has_first_order_goal(theory: &Theory, problem: ProblemId) -> bool {
 }
 
 /// Whether all of a problem is in the first-order [`Fragment`].
-pub(super) fn is_first_order(theory: &Theory, problem: &Problem) -> bool {
+pub fn is_first_order(theory: &Theory, problem: &Problem) -> bool {
     let declarations: Vec<_> = problem.declarations(theory).collect();
     let fragment = Fragment::new(theory, declarations.iter().copied());
     problem.statements(theory).chain(declarations).all(|formula| fragment.contains(formula))

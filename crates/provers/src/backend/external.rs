@@ -10,7 +10,8 @@ use std::time::Duration;
 use super::Kind;
 use crate::probe::{self, PROBE_LIMITS, probe};
 use crate::{
-    Backend, BackendError, Command, Definition, Ending, Failure, Language, Limits, Strategy,
+    Backend, BackendError, Command, Construct, Definition, Ending, Failure, Language, Limits,
+    Strategy,
 };
 
 /// How long a run waits for a version. Without the version, it misses the cache of earlier attempts.
@@ -99,6 +100,11 @@ impl Backend for External {
             self.definition.languages.as_ref().map_or(untyped, |all| all.contains(&language));
         let tried = || self.prove_toy(language, &[]).is_ok();
         listed && (untyped || *self.languages[language as usize].get_or_init(tried))
+    }
+
+    fn gives_answers(&self) -> bool {
+        self.proof_format() == ProofFormat::Tstp
+            && !self.unsupported().contains(&Construct::Question)
     }
 
     fn definition(&self) -> &Definition {

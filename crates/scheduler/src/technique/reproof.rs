@@ -9,7 +9,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use premisa_proof::{Checked, Problem, Verdict, is_plain_first_order};
+use premisa_proof::{Checked, Problem, Verdict, is_first_order, is_plain_first_order};
 use premisa_provers::{Role, StrategyId};
 use premisa_tptp::ProblemId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,8 +21,12 @@ use crate::logics::interleaved;
 use crate::state::State;
 
 /// The limits of the rounds that search, and of the last round, which has a complete strategy.
-const LIMITS: [Duration; 3] =
-    [Duration::from_millis(100), Duration::from_millis(100), Duration::from_millis(300)];
+const LIMITS: [Duration; 4] = [
+    Duration::from_millis(200),
+    Duration::from_millis(100),
+    Duration::from_millis(100),
+    Duration::from_millis(300),
+];
 const COMPLETE_LIMIT: Duration = Duration::from_secs(1);
 /// While there are goals to prove, this share of the CPU time may go to proofs that have been reported.
 const BACKGROUND_SHARE: f64 = 0.03;
@@ -59,7 +63,7 @@ impl Technique for Reproof {
         let verdict = &solution.verdict;
         let is_due = verdict.checked() == Checked::Leaves
             && problem.has_goal
-            && (verdict.is_foreign() || is_first_order(state, problem.id, verdict));
+            && (verdict.is_foreign() || is_checkable(state, problem.id, verdict));
         if !is_due {
             return Some(finished);
         }
@@ -74,7 +78,7 @@ impl Technique for Reproof {
             .find(|&it| {
                 active.has_saturated(|other| other == it, verdict.premises().iter().copied())
             })
-            .filter(|_| is_first_order(state, problem.id, verdict));
+            .filter(|_| is_refutable(state, problem.id, verdict));
         let rounds = rounds(state, problem.id, solution);
         self.advance(
             Claim { solution: (**solution).clone(), held: Some(finished), rounds, doubter },
@@ -126,7 +130,7 @@ impl Reproof {
         if solution.verdict.checked() == Checked::Steps {
             state.store.settle(&state.theory, problem, &solution.verdict, &solution.credit);
         } else if solution.verdict.checked() == Checked::Leaves
-            || is_first_order(state, problem, &solution.verdict)
+            || is_checkable(state, problem, &solution.verdict)
         {
             let mut rounds = rounds(state, problem, &solution);
             rounds
@@ -173,9 +177,9 @@ impl Reproof {
             }
             Outcome::Saturated(_)
                 if problem.preserves_disproofs()
-                    && is_first_order(state, problem.id, &claim.solution.verdict) =>
+                    && is_refutable(state, problem.id, &claim.solution.verdict) =>
             {
-                let is_complete = state.portfolio().role(*strategy) == Role::Complete;
+                let is_complete = state.portfolio().role(*strategy).is_complete();
                 // A reported proof is withdrawn only on the word of a complete strategy.
                 if is_complete || claim.held.is_some() {
                     claim.doubter = Some(*strategy);
@@ -184,9 +188,9 @@ impl Reproof {
                     state.withdraw(problem.id, doubt(state, *strategy), true);
                     return None;
                 }
-                claim.rounds.retain(|it| {
-                    !is_complete && state.portfolio().role(it.strategy) == Role::Complete
-                });
+                claim
+                    .rounds
+                    .retain(|it| !is_complete && state.portfolio().role(it.strategy).is_complete());
             }
             Outcome::Cancelled => claim.rounds.clear(),
             _ => {}
@@ -205,7 +209,8 @@ impl Claim {
         }
         let is_checked = second.verdict.checked() == Checked::Steps;
         let confirms = is_independent && !(verdict.is_foreign() && second.verdict.is_foreign());
-        if is_checked || verdict.is_foreign() && !second.verdict.is_foreign() {
+        let keeps_answers = verdict.answers().is_empty() || !second.verdict.answers().is_empty();
+        if keeps_answers && (is_checked || verdict.is_foreign() && !second.verdict.is_foreign()) {
             let has_same_premises = second.verdict.premises().len() == verdict.premises().len();
             // The search that found the first proof keeps the rest of the credit.
             (*verdict, credit.prover) = (second.verdict.clone(), second.credit.prover.clone());
@@ -231,7 +236,7 @@ impl Claim {
             // A prover that prints no derivation has only its word, and that is now worth nothing.
             let cites_all =
                 self.solution.verdict.premises().len() == held.attempt.problem.premises.len();
-            if portfolio.role(doubter) == Role::Complete
+            if portfolio.role(doubter).is_complete()
                 && cites_all
                 && !state.faults.is_banned(strategy)
             {
@@ -257,11 +262,23 @@ fn doubt(state: &State, doubter: StrategyId) -> String {
     format!("{} has saturated the same premises", state.portfolio().name(doubter))
 }
 
-/// Whether a saturation of a proof's premises would contradict it, and its steps are of a kind that can be checked.
-fn is_first_order(state: &State, problem: ProblemId, verdict: &Verdict) -> bool {
-    let mut formulas =
-        state.theory.goal_formulas(problem).chain(verdict.premises().iter().copied());
-    formulas.all(|formula| is_plain_first_order(&state.theory, formula))
+/// The goal with just the premises of its proof.
+fn from_premises(problem: ProblemId, verdict: &Verdict) -> Problem {
+    Problem::new(problem, verdict.premises().iter().copied())
+}
+
+/// Whether a proof is in first-order logic without arithmetic, so that the kernel can check one like it.
+fn is_checkable(state: &State, problem: ProblemId, verdict: &Verdict) -> bool {
+    let problem = from_premises(problem, verdict);
+    let has_numbers = |it| state.theory.traits(it).arithmetic;
+    !problem.statements(&state.theory).any(has_numbers) && is_first_order(&state.theory, &problem)
+}
+
+/// Whether a saturation of a proof's premises would contradict it.
+fn is_refutable(state: &State, problem: ProblemId, verdict: &Verdict) -> bool {
+    let (theory, problem) = (&state.theory, from_premises(problem, verdict));
+    let mut formulas = problem.statements(theory).chain(problem.declarations(theory));
+    formulas.all(|formula| is_plain_first_order(theory, formula))
 }
 
 fn is_same_family(state: &State, strategy: StrategyId, solution: &Solution) -> bool {
@@ -270,21 +287,25 @@ fn is_same_family(state: &State, strategy: StrategyId, solution: &Solution) -> b
     portfolio.backend_of(strategy).family() == first.map_or(name, |(_, it)| it.family())
 }
 
-/// The attempts that may confirm a proof, last first. The backends take turns, those with derivations first.
+/// The attempts that may confirm a proof, last first: the built-in prover, then the backends of other families in turn,
+/// those with derivations first, and at last a complete strategy.
 fn rounds(state: &mut State, problem: ProblemId, solution: &Solution) -> Vec<Attempt> {
-    let is_checkable = is_first_order(state, problem, &solution.verdict);
+    let verdict = &solution.verdict;
     let (mut searching, mut complete) = (state.searching(problem), state.complete(problem));
-    let portfolio = state.portfolio();
+    let (portfolio, is_refutable) = (state.portfolio(), is_refutable(state, problem, verdict));
+    let checking = portfolio.with_role(Role::Checking).next();
+    let checking =
+        checking.filter(|&it| !state.faults.is_banned(it) && is_checkable(state, problem, verdict));
     let helps = |&it: &StrategyId| !is_same_family(state, it, solution);
     searching.retain(helps);
-    complete.retain(|it| is_checkable && helps(it));
+    complete.retain(|it| is_refutable && helps(it));
     let mut ordered = interleaved(portfolio, &searching);
     ordered.sort_by_key(|&it| !portfolio.writes_tstp(it));
-    let strategies =
-        ordered.into_iter().zip(LIMITS).chain(complete.first().map(|&it| (it, COMPLETE_LIMIT)));
-    let problem = Problem::new(problem, solution.verdict.premises().iter().copied());
-    let mut rounds: Vec<_> =
-        strategies.map(|(it, limit)| Attempt::new(problem.clone(), it, limit)).collect();
+    let strategies = (checking.into_iter().chain(ordered).zip(LIMITS))
+        .chain(complete.first().map(|&it| (it, COMPLETE_LIMIT)));
+    let attempt =
+        |(strategy, limit)| Attempt::new(from_premises(problem, verdict), strategy, limit);
+    let mut rounds: Vec<_> = strategies.map(attempt).collect();
     rounds.reverse();
     rounds
 }
