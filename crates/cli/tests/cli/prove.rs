@@ -252,7 +252,7 @@ fn a_library_that_does_not_load_leaves_the_results_untouched() {
 }
 
 #[test]
-fn a_proof_in_another_format_is_redone_in_tstp_or_says_what_it_is() {
+fn a_proof_in_another_format_is_redone_in_tstp() {
     let sandbox = Sandbox::with(&[(
         "spass-first.toml",
         "search.policy = 'ensemble'\nsearch.ensemble = [{ ranker = 'knn', count = 64, strategy = 'spass-automatic', limit-ms = 60000 }]",
@@ -264,10 +264,11 @@ fn a_proof_in_another_format_is_redone_in_tstp_or_says_what_it_is() {
         redone.contains("SZS output start Refutation") && redone.contains("ada_bore_ben"),
         "{redone}"
     );
-    let (foreign, _) = sandbox.run(&format!("{prove} spass"), 0);
+    // The built-in prover serves the check even where it may not search.
+    let (alone, _) = sandbox.run(&format!("{prove} spass"), 0);
     assert!(
-        foreign.starts_with("% SZS status Theorem") && !foreign.contains("start Refutation"),
-        "{foreign}"
+        alone.starts_with("% SZS status Theorem") && alone.contains("start Refutation"),
+        "{alone}"
     );
 }
 

@@ -82,3 +82,22 @@ fn a_contradiction_with_a_hypothesis_is_no_proof_any_more() {
     assert!(result(&sandbox, "u")["invalidated"].as_str().unwrap().contains("contradict"));
     assert_eq!(sandbox.run("export out", 0).0, "t:a\n");
 }
+
+#[test]
+fn a_proof_from_an_altered_leaf_is_invalidated_and_a_true_one_by_the_same_prover_stays() {
+    let sandbox = Sandbox::with(&[
+        ("p/n.p", "fof(a,axiom,p(c)). fof(g,conjecture,~p(c))."),
+        ("p/true.p", "fof(a,axiom,p(c)). fof(g,conjecture,p(c))."),
+        ("out/store.db", ""),
+    ]);
+    let folder = sandbox.path("").canonicalize().unwrap();
+    let script = include_str!("old-altered-leaf.sql").replace("/project", folder.to_str().unwrap());
+    rusqlite::Connection::open(sandbox.path("out/store.db"))
+        .unwrap()
+        .execute_batch(&script)
+        .unwrap();
+    assert_eq!(sandbox.run("export out", 0).0.lines().count(), 1);
+    sandbox.run("prove p --out out --recheck", 0);
+    assert!(result(&sandbox, "p/n.p")["invalidated"].as_str().unwrap().contains("is false"));
+    assert_eq!(result(&sandbox, "p/true.p")["status"], "Theorem");
+}

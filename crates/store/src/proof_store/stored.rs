@@ -1,5 +1,6 @@
 //! One proof or disproof, as the database has it.
 
+use premisa_checker::{Options, Outcome, check, citable_units};
 use premisa_proof::{StoredVerdict, Verdict, goal_hash};
 use premisa_tptp::{ContentHash, FormulaId, Head, Operator, ProblemId, Term, Theory};
 
@@ -116,6 +117,28 @@ impl StoredProof {
             .as_ref()
             .map(|it| it.cause.clone())
             .or_else(|| self.doubt(has_let).map(Into::into))
+            .or_else(|| self.false_step(theory, problem, find))
+    }
+
+    /// Format 1 kept our formula in place of a leaf that the prover had altered, so only the next step shows that.
+    /// E and Vampire alter none, and their many proofs are left for the background checks of a run.
+    fn false_step(
+        &self,
+        theory: &Theory,
+        problem: ProblemId,
+        find: impl Fn(ContentHash) -> Option<FormulaId>,
+    ) -> Option<String> {
+        let is_added = !["e", "e-ho", "vampire"].contains(&self.origin.prover.as_str());
+        (is_added && self.verdict.is_suspect() && self.verdict.is_proof()).then_some(())?;
+        let verdict = self.verdict.bind(theory, problem, find)?;
+        let units = &citable_units(theory, problem, verdict.premise_units());
+        let text = verdict.render(theory, problem);
+        match check(premisa_checker::Problem { theory, units }, &text, Options::default()) {
+            Outcome::False(flaw) => {
+                Some(format!("its step {} is false: {}", flaw.step, flaw.reason))
+            }
+            _ => None,
+        }
     }
 
     /// Why a proof from a store of format 1 must be found again, if the way in which it was found could give a false one.
