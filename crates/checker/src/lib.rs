@@ -86,17 +86,21 @@ pub struct OpenStep {
 }
 
 /// The units for a [`Problem`]: the goals of `problem`, the `premises` that a proof cites, and their declarations.
+/// A proof that `refutes_goal` has its goal as an axiom.
 pub fn citable_units(
     theory: &Theory,
     problem: ProblemId,
     premises: &[UnitId],
+    refutes_goal: bool,
 ) -> Vec<(UnitId, Role)> {
     let formulas =
         premises.iter().map(|&it| theory.unit(it).formula).chain(theory.goal_formulas(problem));
     let declarations =
         theory.declarations(problem, formulas).into_iter().map(|it| (it, Role::Type));
-    let goals = theory.goals(problem).iter().map(|&goal| {
-        (goal, if theory.is_negated(goal) { Role::NegatedConjecture } else { Role::Conjecture })
+    let goals = theory.goals(problem).iter().map(|&goal| match theory.is_negated(goal) {
+        true => (goal, Role::NegatedConjecture),
+        false if refutes_goal => (goal, Role::Axiom),
+        false => (goal, Role::Conjecture),
     });
     declarations.chain(premises.iter().map(|&it| (it, Role::Axiom))).chain(goals).collect()
 }

@@ -104,7 +104,8 @@ pub fn run(Options { out, name, store }: &Options) -> anyhow::Result<Explanation
                 best_premises: record.best_premises.clone(),
             });
         }
-        if result.proof.is_none() && record.former_premises.iter().flatten().any(|it| it == name) {
+        if !result.status.is_proof() && record.former_premises.iter().flatten().any(|it| it == name)
+        {
             explanation.former_users.push(result.problem.clone());
         }
     }

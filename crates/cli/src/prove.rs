@@ -16,7 +16,7 @@ use crate::input::{Input, InputOptions};
 use crate::observer::{Answer, Observer};
 use crate::options::{DEFAULT_OUT, RunOptions, default_cpu, parse_time, show_default_budget};
 use crate::queries::{ORIGIN, Queries};
-use crate::run::{block_on, enter, finish, interruptibly, search};
+use crate::run::{block_on, enter, finish, interruptibly, search, with_earlier_results};
 use crate::serve::{News, QUERY_TIME, Server, in_background};
 
 /// What to prove, and how.
@@ -127,7 +127,8 @@ pub fn run(options: &Options, observer: &mut dyn Observer) -> anyhow::Result<Out
             );
         }
         let stop = interruptibly(observer, async |observer| {
-            enter(&mut session, &problems, &proofs)?;
+            let listed = with_earlier_results(&session, &problems);
+            enter(&mut session, &listed, &proofs)?;
             if !options.recheck {
                 session.maintain();
                 let wall = options.problem_wall;

@@ -211,6 +211,15 @@ pub(crate) fn families(config: &Config) -> BTreeMap<String, String> {
     Definition::all(&config.provers).into_iter().filter_map(family).collect()
 }
 
+/// The problems that a run lists: its own, and those that the results in its folder have. So a run on a few goals adds
+/// to those results.
+pub fn with_earlier_results(session: &Session, problems: &[ProblemId]) -> Vec<ProblemId> {
+    let (theory, wanted) = (session.theory(), HashSet::<_>::from_iter(problems));
+    let is_listed = |it: &_| wanted.contains(it) || session.store().report.was_listed(theory, *it);
+    let listed = Vec::from_iter(theory.problems().filter(is_listed));
+    if listed.len() == problems.len() { problems.to_vec() } else { listed }
+}
+
 /// Tells the session what is known: the stored results, also of a library's other goals, and the known proofs.
 pub fn enter(
     session: &mut Session,
@@ -240,13 +249,17 @@ pub async fn search(
 ) -> anyhow::Result<Stop> {
     let mut agenda = Agenda::new(session, problem_wall);
     agenda.extend(problems.iter().copied());
-    let mut meter = Meter::new(problems.len(), session.solved());
+    let solved = problems.iter().filter(|&&it| session.verdict(it).is_some()).count();
+    let (mut meter, others) =
+        (Meter::new(problems.len(), solved), session.solved().saturating_sub(solved));
     let mut next_publishing = session.now();
     loop {
         match agenda.next_event(session).await? {
             Event::Idle => return Ok(Stop::Done),
             Event::Stopped(stop) => return Ok(stop),
-            Event::Tick => observer.progress(&meter.read(session, session.solved())),
+            Event::Tick => {
+                observer.progress(&meter.read(session, session.solved().saturating_sub(others)));
+            }
             // Minimisation might still shorten the proof, but the caller is waiting for the answer.
             Event::Ended { problem, status } if is_single => {
                 observer.answer(&Answer::of(session, problem, status))?;

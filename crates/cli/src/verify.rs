@@ -198,7 +198,7 @@ impl<'a> Review<'a> {
                 Finding::Refuted { by } => self.refute(
                     claim,
                     format!("{by} shows that its leaves do not prove the goal"),
-                    true,
+                    claim.problem.has_goal,
                 ),
             }
         }

@@ -5,7 +5,7 @@ const ROWS = 25;
 const CHECKS = { "steps": "step by step", "second-prover": "by a second prover", "leaves": "only at the leaves" };
 const NAMES_AT_FIRST = 60;
 const $ = (selector) => document.querySelector(selector);
-const { problems, premises, strategies, removed, groups, frame } = JSON.parse($("#data").textContent);
+const { problems, premises, strategies, removed, groups, prove } = JSON.parse($("#data").textContent);
 
 // Strings among the children become text nodes, so nothing of the user's is ever read as markup.
 function element(tag, properties, ...children) {
@@ -44,13 +44,14 @@ const linkTo = (problem) => link(problem.problem, named(problem.problem).indexOf
 
 // ---- The table
 
+const isProved = (problem) => problem.proof && problem.status !== "CounterTheorem";
 const failures = (problem) => (problem.tried ?? []).reduce((sum, row) => sum + row[1] + row[2] + row[3], 0);
 const note = (problem) => (problem.suspect ? "suspect" : problem.rests_on ? "rests on open" : "");
 const strategy = (problem) => strategies[problem.strategy] ?? problem.strategy ?? "";
 
 const views = new Map([
   ["", ["All", () => true]],
-  ["proved", ["Proved", (problem) => problem.proof]],
+  ["proved", ["Proved", isProved]],
   ...groups.map(([key, title]) => [key, [title[0].toUpperCase() + title.slice(1), (problem) => problem.group === key]]),
   ["resting", ["Resting on an open theorem", (problem) => problem.rests_on]],
   ["suspect", ["Using a suspect premise", (problem) => problem.suspect]],
@@ -59,13 +60,13 @@ for (const status of new Set(problems.map((problem) => problem.status))) {
   views.set("status-" + status, ["Status " + status, (problem) => problem.status === status]);
 }
 for (const [checked, how] of Object.entries(CHECKS)) {
-  views.set("checked-" + checked, ["Checked " + how, (problem) => problem.checked === checked]);
+  views.set("checked-" + checked, ["Checked " + how, (problem) => isProved(problem) && problem.checked === checked]);
 }
 
 // Each column's value, and the class of its cells.
 const columns = new Map([
   ["Problem", [(problem) => problem.problem]],
-  ["Status", [(problem) => problem.status, (problem) => (problem.proof ? "proved" : problem.group === "open" ? "dim" : "lost")]],
+  ["Status", [(problem) => problem.status, (problem) => (isProved(problem) ? "proved" : problem.group === "open" ? "dim" : "lost")]],
   ["Change", [(problem) => problem.change ?? "", (problem) => problem.change]],
   ["Note", [note, () => "note"]],
   ["Premises", [(problem) => (problem.proof ? problem.premises.length : "")]],
@@ -168,7 +169,7 @@ function details(name, nth) {
   add(statements.length > 1 ? "Statements of this name" : "Statement", statements.join("\n"), text);
   add("Cause", problem?.diagnosis?.cause, sentence);
   const { advice, retry } = problem?.diagnosis ?? {};
-  const command = retry && frame?.join(retry);
+  const command = retry && prove && prove + retry;
   add("Next step", advice, () => element("div", {}, sentence(advice), command ? element("pre", { className: "command" }, command) : ""));
   add("Answers", problem?.answers?.join("\n"), text);
   add("Uses the newest member of an inconsistent set", problem?.suspect, names);
@@ -179,9 +180,9 @@ function details(name, nth) {
   add("Is the goal of", filesWithGoal(name), rows);
   const users = usersOf(problem?.goal ?? name);
   add(`Used by ${users.length} ${users.length === 1 ? "proof" : "proofs"}`, users, rows);
-  add("Was used by these lost proofs", formerUsersOf(name).filter((user) => !user.proof), rows);
+  add("Was used by these lost proofs", formerUsersOf(name).filter((user) => !isProved(user)), rows);
   add("What was tried", problem?.tried, triedTable);
-  add("Proof", problem?.proof, (path) => element("div", {}, file(path), problem.text ? text(problem.text) : ""));
+  add(problem?.status === "CounterTheorem" ? "Refutation" : "Proof", problem?.proof, (path) => element("div", {}, file(path), problem.text ? text(problem.text) : ""));
   return parts;
 }
 
@@ -221,7 +222,7 @@ for (const sort of columns.keys()) {
   $("#table thead tr").append(element("th", { scope: "col" }, button(sort, toggle)));
 }
 for (const [checked, how] of Object.entries(CHECKS)) {
-  const count = problems.filter((problem) => problem.checked === checked).length;
+  const count = problems.filter((problem) => isProved(problem) && problem.checked === checked).length;
   const show = () => showRows({ show: "checked-" + checked, search: "" });
   if (count) $("#checked").append($("#checked").firstChild ? ", " : "Checked: ", button(`${count} ${how}`, show));
 }

@@ -50,8 +50,10 @@ pub fn audit(theory: &Theory, problem: ProblemId, text: &str) -> Result<Audit, R
         status_line(text).zip(block(text)).ok_or(Rejection::Undelimited)?;
     let mut signature = Signature::new(theory.symbols());
     let units = parse(block, Names::User, &mut signature)?;
-    let identify =
-        |leaf: &Annotated<'_>, name: &str| find_leaf(theory, problem, &signature, leaf, name);
+    let refuted = theory.claim(problem).filter(|_| claimed == Status::CounterTheorem.to_string());
+    let identify = |leaf: &Annotated<'_>, name: &str| {
+        find_leaf(theory, problem, refuted, &signature, leaf, name)
+    };
     let Refutation { order, leaves: found } = if form == FOREIGN_FORM {
         Refutation { order: (0..units.len()).collect(), leaves: identify_leaves(&units, identify)? }
     } else {
@@ -80,8 +82,12 @@ pub fn audit(theory: &Theory, problem: ProblemId, text: &str) -> Result<Audit, R
     let rules = units.iter().find(reduces).into_iter().flat_map(parents).filter_map(|it| found[it]);
     let mut rules: Vec<FormulaId> = rules.map(|(_, unit)| theory.unit(unit).formula).collect();
     rules.retain(|rule| leaves.formulas.contains(rule));
-    let mut question = Problem::new(problem, leaves.formulas);
-    Reduction::new(theory, problem, &rules).into_iter().for_each(|it| question.apply(it));
+    let mut question = match status {
+        Status::CounterTheorem => Problem::refuting(problem, leaves.formulas),
+        _ => Problem::new(problem, leaves.formulas),
+    };
+    let reduction = Reduction::new(theory, problem, &rules).filter(|_| question.has_goal);
+    reduction.into_iter().for_each(|it| question.apply(it));
     let premises = labels.iter().zip(cited).filter(|(label, _)| matches!(label, Label::Premise(_)));
     Ok(Audit { status, premises: premises.map(|(_, unit)| unit).collect(), problem: question })
 }
@@ -107,10 +113,12 @@ fn formula_of(theory: &Theory, unit: &Annotated<'_>) -> Option<FormulaId> {
     theory.find_formula(unit.step.formula.language, unit.step.formula.term())
 }
 
-/// The problem's unit of this name that the leaf states, in a role that it may play.
+/// The problem's unit of this name that the leaf states, in a role that it may play. `refuted` is the goal, if the
+/// file claims to refute it.
 fn find_leaf(
     theory: &Theory,
     problem: ProblemId,
+    refuted: Option<UnitId>,
     signature: &Signature<'_>,
     leaf: &Annotated<'_>,
     name: &str,
@@ -132,6 +140,9 @@ fn find_leaf(
         "conjecture" | "question" => goal(Role::Conjecture).map(|it| (Label::Conjecture, it)),
         "negated_conjecture" => {
             goal(Role::NegatedConjecture).map(|it| (Label::Assumed(formula(it)), it))
+        }
+        _ if refuted.is_some_and(|it| is_it(Role::Axiom, it)) => {
+            refuted.map(|it| (Label::Assumed(formula(it)), it))
         }
         _ => {
             // An unedited leaf is found without a walk over the problem.

@@ -16,7 +16,7 @@ use crate::signature::Signature;
 pub enum Label {
     /// A premise or a type declaration: `p12`.
     Premise(FormulaId),
-    /// A negated conjecture: `n12`.
+    /// A negated conjecture, or a theorem that is to be refuted: `n12`.
     Assumed(FormulaId),
     /// All conjectures as one: `goal`.
     Conjecture,
@@ -121,6 +121,10 @@ impl<'a> Input<'a> {
         }
         if problem.has_goal {
             input.push_goals(problem.id);
+        } else if problem.assumes_goal {
+            for formula in theory.goal_formulas(problem.id) {
+                input.push(Label::Assumed(formula), Role::Axiom, Statement::Original(formula));
+            }
         }
         input
     }

@@ -40,6 +40,8 @@ pub struct Problem {
     pub id: ProblemId,
     /// Without the goal, the attempt looks for a contradiction among the premises.
     pub has_goal: bool,
+    /// Whether the goal is sent as one more axiom instead, so that the attempt may refute it.
+    pub(crate) assumes_goal: bool,
     /// The premises, best first and each once.
     pub premises: Vec<Premise>,
     /// The transforms that were asked for, in order.
@@ -52,7 +54,13 @@ impl Problem {
     /// The goal of `id` with these premises, and no transform.
     pub fn new(id: ProblemId, premises: impl IntoIterator<Item = impl Into<Premise>>) -> Self {
         let premises = premises.into_iter().map(Into::into).collect();
-        Self { id, has_goal: true, premises, requested: Vec::new(), adaptations: Vec::new() }
+        let (requested, adaptations) = Default::default();
+        Self { id, has_goal: true, assumes_goal: false, premises, requested, adaptations }
+    }
+
+    /// Asks whether the library's theorem `id` contradicts these premises.
+    pub fn refuting(id: ProblemId, premises: impl IntoIterator<Item = impl Into<Premise>>) -> Self {
+        Self { has_goal: false, assumes_goal: true, ..Self::new(id, premises) }
     }
 
     /// The same question with only these premises, and without the transforms whose proofs do not count.
@@ -63,6 +71,7 @@ impl Problem {
         let sound = self.requested.iter().filter(|it| it.fidelity() >= Fidelity::Sound);
         Self {
             has_goal: self.has_goal,
+            assumes_goal: self.assumes_goal,
             requested: sound.cloned().collect(),
             ..Self::new(self.id, kept)
         }
@@ -77,6 +86,14 @@ impl Problem {
     pub fn uses(&self, formula: FormulaId) -> bool {
         self.formulas().any(|it| it == formula)
             || self.transforms().any(|it| it.premises().contains(&formula))
+    }
+
+    /// Whether one of its premises has been refuted or retracted since it was made, so that its proof may not count.
+    pub fn is_outdated(&self, theory: &Theory) -> bool {
+        theory
+            .refuted_units()
+            .chain(theory.retracted_units())
+            .any(|unit| self.uses(theory.unit(unit).formula))
     }
 
     /// Removes a premise, and any transform that has applied it.
@@ -143,7 +160,7 @@ impl Problem {
     }
 
     pub(crate) fn goals<'a>(&self, theory: &'a Theory) -> &'a [UnitId] {
-        if self.has_goal { theory.goals(self.id) } else { &[] }
+        if self.has_goal || self.assumes_goal { theory.goals(self.id) } else { &[] }
     }
 
     /// The formulas of the goals and of the premises.
@@ -169,7 +186,7 @@ impl Problem {
         bytes.extend(TEXT_VERSION.to_le_bytes());
         for &goal in self.goals(theory) {
             bytes.extend(theory.content_hash(theory.unit(goal).formula).0);
-            bytes.push(theory.is_negated(goal).into());
+            bytes.push((self.assumes_goal || theory.is_negated(goal)).into());
         }
         self.transforms().for_each(|transform| transform.extend_key(theory, &mut bytes));
         ContentHash::of(&bytes).0

@@ -69,7 +69,8 @@ impl Verdict {
             let is_kept = matches!(role, Role::Hypothesis | Role::Definition);
             names.push(page.leaf(premise, if is_kept { role } else { Role::Axiom }));
         }
-        names.extend(leaves.assumed.iter().map(|&goal| page.leaf(goal, Role::NegatedConjecture)));
+        let role = if self.is_refutation() { Role::Axiom } else { Role::NegatedConjecture };
+        names.extend(leaves.assumed.iter().map(|&goal| page.leaf(goal, role)));
         if leaves.has_conjecture {
             names.push(page.conjecture(&conjectures(theory, problem)));
         }

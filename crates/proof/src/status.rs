@@ -13,6 +13,8 @@ pub enum Status {
     ContradictoryAxioms,
     /// There is no conjecture, and no model.
     Unsatisfiable,
+    /// The negation of a library's theorem follows from the premises.
+    CounterTheorem,
     /// The conjecture does not follow from all the premises.
     CounterSatisfiable,
     /// There is no conjecture, and there is a model.
@@ -37,9 +39,14 @@ impl Status {
         matches!(self, Self::Theorem | Self::ContradictoryAxioms | Self::Unsatisfiable)
     }
 
-    /// Whether there is a proof or a disproof.
+    /// Whether there is a proof or a refutation, and so a proof file.
+    pub fn has_derivation(self) -> bool {
+        self.is_proof() || self == Self::CounterTheorem
+    }
+
+    /// Whether there is a proof, a refutation or a disproof.
     pub fn is_solved(self) -> bool {
-        self.is_proof() || matches!(self, Self::CounterSatisfiable | Self::Satisfiable)
+        self.has_derivation() || matches!(self, Self::CounterSatisfiable | Self::Satisfiable)
     }
 
     /// Whether more time might solve the problem.

@@ -45,7 +45,10 @@ pub fn goal_hash(theory: &Theory, problem: ProblemId) -> ContentHash {
 }
 
 fn hash_of_set(theory: &Theory, tagged: impl Iterator<Item = (UnitId, u8)>) -> ContentHash {
-    let mut members: Vec<_> = tagged.map(|(unit, tag)| (hash_of(theory, unit), tag)).collect();
+    hash_of_tagged(tagged.map(|(unit, tag)| (hash_of(theory, unit), tag)).collect())
+}
+
+fn hash_of_tagged(mut members: Vec<(ContentHash, u8)>) -> ContentHash {
     members.sort_unstable();
     members.dedup();
     let bytes = members.into_iter().flat_map(|(hash, tag)| hash.0.into_iter().chain([tag]));
@@ -75,7 +78,7 @@ impl Verdict {
     }
 
     fn declarations_hash(&self, theory: &Theory, problem: ProblemId) -> ContentHash {
-        if self.status().is_proof() {
+        if self.status().has_derivation() {
             return hash_of_set(theory, self.leaves.declarations.iter().map(|&unit| (unit, 0)));
         }
         let all =
@@ -90,7 +93,7 @@ impl StoredVerdict {
         if let (Body::Saturation, _) = self.body() { &[] } else { &self.premises }
     }
 
-    /// Whether it is a proof, and not a disproof.
+    /// Whether it is a proof or a refutation, and not a disproof.
     pub fn is_proof(&self) -> bool {
         !matches!(self.body().0, Body::Saturation)
     }
@@ -123,6 +126,12 @@ impl StoredVerdict {
     pub fn proves_goal(&self) -> bool {
         !matches!(self.body, StoredBody::Saturation)
             && (self.has_conjecture || !self.assumed.is_empty())
+            && !self.is_refutation()
+    }
+
+    /// Whether it shows a library's theorem false, which it does if it assumes a goal that is to be proved.
+    pub fn is_refutation(&self) -> bool {
+        matches!(self.assumed[..], [only] if self.goal == hash_of_tagged(vec![(only, 0)]))
     }
 
     /// The verdict for one of today's problems, if it still holds. A proof needs the same goal, and its premises

@@ -10,7 +10,7 @@ use crate::proof::PackedProof;
 use crate::rejection::Rejection;
 use crate::status::Status;
 
-/// A checked proof, or a confirmed disproof, of one problem of a theory.
+/// A checked proof or refutation, or a confirmed disproof, of one problem of a theory.
 #[derive(Clone, Debug)]
 pub struct Verdict {
     status: Status,
@@ -51,12 +51,13 @@ pub(crate) enum Body {
     Released,
 }
 
-/// What a proof uses of its problem. They are numbered in this order: premises, negated conjectures, the conjecture.
+/// What a proof uses of its problem. They are numbered in this order: premises, assumed goals, the conjecture.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Leaves {
     pub formulas: Vec<FormulaId>,
     /// The unit that states each of `formulas`.
     pub premises: Vec<UnitId>,
+    /// Negated conjectures, or the library's theorem that is refuted.
     pub assumed: Vec<UnitId>,
     pub has_conjecture: bool,
     pub declarations: Vec<UnitId>,
@@ -73,7 +74,11 @@ impl Leaves {
                 Label::Premise(formula) => leaves.formulas.push(formula),
                 Label::Assumed(formula) => {
                     let states = |&&goal: &&UnitId| {
-                        theory.is_negated(goal) && theory.unit(goal).formula == formula
+                        let may_refute = theory.claim(problem) == Some(goal)
+                            && theory.unit(goal).role.is_claim()
+                            && !labels.contains(&Label::Conjecture);
+                        (theory.is_negated(goal) || may_refute)
+                            && theory.unit(goal).formula == formula
                     };
                     leaves.assumed.push(*goals.iter().find(states).ok_or_else(|| refusal(label))?);
                 }
@@ -101,6 +106,7 @@ impl Leaves {
     /// What a refutation from these leaves shows.
     pub fn status(&self, theory: &Theory, problem: ProblemId) -> Status {
         match (conjectures(theory, problem).is_empty(), self.uses_goal()) {
+            _ if self.assumed.iter().any(|&it| !theory.is_negated(it)) => Status::CounterTheorem,
             (true, _) => Status::Unsatisfiable,
             (false, true) => Status::Theorem,
             (false, false) => Status::ContradictoryAxioms,
@@ -133,7 +139,7 @@ impl Verdict {
         let (has_goal, is_intended) =
             (!theory.goals(problem).is_empty(), leaves.uses_goal() || is_excused());
         let (is_inconsistent_set, is_learnable) =
-            (has_goal && !is_intended, has_goal && is_intended);
+            (has_goal && !is_intended, has_goal && is_intended && status.is_proof());
         Self {
             status,
             is_inconsistent_set,
@@ -169,6 +175,16 @@ impl Verdict {
     /// Notes a check that the proof has passed. A stronger one that it passed before still counts.
     pub fn raise(&mut self, checked: Checked) {
         self.checked = self.checked.max(checked);
+    }
+
+    /// Forgets the checks that the proof is said to have passed, since they were made elsewhere.
+    pub fn distrust(&mut self) {
+        self.checked = Checked::Leaves;
+    }
+
+    /// Whether it shows a library's theorem false.
+    pub fn is_refutation(&self) -> bool {
+        self.status == Status::CounterTheorem
     }
 
     /// What was shown.
@@ -213,12 +229,14 @@ impl Verdict {
         }
     }
 
-    /// Whether this verdict should replace `other`. A proof beats a disproof, and a proof of the goal beats an
-    /// inconsistent set. Then the better checked wins, then a derivation over a prover's word, then fewer premises.
+    /// Whether this verdict should replace `other`. A proof of the goal beats an inconsistent set, that beats a
+    /// refutation, and that a disproof. Then the better checked wins, then a derivation over a prover's word, then
+    /// fewer premises.
     pub fn is_better_than(&self, other: &Self) -> bool {
         let faults = |it: &Self| {
             let doubts = (std::cmp::Reverse(it.checked), it.is_foreign());
-            (!it.status.is_proof(), it.is_inconsistent_set, doubts, it.premises().len())
+            let kind = (!it.status.has_derivation(), it.is_refutation(), it.is_inconsistent_set);
+            (kind, doubts, it.premises().len())
         };
         faults(self) < faults(other)
     }

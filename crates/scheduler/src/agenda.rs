@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use premisa_tptp::ProblemId;
+use rustc_hash::FxHashSet;
 
 use crate::budget::Limits;
 use crate::error::Error;
@@ -17,6 +18,7 @@ const ACTIVATIONS_AT_ONCE: usize = 1000;
 /// The problems that a run has yet to start.
 pub struct Agenda {
     waiting: VecDeque<ProblemId>,
+    started: FxHashSet<ProblemId>,
     is_ordered: bool,
     problem_wall: Option<Duration>,
     /// In an ordered run, the problem whose turn it is.
@@ -30,6 +32,7 @@ impl Agenda {
         let is_ordered = session.config().search.ordered;
         Self {
             waiting: VecDeque::new(),
+            started: FxHashSet::default(),
             is_ordered,
             problem_wall,
             current: None,
@@ -59,6 +62,7 @@ impl Agenda {
             } else {
                 limits.prover_time = self.problem_wall;
             }
+            self.started.insert(problem);
             session.activate(problem, limits)?;
             if self.waiting.len() % ACTIVATIONS_AT_ONCE == 1 {
                 tokio::task::yield_now().await;
@@ -70,6 +74,10 @@ impl Agenda {
         {
             self.pace.end_turn(session);
         }
-        Ok(event)
+        // An ordered run never returns to a problem.
+        let reopened = session.take_reopened().into_iter();
+        self.waiting.extend(reopened.filter(|it| !self.is_ordered && self.started.contains(it)));
+        let is_reopened = event == Event::Idle && !self.is_ordered && !self.waiting.is_empty();
+        Ok(if is_reopened { Event::Tick } else { event })
     }
 }

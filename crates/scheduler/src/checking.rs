@@ -1,8 +1,8 @@
 //! Hands a proof to the step-by-step checker, exactly as it would be printed.
 
 use premisa_checker::{Options, Outcome, citable_units};
-use premisa_proof::Checked;
-use premisa_tptp::ProblemId;
+use premisa_proof::{Checked, Verdict};
+use premisa_tptp::{ProblemId, Theory};
 
 use crate::attempt::Solution;
 use crate::state::State;
@@ -18,14 +18,14 @@ pub(crate) fn check_steps(
     solution: &mut Solution,
 ) -> Result<(), String> {
     let (Solution { verdict, credit }, theory) = (solution, &state.theory);
-    if !verdict.status().is_proof() || verdict.is_foreign() || verdict.checked() == Checked::Steps {
+    if !verdict.status().has_derivation()
+        || verdict.is_foreign()
+        || verdict.checked() == Checked::Steps
+    {
         return Ok(());
     }
-    let units = citable_units(theory, problem, verdict.premise_units());
     let text = verdict.render(theory, problem);
-    let options = Options { work: WORK, ..Options::default() };
-    match premisa_checker::check(premisa_checker::Problem { theory, units: &units }, &text, options)
-    {
+    match check_verdict(theory, problem, verdict, &text) {
         Outcome::Checked => verdict.raise(Checked::Steps),
         Outcome::Undecided(_) | Outcome::Unreadable(_) => {}
         Outcome::False(flaw) => {
@@ -42,4 +42,16 @@ pub(crate) fn check_steps(
         }
     }
     Ok(())
+}
+
+/// What the checker makes of `text`, which is the verdict as it is rendered.
+pub fn check_verdict(
+    theory: &Theory,
+    problem: ProblemId,
+    verdict: &Verdict,
+    text: &str,
+) -> Outcome {
+    let units = citable_units(theory, problem, verdict.premise_units(), verdict.is_refutation());
+    let options = Options { work: WORK, ..Options::default() };
+    premisa_checker::check(premisa_checker::Problem { theory, units: &units }, text, options)
 }

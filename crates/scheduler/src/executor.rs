@@ -223,10 +223,7 @@ impl Executor {
             }
             Ok(Finding::Premises(premises)) => Outcome::Suggested(premises),
             Ok(Finding::Nothing) => Outcome::GaveUp,
-            // A server has retracted one of the premises since the attempt began.
-            Err(_) if theory.retracted_units().any(|it| problem.uses(theory.unit(it).formula)) => {
-                Outcome::Cancelled
-            }
+            Err(_) if problem.is_outdated(theory) => Outcome::Cancelled,
             Err(rejection) => Outcome::rejected(rejection),
         };
         match ending {

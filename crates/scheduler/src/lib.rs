@@ -40,6 +40,7 @@ pub mod tune;
 pub use agenda::Agenda;
 pub use attempt::{Attempt, AttemptId, Finished, Outcome, Solution};
 pub use budget::{Budget, Limits, TimeLeft};
+pub use checking::check_verdict;
 pub use config::{Config, ConfigError, Member, PolicyKind, Search, Selector, suggestion};
 pub use error::Error;
 pub use events::Event;

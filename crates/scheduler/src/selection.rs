@@ -114,6 +114,11 @@ impl Selection {
         if self.is_counted { fixed + per_formula * formulas as u32 } else { cpu }
     }
 
+    /// Follows a formula that has ceased to be a premise, or is one again: all rankings are due, and none has it.
+    pub fn reconsider_premise(&mut self, formula: FormulaId) {
+        self.ranked.values_mut().for_each(|ranked| ranked.outdate(formula));
+    }
+
     pub fn main_ranker(&self) -> &RankerName {
         &self.search.selectors[0].ranker
     }
@@ -177,10 +182,10 @@ impl Selection {
     /// Whether a problem has no ranking, or `may_rank_again` and enough has been learned since. With a live ranker, it is
     /// never due before the first answer, and always after a new one.
     pub fn is_due(&self, problem: ProblemId, may_rank_again: bool) -> bool {
-        let Ranked { statistics, examples, has_answer, .. } = &self.ranked[&problem];
+        let Ranked { statistics, examples, has_answer, is_outdated, .. } = &self.ranked[&problem];
         let is_stale = self.examples as f64 > *examples as f64 * (1.0 + self.search.relearn_growth);
         self.external.has_ranked(problem)
-            && (*has_answer || statistics.is_none() || may_rank_again && is_stale)
+            && (*has_answer || *is_outdated || statistics.is_none() || may_rank_again && is_stale)
     }
 
     /// The statistics of a problem that has been ranked.

@@ -70,6 +70,8 @@ pub struct Session {
     techniques: Vec<Box<dyn Technique>>,
     /// The problems of the run. Until one is activated, this holds what earlier runs left of it.
     entered: FxHashMap<ProblemId, Option<Standing>>,
+    /// The problems whose verdicts have ceased to hold, until the driver takes them.
+    reopened: Vec<ProblemId>,
     events: Events,
     load: Load,
     sharing: Option<sharing::Sharing>,
@@ -113,6 +115,7 @@ impl Session {
             },
             settings,
             entered: FxHashMap::default(),
+            reopened: Vec::new(),
             events: Events::new(now),
             load: Load::new(Instant::now()),
             sharing: None,
@@ -379,6 +382,11 @@ impl Session {
     /// of proofs that are only weakly checked.
     pub fn maintain(&mut self) {
         self.techniques.iter_mut().for_each(|it| it.maintain(&mut self.state));
+    }
+
+    /// In place of [`Session::maintain`], checks only the consistency of the formulas that the last run did not have.
+    pub fn check_new_formulas(&mut self) {
+        self.techniques.iter_mut().for_each(|it| it.check_new_formulas(&mut self.state));
     }
 
     /// The learner, and a runner of fixed attempts on this session's workers and cache. Running attempts are dropped.

@@ -5,7 +5,7 @@
 //! keeps each formula's age, which is the run in which it first appeared.
 
 use premisa_proof::{Verdict, is_plain_first_order};
-use premisa_tptp::{ContentHash, FormulaId, Theory, UnitId};
+use premisa_tptp::{ContentHash, FormulaId, ProblemId, Theory, UnitId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::database::{ALL_INPUTS, Database, to_bytes};
@@ -36,9 +36,13 @@ pub struct Consistency {
     old_sets: Vec<Vec<ContentHash>>,
     revision: u64,
     committed_revision: u64,
-    warnings: usize,
+    /// The newest members of the sets that have been warned of.
+    warned: Vec<FormulaId>,
     /// The formulas of today's library. It is empty for problem files, and when nothing is stored.
     ages: Ages,
+    /// The least of those ages, and the age of what is new in this run.
+    oldest: u32,
+    run: u32,
     has_stored_ages: bool,
     unchecked: FxHashSet<ContentHash>,
 }
@@ -65,6 +69,7 @@ impl Consistency {
         let mut consistency = Self {
             sets: database.list(ALL_INPUTS, SETS)?,
             old_sets: database.list(ALL_INPUTS, OLD_SETS)?,
+            run,
             has_stored_ages: !stored_ages.is_empty(),
             ..Self::default()
         };
@@ -76,6 +81,7 @@ impl Consistency {
             }
         }
         consistency.ages.sort_unstable();
+        consistency.oldest = consistency.ages.iter().map(|it| it.1).min().unwrap_or(run);
         Ok(consistency)
     }
 
@@ -99,16 +105,36 @@ impl Consistency {
         self.revision += 1;
     }
 
-    /// Keeps the premises of a verdict that refutes them alone, and warns of the first few such sets. Returns whether
-    /// the set is new.
-    pub fn note_inconsistent(&mut self, theory: &Theory, verdict: &Verdict) -> bool {
+    /// Keeps the formulas that a verdict on `problem` shows to contradict each other, if it does. The first few such
+    /// sets of premises get a warning. Returns whether the set is new.
+    pub fn note_inconsistent(
+        &mut self,
+        theory: &Theory,
+        problem: ProblemId,
+        verdict: &Verdict,
+    ) -> bool {
+        if verdict.is_refutation() {
+            let goal = theory.goal_formulas(problem).map(|it| theory.content_hash(it));
+            return self.insert(hashes(theory, verdict).into_iter().chain(goal).collect());
+        }
         let is_new = verdict.is_inconsistent_set() && self.insert(hashes(theory, verdict));
-        if is_new && self.warnings < SHOWN {
-            self.warnings += 1;
+        let newness = |&it: &FormulaId| (age_in(&self.ages, theory.content_hash(it)), it);
+        if is_new
+            && self.warned.len() < SHOWN
+            && !verdict.premises().iter().any(|it| self.warned.contains(it))
+        {
+            self.warned.extend(verdict.premises().iter().copied().max_by_key(newness));
             let names: Vec<_> = verdict.premise_units().iter().map(|&it| theory.name(it)).collect();
             tracing::warn!("these premises contradict each other: {}", names.join(", "));
         }
         is_new
+    }
+
+    /// Why a refutation says nothing of its theorem, if that is so.
+    pub(crate) fn objection(&self, theory: &Theory, verdict: &Verdict) -> Option<String> {
+        let premises = verdict.is_refutation().then(|| hashes(theory, verdict))?;
+        (self.sets.iter().any(|set| is_subset(set, &premises)))
+            .then(|| "the premises of its refutation contradict each other".into())
     }
 
     /// Adds a set in place of its supersets, unless one of its subsets is known.
@@ -143,7 +169,8 @@ impl Consistency {
         self.sets_as_units(theory).into_iter().map(formulas).collect()
     }
 
-    /// Today's sets by name, and their newest members.
+    /// For each formula that is the newest member of one of today's sets, the smallest such set by name. Also returns
+    /// these formulas.
     pub(crate) fn named_sets(&self, theory: &Theory) -> (Vec<InconsistentSet>, Vec<FormulaId>) {
         let named = |units: Vec<UnitId>| {
             let premises = units.iter().map(|&unit| theory.name(unit).to_owned()).collect();
@@ -151,7 +178,9 @@ impl Consistency {
             let set = InconsistentSet { premises, newest: theory.name(newest).to_owned() };
             Some((set, theory.unit(newest).formula))
         };
-        self.sets_as_units(theory).into_iter().filter_map(named).unzip()
+        let (mut sets, mut culprits) = (self.sets_as_units(theory), FxHashSet::default());
+        sets.sort_by_key(Vec::len);
+        sets.into_iter().filter_map(named).filter(|&(_, newest)| culprits.insert(newest)).unzip()
     }
 
     fn sets_as_units(&self, theory: &Theory) -> Vec<Vec<UnitId>> {
@@ -186,15 +215,24 @@ impl Consistency {
 
     /// The library's formulas that have not been [checked](Consistency::note_checked).
     pub fn unchecked_formulas(&self, theory: &Theory) -> Unchecked {
-        let (mut unchecked, oldest) = (Unchecked::default(), self.ages.iter().map(|it| it.1).min());
-        for formula in theory.formulas().filter(|_| oldest.is_some()) {
-            let hash = theory.content_hash(formula);
-            if self.unchecked.contains(&hash) {
+        let mut unchecked = Unchecked::default();
+        for formula in theory.formulas().filter(|_| !self.ages.is_empty()) {
+            if self.unchecked.contains(&theory.content_hash(formula)) {
                 let Unchecked { original, later } = &mut unchecked;
-                if age_in(&self.ages, hash) == oldest { original } else { later }.push(formula);
+                if self.is_later(theory, formula) { later } else { original }.push(formula);
             }
         }
         unchecked
+    }
+
+    /// Whether a library's formula has been added or changed since the first run.
+    pub fn is_later(&self, theory: &Theory, formula: FormulaId) -> bool {
+        age_in(&self.ages, theory.content_hash(formula)).is_some_and(|age| age > self.oldest)
+    }
+
+    /// Whether a library's formula is one that the last finished run did not have.
+    pub fn is_new(&self, theory: &Theory, formula: FormulaId) -> bool {
+        age_in(&self.ages, theory.content_hash(formula)) == Some(self.run)
     }
 
     /// Notes that refuting a formula has been tried.

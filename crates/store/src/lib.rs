@@ -42,5 +42,5 @@ pub use records::{
 pub use refutation::{Refutation, Refutations};
 pub use report::{PremiseStatements, RunReport, statement};
 pub use snapshot::Snapshot;
-pub use store::{Settlement, Standing, Store};
+pub use store::{Consequences, Settlement, Standing, Store};
 pub use summary::{InconsistentSet, Provenance, RunFacts, Stop, Summary};

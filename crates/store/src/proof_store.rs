@@ -6,11 +6,12 @@
 
 mod cause;
 mod dependencies;
+mod refuted;
 mod stored;
 mod withdrawal;
 
 use std::cell::OnceCell;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -44,6 +45,8 @@ pub struct ProofStore {
     /// Proofs that may solve a problem for which they were not found.
     implied: VecDeque<(ProblemId, Implied)>,
     withdrawals: Withdrawals,
+    /// The problems whose refutations have come, gone or fallen into doubt since the theory was last told.
+    unreviewed: BTreeSet<ProblemId>,
     open_theorems: OnceCell<OpenTheorems>,
     /// The number of the newest proof, and that of the newest that an earlier run stored.
     last_id: i64,
@@ -195,6 +198,10 @@ impl ProofStore {
             let hash = theory.content_hash(theory.unit(claim).formula);
             let users = self.invalidated_by_premise.remove(&hash).into_iter().flatten();
             self.implied.extend(users.map(|(user, id)| (user, Implied::Stored(id))));
+        }
+        if held.verdict.is_refutation() || self.verdict(problem).is_some_and(Verdict::is_refutation)
+        {
+            self.unreviewed.insert(problem);
         }
         self.held.insert(problem, held);
     }

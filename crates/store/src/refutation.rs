@@ -42,7 +42,7 @@ impl RefutedProof {
             let is_copy = id <= self.newest && stored.premises().len() == self.premises.len();
             if stored.is_proof()
                 && is_subset(stored.premises(), &self.premises)
-                && (is_copy || self.refutation.premises_are_insufficient)
+                && (is_copy || self.refutation.premises_are_insufficient && !stored.is_refutation())
             {
                 database.execute(
                     "REPLACE INTO refutations VALUES (?, ?)",

@@ -47,6 +47,8 @@ pub struct RunReport {
     is_stored: bool,
     is_library: bool,
     accepts_losses: bool,
+    /// Whether an earlier run has written results into the output folder.
+    pub(crate) continues_folder: bool,
     rejections: usize,
     /// The entries that have changed since the last commit.
     uncommitted: Vec<usize>,
@@ -142,6 +144,12 @@ impl RunReport {
         self.accepts_losses = true;
     }
 
+    /// Whether an earlier run on this input has listed the problem, and the output folder has that input's results.
+    pub fn was_listed(&self, theory: &Theory, problem: ProblemId) -> bool {
+        self.continues_folder
+            && self.history.of(theory.problem_name(problem), &identity(theory, problem)).is_some()
+    }
+
     /// Adds a problem, as one that has no verdict. Only a problem that `is_listed` is among the run's results.
     pub(crate) fn enter(&mut self, theory: &Theory, problem: ProblemId, is_listed: bool) -> &Entry {
         let identity = identity(theory, problem);
@@ -191,24 +199,39 @@ impl RunReport {
         entry.record.result.invalidated.replace(cause).is_none()
     }
 
-    /// Reports that a problem's verdict has been withdrawn during the run.
+    /// Reports that a problem's verdict has been shown wrong during the run.
     pub(crate) fn withdraw(&mut self, problem: ProblemId, cause: String) {
+        self.take_verdict(problem).result.invalidated = Some(cause);
+    }
+
+    /// Reports that a problem's verdict, though not wrong, has ceased to hold during the run.
+    pub(crate) fn invalidate(&mut self, problem: ProblemId, cause: String) {
+        let had_proof = self.entry(problem).record.has_real_proof();
+        self.take_verdict(problem);
+        if had_proof {
+            self.note_cause(problem, cause);
+        }
+    }
+
+    fn take_verdict(&mut self, problem: ProblemId) -> &mut ProblemRecord {
         let place = self.by_problem[&problem];
         let record = &mut self.entries[place].record;
         if let (Some(files), Some(file)) = (&mut self.files, &record.result.proof) {
             files.release(file);
         }
-        let was_new = record.result.change == Some(Change::New);
+        let change = record.result.change;
         *record = ProblemRecord {
             is_conjecture: record.is_conjecture,
             ..record.without_verdict(&record.result.problem)
         };
-        record.result.invalidated = Some(cause);
-        // No run has reported it as proved, so nothing is lost.
-        if was_new {
-            (record.former_premises, record.result.change) = (None, None);
+        match change {
+            // No run has reported it as proved, so nothing is lost.
+            Some(Change::New) => (record.former_premises, record.result.change) = (None, None),
+            Some(Change::Lost) => record.result.change = change,
+            _ => {}
         }
         self.uncommitted.push(place);
+        record
     }
 
     /// Reports the verdict that the proof store has just taken from an earlier run, and writes its proof file.
@@ -243,7 +266,8 @@ impl RunReport {
         let entry = &mut self.entries[place];
         entry.accept(theory, problem, held);
         self.uncommitted.push(place);
-        if let Some(files) = self.files.as_mut().filter(|_| held.verdict.status().is_proof()) {
+        if let Some(files) = self.files.as_mut().filter(|_| held.verdict.status().has_derivation())
+        {
             let result = &mut entry.record.result;
             let claim = || files.claim(&entry.key, theory, problem);
             result.proof.get_or_insert_with(claim);

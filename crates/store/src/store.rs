@@ -41,6 +41,8 @@ pub struct Store {
     /// What the search has learned.
     pub learned: Learned,
     run: Run,
+    /// The revision of the inconsistent sets against which the refutations were last reviewed.
+    reviewed_revision: u64,
     database: Option<Database>,
     /// When the last commit ended, and how long it took.
     last_commit: Option<(Instant, Duration)>,
@@ -70,8 +72,18 @@ pub enum Settlement {
     Kept,
     /// The problem has one that is as good.
     NotBetter,
-    /// It cannot be right, for this cause: a proof from its premises has been refuted, or it uses a withdrawn conjecture.
+    /// It cannot hold, for this cause: as when a proof from its premises has been shown wrong, or it uses a withdrawn
+    /// conjecture.
     Refuted(String),
+}
+
+/// What follows from the refutations that have come and gone.
+#[derive(Clone, Debug, Default)]
+pub struct Consequences {
+    /// The theorems that have ceased to be premises, or are premises again.
+    pub theorems: Vec<ProblemId>,
+    /// The problems that have lost their verdicts.
+    pub lost: Vec<ProblemId>,
 }
 
 impl Store {
@@ -89,6 +101,7 @@ impl Store {
             RunReport::read(database, run, reservation.out.as_deref(), library.is_some())?;
         if let Some(last) = &reservation.last_summary {
             report.families.clone_from(&last.families);
+            report.continues_folder = true;
             if last.proved > 0 && input_of(database, last)?.is_none() {
                 let (folder, store) = (last.folder.display(), database.path().display());
                 tracing::warn!(
@@ -103,6 +116,7 @@ impl Store {
             consistency,
             learned: Learned::read(database)?,
             run,
+            reviewed_revision: 0,
             database: reservation.database.take(),
             last_commit: None,
             is_incomplete: false,
@@ -169,7 +183,7 @@ impl Store {
             self.learned.withdraw();
         }
         if let Some(verdict) = self.proofs.verdict(problem) {
-            self.consistency.note_inconsistent(theory, verdict);
+            self.consistency.note_inconsistent(theory, problem, verdict);
             self.report.restore(theory, problem, &mut self.proofs)?;
         }
         Ok(recheck.hint)
@@ -190,10 +204,11 @@ impl Store {
         verdict: &Verdict,
         credit: &Credit,
     ) -> Settlement {
-        if let Some(cause) = self.proofs.objection(theory, problem, verdict) {
+        let objection = self.proofs.objection(theory, problem, verdict);
+        if let Some(cause) = objection.or_else(|| self.consistency.objection(theory, verdict)) {
             return Settlement::Refuted(cause);
         }
-        self.consistency.note_inconsistent(theory, verdict);
+        self.consistency.note_inconsistent(theory, problem, verdict);
         if !self.proofs.is_improved_by(problem, verdict) {
             return Settlement::NotBetter;
         }
@@ -214,6 +229,36 @@ impl Store {
     pub fn next_implied(&mut self, theory: &Theory) -> Result<Option<ProblemId>> {
         let problem = self.proofs.next_implied(self.database.as_ref(), theory)?;
         Ok(problem.inspect(|&problem| _ = self.report.note_verdict(theory, problem, &self.proofs)))
+    }
+
+    /// Tells the theory which theorems are refuted, and invalidates the proofs that use them. Call this whenever a
+    /// problem has entered or a verdict has changed. It costs nothing unless a refutation is concerned.
+    pub fn apply_refutations(&mut self, theory: &mut Theory) -> Consequences {
+        let (mut consequences, revision) = (Consequences::default(), self.consistency.revision());
+        if std::mem::replace(&mut self.reviewed_revision, revision) != revision {
+            self.proofs.doubt_refutations(theory);
+        }
+        while let Some(problem) = self.proofs.next_unreviewed() {
+            let refutation = self.proofs.verdict(problem).filter(|it| it.is_refutation());
+            let objection = refutation.and_then(|it| self.consistency.objection(theory, it));
+            let is_refuted = refutation.is_some();
+            let lost = if let Some(cause) = objection {
+                self.proofs.invalidate(theory, |other, _| (other == problem).then(|| cause.clone()))
+            } else if !theory.set_refuted(problem, is_refuted) {
+                continue;
+            } else {
+                consequences.theorems.push(problem);
+                match is_refuted {
+                    true => self.proofs.invalidate(theory, |_, _| None),
+                    false => self.proofs.readmit(theory, problem),
+                }
+            };
+            for (problem, cause) in lost {
+                self.report.invalidate(problem, cause);
+                consequences.lost.push(problem);
+            }
+        }
+        consequences
     }
 
     /// Withdraws a problem's proof that has been shown wrong, with what was learned from it. The proof stays stored with

@@ -135,6 +135,11 @@ pub struct Summary {
     /// The first few of those.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lost_names: Vec<String>,
+    /// How many of the library's theorems are refuted, also among those that are not listed.
+    pub refuted: usize,
+    /// The first few of those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refuted_names: Vec<String>,
     /// How many proved theorems have left the library since the last run.
     pub removed: usize,
     /// Up to a hundred of those.
@@ -154,7 +159,7 @@ pub struct Summary {
     pub resting_on_open: usize,
     /// How many proofs use the newest member of an inconsistent set.
     pub suspect: usize,
-    /// The known inconsistent sets among today's premises.
+    /// The known inconsistent sets among today's premises: one for each newest member.
     #[serde(rename = "clashes")]
     pub inconsistent_sets: Vec<InconsistentSet>,
     /// The proof files in the folder that belong to another library or set of problems.
@@ -208,6 +213,14 @@ impl fmt::Display for Summary {
             if !status.is_open() && !matches!(status, Status::Theorem | Status::Unsatisfiable) {
                 write!(out, "\n{status}: {count}.")?;
             }
+        }
+        if self.refuted > 0 {
+            let more = if self.refuted > SHOWN { ", and more" } else { "" };
+            write!(
+                out,
+                "\nRefuted, and no longer premises: {}{more}.",
+                self.refuted_names.join(", ")
+            )?;
         }
         if self.removed > 0 {
             write!(out, "\nProved theorems that have left the library: {}.", self.removed)?;

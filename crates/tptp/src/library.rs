@@ -172,6 +172,28 @@ impl Theory {
         true
     }
 
+    /// Says whether a library's goal has been shown false. While it has, no problem may use it. Returns whether that
+    /// is a change.
+    pub fn set_refuted(&mut self, problem: ProblemId, is_refuted: bool) -> bool {
+        let (Some(goal), Some(Shared { library, .. })) =
+            (self.claim(problem), self.problems[problem.index()].shared)
+        else {
+            return false;
+        };
+        let is_change = self.refuted.contains(goal.0 as usize) != is_refuted;
+        if is_change {
+            self.refuted.grow(goal.0 as usize + 1);
+            self.refuted.toggle(goal.0 as usize);
+            self.take_snapshots(library);
+        }
+        is_change
+    }
+
+    /// The library's theorems that have been [shown false](Theory::set_refuted).
+    pub fn refuted_units(&self) -> impl Iterator<Item = UnitId> {
+        self.refuted.ones().map(|unit| UnitId(unit as u32))
+    }
+
     /// The problems that the library's own formulas pose, in order. Problem files and queries are not among them.
     pub fn library_goals(&self) -> impl DoubleEndedIterator<Item = ProblemId> + Clone {
         let problems = (0..self.problems.len() as u32).map(ProblemId);

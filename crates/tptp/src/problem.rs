@@ -224,12 +224,13 @@ impl Theory {
         self.problem_units(problem).filter(|&unit| self.is_usable(unit))
     }
 
-    /// Whether proofs may use the unit: it is a premise, or a conjecture that has been admitted, and it has not
-    /// been retracted.
+    /// Whether proofs may use the unit: it is a premise, or a conjecture that has been admitted, and it has been
+    /// neither retracted nor refuted.
     #[inline]
     pub fn is_usable(&self, unit: UnitId) -> bool {
         (self.unit(unit).role.is_premise() || self.admitted.contains(unit.0 as usize))
             && !self.is_retracted(unit)
+            && !self.refuted.contains(unit.0 as usize)
     }
 
     /// The formulas of [`Theory::premises`], as a set of formula numbers.

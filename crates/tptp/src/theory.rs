@@ -34,6 +34,8 @@ pub struct Theory {
     pub(crate) admitted: FixedBitSet,
     /// The units that have been withdrawn from the library.
     pub(crate) retracted: FixedBitSet,
+    /// The library's theorems that have been shown false.
+    pub(crate) refuted: FixedBitSet,
     pub(crate) sorts: Sorts,
     arities: Arities,
     derived: Vec<Derived>,

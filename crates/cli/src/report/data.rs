@@ -116,7 +116,7 @@ impl<'a> Data<'a> {
 impl fmt::Display for Data<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Snapshot { summary, problems, .. } = self.snapshot;
-        write!(out, r#"{{"frame":{},"#, json(&self.advisor.frame)?)?;
+        write!(out, r#"{{"prove":{},"#, json(&self.advisor.command)?)?;
         write!(
             out,
             r#""groups":{},"removed":{},"#,

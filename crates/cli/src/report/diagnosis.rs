@@ -27,9 +27,8 @@ pub struct Diagnosis {
 
 /// Knows how to run premisa again on the input of a run.
 pub struct Advisor {
-    /// The shell commands before and after a diagnosis's `retry`, or `None` for a batch. They work on one problem, and
-    /// then list all results again.
-    pub frame: Option<[String; 2]>,
+    /// The shell commands that a diagnosis's `retry` completes, or `None` for a batch.
+    pub command: Option<String>,
 }
 
 /// The text as one more word of a shell command.
@@ -57,10 +56,9 @@ impl Advisor {
             if *store == folder.join(STORE) { String::new() } else { path("store", store) };
         let (proofs, out) = (option("proofs", &options.proofs), path("out", folder));
         let prove = format!("premisa prove{input}{proofs}{out}{own_store}");
-        let goals = option("goals", &options.goals) + &option("only", &options.only);
-        let frame =
-            [format!("cd{}\n{prove}", word(directory)), format!("\n{prove}{goals} --recheck")];
-        Self { frame: (!input.is_empty()).then_some(frame) }
+        // Without its list of goals, a run would lose those that are axioms.
+        let command = format!("cd{}\n{prove}{}", word(directory), option("goals", &options.goals));
+        Self { command: (!input.is_empty()).then_some(command) }
     }
 
     /// `tried` holds the failed attempts of all runs. A problem with a proof of its goal gets no diagnosis.
@@ -80,6 +78,11 @@ impl Advisor {
             Status::ContradictoryAxioms => (
                 "The premises of its proof contradict each other, so the proof says nothing of the goal.".into(),
                 "Correct or remove one of these premises.",
+                None,
+            ),
+            Status::CounterTheorem => (
+                "It is false: its negation follows from the premises of its refutation. Later goals cannot use it.".into(),
+                "Correct the statement, or one of these premises.",
                 None,
             ),
             Status::CounterSatisfiable | Status::Satisfiable => (
@@ -130,6 +133,6 @@ impl Advisor {
 
     /// The shell commands for a diagnosis's next step, one a line.
     pub fn commands(&self, diagnosis: &Diagnosis) -> Option<String> {
-        Some(self.frame.as_ref()?.join(diagnosis.retry.as_ref()?))
+        Some(self.command.clone()? + diagnosis.retry.as_ref()?)
     }
 }

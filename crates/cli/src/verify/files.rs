@@ -98,7 +98,7 @@ impl Audit {
             if let Some(file) = result.proof.clone() {
                 listed.insert(file.clone());
                 add(result.problem.clone(), file, Some(result));
-            } else if result.status.is_proof() {
+            } else if result.status.has_derivation() {
                 self.wrong
                     .push((RESULTS.into(), format!("`{}` has no proof file", result.problem)));
             }
@@ -118,7 +118,8 @@ impl Audit {
         Ok(pending)
     }
 
-    /// Audits a file as a proof of `problem`. A library's conjecture that passes is a premise from then on.
+    /// Audits a file as a proof of `problem`. A library's conjecture that passes is a premise from then on, and a
+    /// theorem whose refutation passes is none.
     fn passes(&mut self, out: &Path, file: &mut ProofFile, problem: ProblemId) -> bool {
         let theory = &self.theory;
         let claim = || {
@@ -145,7 +146,7 @@ impl Audit {
                 file: file.file.clone(),
                 is_unedited,
                 premises: units.iter().map(|&unit| theory.unit(unit).formula).collect(),
-                units: citable_units(theory, problem.id, &units),
+                units: citable_units(theory, problem.id, &units, !problem.has_goal),
                 was_checked: result.is_some_and(|it| it.checked == Some(Checked::Steps)),
                 problem,
                 finder,
@@ -153,8 +154,11 @@ impl Audit {
         };
         let claim: anyhow::Result<Claim> = claim();
         let Ok(claim) = claim.map_err(|error| file.fault = error.to_string()) else { return false };
+        match claim.problem.has_goal {
+            true => self.theory.admit(problem),
+            false => self.theory.set_refuted(problem, true),
+        };
         self.sound.push(claim);
-        self.theory.admit(problem);
         true
     }
 }

@@ -12,6 +12,7 @@ mod manual;
 mod overnight;
 mod prove;
 mod provers;
+mod refuted;
 mod report;
 mod research;
 mod sandbox;

@@ -88,7 +88,7 @@ fn a_false_statement_is_caught_although_no_proof_needs_it() {
 
 #[test]
 fn in_the_first_run_a_false_statement_is_caught_once_a_proof_uses_it() {
-    let library = "fof(base, axiom, p(c)). fof(oops, theorem, ![X]: (p(X) => q(X)) & ~ q(c) & r).
+    let library = "fof(base, axiom, p(c)). fof(oops, axiom, ![X]: (p(X) => q(X)) & ~ q(c) & r).
                    fof(user, theorem, r).";
     let sandbox =
         Sandbox::with(&[("lib.p", library), ("hint", "user:oops"), ("one.toml", ONE_PREMISE)]);
@@ -96,6 +96,12 @@ fn in_the_first_run_a_false_statement_is_caught_once_a_proof_uses_it() {
         sandbox.run(&format!("{PROVE} --only user --proofs hint --config one.toml"), 0);
     assert!(report.contains("Contradictory premises: base, oops (newest: oops)"), "{report}");
     assert!(report.contains("Proofs that use the newest of contradictory premises: 1"), "{report}");
+
+    edit(&sandbox, "lib.p", "oops, axiom", "oops, theorem");
+    fs::remove_dir_all(sandbox.path("out")).unwrap();
+    let (report, _) =
+        sandbox.run(&format!("{PROVE} --only user --proofs hint --config one.toml"), 0);
+    assert!(report.starts_with("Proved 0 of 1") && report.contains("premises: oops."), "{report}");
 }
 
 #[test]

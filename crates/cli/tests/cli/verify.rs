@@ -245,7 +245,8 @@ fn steps_of_arithmetic_go_to_another_prover_one_at_a_time() {
 #[test]
 fn proofs_that_the_last_run_did_not_list_are_checked_too() {
     let sandbox = proved(LIBRARY);
-    sandbox.run(&format!("{PROVE} --only second"), 0);
+    fs::remove_file(sandbox.path("out/summary.json")).unwrap();
+    assert!(sandbox.run(&format!("{PROVE} --only second"), 0).0.starts_with("Proved 1 of 1"));
     assert!(sandbox.run(VERIFY, 0).0.contains("Checked 3: 3 confirmed"));
     fs::rename(sandbox.path("lib.p"), sandbox.path("moved.p")).unwrap();
     edit(&sandbox, "moved.p", "s(X,X)", "s(X,d)");

@@ -25,6 +25,9 @@ const NEIGHBOURS: usize = 10;
 const PATIENCE: f32 = 0.6;
 /// Each running attempt multiplies a problem's rate by this, because its proof would make the next one needless.
 const OVERLAP: f32 = 0.4;
+/// A new or changed theorem goes before all others for this many attempts. The factor on its rate sees to that.
+const URGENT_ATTEMPTS: usize = 16;
+const URGENCY: f32 = 1e9;
 
 #[derive(Default)]
 struct Entry {
@@ -106,9 +109,12 @@ impl Adaptive {
     }
 
     fn rate(&self, place: usize) -> f32 {
-        let overlap = OVERLAP.powi(self.entries[place].running.len().min(20) as i32);
+        let Entry { profile, failures, running, .. } = &self.entries[place];
+        let is_urgent = profile.is_new && failures.len() < URGENT_ATTEMPTS;
+        let factor =
+            OVERLAP.powi(running.len().min(20) as i32) * if is_urgent { URGENCY } else { 1.0 };
         // A problem with no arm left comes first, so that it is soon closed.
-        self.best(place, self.model.posterior.means()).map_or(f32::MAX, |(_, rate)| rate * overlap)
+        self.best(place, self.model.posterior.means()).map_or(f32::MAX, |(_, rate)| rate * factor)
     }
 
     fn dequeue(&mut self, place: usize) -> bool {
@@ -181,7 +187,7 @@ impl Policy for Adaptive {
         let variant =
             label.map(|it| self.model.features.variant_slots(it, &mut self.model.posterior));
         let entry = &mut self.entries[place];
-        (entry.profile, entry.variant) = (profile, variant);
+        (entry.profile, entry.variant, entry.is_proved) = (profile, variant, false);
         // An attempt that was dropped with its problem is never reported.
         self.entries[place].running.clear();
         let failure = |it| Failure {

@@ -53,6 +53,8 @@ pub(crate) struct Profile {
     pub goal_size: usize,
     /// Whether a known or invalidated proof suggests premises.
     pub has_hint: bool,
+    /// Whether it has been added to its library, or changed, since the first run.
+    pub is_new: bool,
     /// Whether it has type tags to erase.
     pub has_tags: bool,
     /// Which of several encodings of one task it is.

@@ -154,3 +154,21 @@ fn a_problem_that_long_resisted_comes_first_once_new_premises_bear_on_it() {
         assert_eq!(policy.next_problem(), Some(ProblemId(first)));
     }
 }
+
+#[test]
+fn a_new_theorem_goes_first_but_does_not_starve_the_others() {
+    let (mut policy, statistics, new) = (policy_of(""), statistics(0.0), ProblemId(57));
+    for problem in (0..100).map(ProblemId) {
+        policy.open(problem, Profile { is_new: problem == new, ..profile() }, &[]);
+    }
+    let (hopeless, mut tried) = (Task { premises: 5000, times_ms: [None; STRATEGIES] }, Vec::new());
+    while tried.len() < 40 {
+        let problem = policy.next_problem().unwrap();
+        if let Choice::Attempt { arm, ticket } = policy.choose(problem, &statistics) {
+            policy.observe(problem, ticket, run_arm(&hopeless, arm));
+            tried.push(problem);
+        }
+    }
+    assert_eq!(tried[..16], [new; 16]);
+    assert!(tried[16..].iter().filter(|&&it| it == new).count() < 5, "{tried:?}");
+}

@@ -30,6 +30,8 @@ pub(super) struct Ranked {
     pub examples: usize,
     /// Whether a live ranker has answered since.
     pub has_answer: bool,
+    /// Whether the problem's premises have changed since.
+    pub is_outdated: bool,
 }
 
 impl Ranked {
@@ -56,10 +58,21 @@ impl Ranked {
         let placed = goals.chain((1..).zip(ranking.iter().map(|&(formula, _)| formula)));
         let sizes = placed.map(|(place, formula)| (place, theory.term(formula).nodes().len()));
         self.outsize = sizes.filter(|&(_, nodes)| nodes > OUTSIZE).collect();
-        self.ranking = ranking;
+        (self.ranking, self.is_outdated) = (ranking, false);
         let novelty = self.take_novelty(theory, search);
         self.statistics =
             Some(Arc::new(RankingStatistics { novelty, ..self.summarise(size, search) }));
+    }
+
+    /// Leaves a premise out until the next ranking.
+    pub fn outdate(&mut self, premise: FormulaId) {
+        self.is_outdated = true;
+        if let Some(place) = self.ranking.iter().position(|&(formula, _)| formula == premise) {
+            self.ranking.remove(place);
+            if place < self.tried_at.len() {
+                self.tried_at.remove(place);
+            }
+        }
     }
 
     pub fn tried(&self, theory: &Theory) -> Vec<Fingerprint> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use premisa_proof::{Status, Verdict, has_rare_features};
 use premisa_provers::StrategyId;
-use premisa_store::{AttemptRecord, Ending, Standing};
+use premisa_store::{AttemptRecord, Consequences, Ending, Standing};
 use premisa_tptp::{FormulaId, ProblemId};
 
 use super::Session;
@@ -51,6 +51,24 @@ impl Session {
             goal.into_iter().for_each(|goal| selection.learn(goal, verdict.premises()));
         }
         self.techniques.iter_mut().for_each(|it| it.note_verdict(problem, verdict, &self.state));
+        self.apply_refutations();
+    }
+
+    /// Takes refuted theorems out of the premises, and forgets the proofs that used them.
+    pub(super) fn apply_refutations(&mut self) {
+        let State { theory, selection, store, solved, .. } = &mut self.state;
+        let Consequences { theorems, lost } = store.apply_refutations(theory);
+        for theorem in theorems {
+            theory.goal_formulas(theorem).for_each(|goal| selection.reconsider_premise(goal));
+        }
+        *solved = solved.saturating_sub(lost.len());
+        lost.iter().flat_map(|&it| theory.goal_formulas(it)).for_each(|it| selection.forget(it));
+        self.reopened.extend(lost);
+    }
+
+    /// The problems that have lost their verdicts to a refutation since the last call. They may be activated again.
+    pub fn take_reopened(&mut self) -> Vec<ProblemId> {
+        std::mem::take(&mut self.reopened)
     }
 
     /// Whether a problem needs no more work. A library's theorem that follows from an inconsistent set does, because
@@ -98,6 +116,8 @@ impl Session {
             size: theory.problem_size(problem),
             goal_size: theory.goal_formulas(problem).map(|it| theory.term(it).nodes().len()).sum(),
             has_hint: !hints.is_empty(),
+            is_new: (theory.goal_formulas(problem))
+                .any(|it| self.state.store.consistency.is_later(theory, it)),
             has_tags: has_tags(theory, self.state.selection.learner.knowledge(), problem),
             variant: limits.variant.clone(),
         };

@@ -50,7 +50,13 @@ impl Session {
                 solution.credit.ranker = self.state.selection.names[arm.selector].to_string();
                 solution.credit.elapsed_cpu_s += self.state.selection.unseen_time().as_secs_f64();
             }
-            self.settle(goal, solution).unwrap_or_else(|cause| finished.reject(&cause));
+            match self.settle(goal, solution) {
+                Ok(()) => {}
+                Err(_) if finished.attempt.problem.is_outdated(self.theory()) => {
+                    (finished.outcome, finished.record) = (Outcome::Cancelled, None);
+                }
+                Err(cause) => finished.reject(&cause),
+            }
         }
         let is_hopeless = self.tell_policy(finished);
         if is_hopeless || self.is_settled(goal) {
@@ -106,6 +112,7 @@ impl Session {
 
     /// Takes in the goals that new proofs have settled too, such as a repetition of a theorem.
     pub(super) fn take_implied_proofs(&mut self) -> Result<(), Error> {
+        self.apply_refutations();
         while let Some(problem) = self.state.store.next_implied(&self.state.theory)? {
             let verdict = self.verdict(problem).expect("the store has settled it").clone();
             self.state.solved += 1;

@@ -2,166 +2,208 @@
 //! premises. One false statement could make everything after it provable.
 //!
 //! Each new or changed formula is checked. The formulas of a store's first run are too many for that, so each of them
-//! waits until a proof uses it. Once a set is known to be inconsistent, no attempt gets all its members.
+//! waits until a proof uses it, or it is a theorem that resists proof. Once a set is known to be inconsistent, no attempt
+//! gets all its members, and the [`Refuter`] finds out whether it shows a theorem false.
 
-use std::collections::VecDeque;
-use std::time::Duration;
+mod checks;
+mod refuter;
 
 use premisa_learner::Query;
 use premisa_proof::{Problem, Verdict};
 use premisa_provers::StrategyId;
 use premisa_store::Unchecked;
-use premisa_tptp::{FormulaId, ProblemId, Theory};
-use rustc_hash::{FxHashMap, FxHashSet};
+use premisa_tptp::{FixedBitSet, FormulaId, ProblemId};
+use rustc_hash::FxHashMap;
 
+use self::checks::{Check, Checks, LIMIT};
+use self::refuter::Refuter;
 use super::interface::Technique;
 use crate::attempt::{Attempt, AttemptId, Finished, Outcome};
 use crate::state::State;
 
-/// The limit for each formula, and how many of its nearest premises go with it.
-const LIMIT: Duration = Duration::from_millis(30);
+/// How many of a formula's nearest premises go with it.
 const PREMISES: usize = 24;
-/// While there are goals to prove, these shares of the CPU time may go to later formulas and to original ones.
-const LATER_SHARE: f64 = 0.25;
-const ORIGINAL_SHARE: f64 = 0.01;
+/// A theorem resists proof once it has had this many attempts.
+const RESISTED_ATTEMPTS: usize = 4;
+/// A goal that stands after the library, for the formulas that follow its last theorem.
+const END: &str = "fof('the end of the library', conjecture, $false).";
 
 #[derive(Default)]
 pub(super) struct Consistency {
-    checks: Option<Checks>,
-    /// The known inconsistent sets, each with its newest member last, and the store's revision that they are of.
-    sets: Option<(u64, Vec<Vec<FormulaId>>)>,
+    search: Option<Search>,
+    sets: KnownSets,
 }
 
-/// The formulas that wait for their check.
-struct Checks {
-    /// The library's last goal, which has all the premises that any goal can use.
-    problem: ProblemId,
+/// The search for contradictions, in a run that makes one.
+struct Search {
+    /// A problem that has all the premises which are to be checked.
+    last: ProblemId,
     strategy: StrategyId,
-    later: Queue,
-    original: Queue,
-    /// The original formulas that no proof has used yet.
-    unused: FxHashSet<FormulaId>,
-    /// Theorems that are proved, and so are false only if one of their premises is.
-    proved: FxHashSet<FormulaId>,
-    running: FxHashMap<AttemptId, FormulaId>,
+    checks: Checks,
+    running: FxHashMap<AttemptId, Check>,
+    refuter: Refuter,
+    /// The store's revision of the sets that the refuter has been told.
+    revision: Option<u64>,
 }
 
+/// The known inconsistent sets, each with its newest member last, and the store's revision that they are of.
 #[derive(Default)]
-struct Queue {
-    waiting: VecDeque<FormulaId>,
-    started: u32,
-}
+struct KnownSets(Option<(u64, Vec<Vec<FormulaId>>)>);
 
-impl Queue {
-    /// The next formula, unless this queue's checks have had their `share` of the `run`'s time.
-    fn take(&mut self, share: f64, run: Option<Duration>) -> Option<FormulaId> {
-        let is_due = run.is_none_or(|run| LIMIT * self.started <= run.mul_f64(share));
-        self.waiting.pop_front_if(|_| is_due).inspect(|_| self.started += 1)
+impl KnownSets {
+    fn get(&mut self, state: &State) -> &[Vec<FormulaId>] {
+        let (consistency, revision) =
+            (&state.store.consistency, state.store.consistency.revision());
+        self.0.take_if(|(known, _)| *known != revision);
+        &self.0.get_or_insert_with(|| (revision, consistency.inconsistent_sets(&state.theory))).1
+    }
+
+    /// Leaves out a member of each set that is there whole: the newest at first, and then the others.
+    fn break_up(&mut self, problem: &mut Problem, turn: usize, state: &State) {
+        for set in self.get(state).iter().filter(|it| !it.is_empty()) {
+            if set.iter().all(|&member| problem.uses(member)) {
+                problem.leave_out(set[set.len() - 1 - turn % set.len()]);
+            }
+        }
     }
 }
 
-impl Checks {
-    fn note_verdict(&mut self, theory: &Theory, problem: ProblemId, verdict: &Verdict) {
-        if verdict.is_learnable() {
-            self.proved.extend(theory.goal_formulas(problem));
-            let premises = verdict.premises().iter().filter(|it| self.unused.remove(it));
-            self.original.waiting.extend(premises);
+impl Search {
+    fn new(state: &mut State, unchecked: Unchecked) -> Option<Self> {
+        let mut last = state.theory.library_goals().last()?;
+        let theory = &state.theory;
+        let is_due = |it| {
+            theory.is_usable(it) && unchecked.later.binary_search(&theory.unit(it).formula).is_ok()
+        };
+        if theory.library_units().skip(theory.problem_size(last) + 1).any(is_due) {
+            last = state.theory.load_query("premisa".as_ref(), END.as_bytes()).unwrap_or(last);
+        }
+        // An automatic strategy does not count on there being a goal.
+        let mut strategies = state.searching(last);
+        let portfolio = state.portfolio();
+        strategies.retain(|&it| portfolio.writes_tstp(it) && portfolio.is_automatic(it));
+        Some(Self {
+            last,
+            strategy: *strategies.last()?,
+            checks: Checks::new(state, last, unchecked),
+            running: FxHashMap::default(),
+            refuter: Refuter::new(strategies),
+            revision: None,
+        })
+    }
+
+    /// Tells the refuter of each set that has a theorem as its last member in the library.
+    fn pass_on(&mut self, sets: &mut KnownSets, state: &State) {
+        let revision = state.store.consistency.revision();
+        if self.revision.replace(revision) == Some(revision) {
+            return;
+        }
+        for set in sets.get(state) {
+            for member in set {
+                for &theorem in self.checks.theorems(*member) {
+                    let others = set.iter().copied().filter(|it| it != member).collect();
+                    self.refuter.suspect(theorem, others, state);
+                }
+            }
         }
     }
 
-    fn next_due(&mut self, state: &State) -> Option<FormulaId> {
-        while self.original.waiting.pop_front_if(|it| self.proved.contains(it)).is_some() {}
-        let run = (!state.active.is_empty()).then(|| state.executor.usage().total());
-        self.later.take(LATER_SHARE, run).or_else(|| self.original.take(ORIGINAL_SHARE, run))
+    fn problem(&self, check: Check, state: &mut State) -> Problem {
+        let allowed = state.theory.allowed(check.theorem.unwrap_or(self.last));
+        let others = nearest(state, check.formula, &allowed, PREMISES);
+        if let Some(theorem) = check.theorem {
+            return Problem::refuting(theorem, others);
+        }
+        let subject = allowed.contains(check.formula.index()).then_some(check.formula);
+        let mut problem = Problem::new(self.last, others.into_iter().chain(subject));
+        problem.has_goal = false;
+        problem
     }
+}
+
+/// The allowed premises that are nearest to a formula, without itself.
+fn nearest(
+    state: &mut State,
+    formula: FormulaId,
+    allowed: &FixedBitSet,
+    count: usize,
+) -> Vec<FormulaId> {
+    state.selection.learner.sync(&state.theory);
+    let query = Query { goal: &[formula], allowed, hide_own_proof: false };
+    let ranking = state.selection.learner.rank(state.selection.main_ranker(), query, count);
+    ranking.into_iter().map(|(premise, _)| premise).filter(|&it| it != formula).collect()
 }
 
 impl Technique for Consistency {
     fn maintain(&mut self, state: &mut State) {
-        let Unchecked { original, mut later } =
-            state.store.consistency.unchecked_formulas(&state.theory);
-        let last = state.theory.library_goals().last();
-        let Some(problem) = last.filter(|_| !original.is_empty() || !later.is_empty()) else {
-            return;
-        };
-        // An automatic strategy does not count on there being a goal.
-        let (strategies, portfolio) = (state.searching(problem), state.portfolio());
-        let suits = |&it: &StrategyId| portfolio.writes_tstp(it) && portfolio.is_automatic(it);
-        let Some(strategy) = strategies.into_iter().rfind(suits) else { return };
-        let allowed = state.theory.allowed(problem);
-        later.retain(|it| allowed.contains(it.index()));
-        let checks = self.checks.insert(Checks {
-            problem,
-            strategy,
-            later: Queue { waiting: later.into(), started: 0 },
-            original: Queue::default(),
-            unused: original.into_iter().collect(),
-            proved: FxHashSet::default(),
-            running: FxHashMap::default(),
-        });
-        for problem in state.theory.problems() {
-            let verdict = state.store.proofs.verdict(problem);
-            verdict.inspect(|it| checks.note_verdict(&state.theory, problem, it));
-        }
+        self.search = Search::new(state, state.store.consistency.unchecked_formulas(&state.theory));
+    }
+
+    fn check_new_formulas(&mut self, state: &mut State) {
+        let State { theory, store, .. } = &*state;
+        let later = theory.formulas().filter(|&it| store.consistency.is_new(theory, it)).collect();
+        self.search = Search::new(state, Unchecked { original: Vec::new(), later });
     }
 
     fn note_verdict(&mut self, problem: ProblemId, verdict: &Verdict, state: &State) {
-        self.checks.iter_mut().for_each(|it| it.note_verdict(&state.theory, problem, verdict));
+        if let Some(search) = &mut self.search {
+            search.checks.note_verdict(&state.theory, problem, verdict);
+            search.refuter.note_news();
+        }
+    }
+
+    fn release(&mut self, problem: ProblemId, state: &mut State) -> Vec<Finished> {
+        self.search.iter_mut().for_each(|it| it.checks.note_resistance(&state.theory, problem));
+        Vec::new()
     }
 
     fn work_in_background(&mut self, state: &mut State) -> bool {
-        let checks = self.checks.as_mut().filter(|it| !state.faults.is_banned(it.strategy));
-        let Some((subject, last_goal, strategy)) =
-            checks.and_then(|it| Some((it.next_due(state)?, it.problem, it.strategy)))
-        else {
-            return false;
-        };
-        state.selection.learner.sync(&state.theory);
-        let allowed = &state.theory.allowed(last_goal);
-        let query = Query { goal: &[subject], allowed, hide_own_proof: false };
-        let nearest = state.selection.learner.rank(state.selection.main_ranker(), query, PREMISES);
-        let others = nearest.into_iter().map(|(premise, _)| premise).filter(|&it| it != subject);
-        let mut problem = Problem::new(last_goal, others.chain([subject]));
-        problem.has_goal = false;
-        self.amend(&mut problem, 0, state);
-        let id = state.in_background(Attempt::new(problem, strategy, LIMIT));
-        self.checks.iter_mut().for_each(|it| _ = it.running.insert(id, subject));
+        let search = self.search.as_mut().filter(|it| !state.faults.is_banned(it.strategy));
+        let Some(search) = search else { return false };
+        search.pass_on(&mut self.sets, state);
+        if search.refuter.follow_leads(state) {
+            return true;
+        }
+        let Some(check) = search.checks.next_due(state) else { return false };
+        let mut problem = search.problem(check, state);
+        self.sets.break_up(&mut problem, 0, state);
+        let id = state.in_background(Attempt::new(problem, search.strategy, LIMIT));
+        search.running.insert(id, check);
         true
     }
 
     fn review(&mut self, finished: Finished, state: &mut State) -> Option<Finished> {
-        if finished.attempt.problem.has_goal {
+        let (problem, verdict) = (&finished.attempt.problem, finished.verdict());
+        let is_refuters = self.search.as_ref().is_some_and(|it| it.refuter.awaits(finished.id));
+        if problem.has_goal && !is_refuters {
             return Some(finished);
         }
         let consistency = &mut state.store.consistency;
-        let found = (finished.verdict()).filter(|it| {
-            it.is_inconsistent_set() && consistency.note_inconsistent(&state.theory, it)
-        });
-        let checks = self.checks.as_mut()?;
-        let subject = checks.running.remove(&finished.id)?;
-        // A contradiction among its neighbours may have hidden one of its own.
-        if found.is_some_and(|it| !it.premises().contains(&subject)) {
-            checks.later.waiting.push_back(subject);
-        } else if !matches!(finished.outcome, Outcome::Cancelled | Outcome::Failed(_)) {
-            consistency.note_checked(&state.theory, subject);
+        let new_set =
+            verdict.filter(|it| consistency.note_inconsistent(&state.theory, problem.id, it));
+        let search = self.search.as_mut()?;
+        if is_refuters {
+            return search.refuter.review(finished, state);
+        }
+        let check = search.running.remove(&finished.id)?;
+        if let Some(refutation) = verdict.filter(|it| it.is_refutation()) {
+            search.refuter.suspect(problem.id, refutation.premises().to_vec(), state);
+        } else if new_set.is_some_and(|it| !it.premises().contains(&check.formula)) {
+            // A contradiction among its neighbours may have hidden one of its own.
+            search.checks.repeat(check);
+        } else if check.is_last
+            && !matches!(finished.outcome, Outcome::Cancelled | Outcome::Failed(_))
+        {
+            consistency.note_checked(&state.theory, check.formula);
         }
         None
     }
 
-    /// Leaves out a member of each inconsistent set that is there whole: the newest at first, and then the others.
     fn amend(&mut self, problem: &mut Problem, turn: usize, state: &State) {
-        if state.theory.claim(problem.id).is_none() {
-            return;
-        }
-        let (consistency, revision) =
-            (&state.store.consistency, state.store.consistency.revision());
-        self.sets.take_if(|(known, _)| *known != revision);
-        let (_, sets) = self
-            .sets
-            .get_or_insert_with(|| (revision, consistency.inconsistent_sets(&state.theory)));
-        for set in sets.iter().filter(|it| !it.is_empty()) {
-            if set.iter().all(|&member| problem.uses(member)) {
-                problem.leave_out(set[set.len() - 1 - turn % set.len()]);
+        if state.theory.claim(problem.id).is_some() {
+            self.sets.break_up(problem, turn, state);
+            if let Some(search) = self.search.as_mut().filter(|_| turn >= RESISTED_ATTEMPTS) {
+                search.checks.note_resistance(&state.theory, problem.id);
             }
         }
     }

@@ -27,6 +27,9 @@ pub(crate) trait Technique {
     /// Prepares for a run that looks after its results, and does not only answer queries or compete.
     fn maintain(&mut self, _state: &mut State) {}
 
+    /// Prepares for a run that judges a change of a library, and looks after nothing else.
+    fn check_new_formulas(&mut self, _state: &mut State) {}
+
     /// Does a little background work, or asks for a background attempt, if any is due. Returns whether it did.
     fn work_in_background(&mut self, _state: &mut State) -> bool {
         false

@@ -4,6 +4,7 @@ use premisa_proof::goal_hash;
 use premisa_tptp::{FormulaId, Language, Naming, ProblemId, Theory};
 
 use super::StoredProof;
+use super::refuted::IS_REFUTED;
 use crate::formula_index::FormulaIndex;
 
 /// How many causes of one loss are named.
@@ -57,6 +58,9 @@ impl StoredProof {
             };
             let change = match same {
                 Some(same) if is_allowed(&[same]) => continue,
+                Some(same) if theory.refuted_units().any(|it| theory.unit(it).formula == same) => {
+                    IS_REFUTED
+                }
                 _ if is_allowed(named) => "has changed",
                 _ if named.is_empty() => "was deleted",
                 _ if theory.claim(problem).is_none() => "is no longer among its premises",

@@ -19,8 +19,16 @@ impl ProofStore {
     /// Up to 8 of the library's theorems without a proof that `verdict` rests on, the nearest first. A theorem that
     /// follows only from an inconsistent set counts as unproved.
     pub fn open_theorems_under(&self, theory: &Theory, verdict: &Verdict) -> Vec<ProblemId> {
-        let open_theorems = self.open_theorems.get_or_init(|| self.find_open_theorems(theory));
-        nearest(theory, open_theorems, verdict.premise_units())
+        nearest(theory, self.open_theorems(theory), verdict.premise_units())
+    }
+
+    /// Whether a premise is a theorem without a proof, or one whose proof rests on such a theorem.
+    pub fn is_or_rests_on_open(&self, theory: &Theory, premise: UnitId) -> bool {
+        self.open_theorems(theory).get(&premise).is_some_and(|open| !open.is_empty())
+    }
+
+    fn open_theorems(&self, theory: &Theory) -> &OpenTheorems {
+        self.open_theorems.get_or_init(|| self.find_open_theorems(theory))
     }
 
     fn find_open_theorems(&self, theory: &Theory) -> OpenTheorems {

@@ -4,7 +4,7 @@ use premisa_proof::{Verdict, goal_hash};
 use premisa_tptp::{ContentHash, ProblemId, Theory, UnitId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ProofStore;
+use super::{Held, ProofStore};
 use crate::consistency::is_subset;
 use crate::database::Database;
 use crate::error::Result;
@@ -58,6 +58,9 @@ impl ProofStore {
         {
             return Some(withdrawn_conjecture(theory.name(conjecture)));
         }
+        if let Some(cause) = self.refutation_objection(theory, verdict) {
+            return Some(cause);
+        }
         if insufficient.is_empty() || !verdict.status().is_proof() {
             return None;
         }
@@ -84,16 +87,24 @@ impl ProofStore {
             newest: id,
             refutation: refutation.clone(),
         });
-        self.open_theorems.take();
+        self.invalidate(theory, |_, held| (held.id == id).then(|| refutation.cause.clone()))
+    }
+
+    /// Takes away the verdicts for which `fault` gives a cause, and all that no longer hold. Returns their problems,
+    /// each with the cause.
+    pub(crate) fn invalidate(
+        &mut self,
+        theory: &Theory,
+        fault: impl Fn(ProblemId, &Held) -> Option<String>,
+    ) -> Vec<(ProblemId, String)> {
         let mut withdrawn = Vec::new();
         // A conjecture comes before the problems that use it.
         for other in theory.problems() {
             let Some(held) = self.held.get(&other) else { continue };
-            let cause = match held.id == id {
-                true => Some(refutation.cause.clone()),
-                false => self.objection(theory, other, &held.verdict),
-            };
+            let cause = fault(other, held).or_else(|| self.objection(theory, other, &held.verdict));
             let Some(cause) = cause else { continue };
+            self.open_theorems.take();
+            self.unreviewed.extend(held.verdict.is_refutation().then_some(other));
             let conjecture = theory.claim(other).filter(|&it| theory.unit(it).role.is_conjecture());
             self.withdrawals.conjectures.extend(conjecture);
             for premise in hashes(theory, &held.verdict) {

@@ -69,7 +69,7 @@ impl Entry {
         result.prover = Some(origin.prover.clone());
         result.strategy = Some(origin.strategy.clone());
         result.answers = verdict.answers().to_vec();
-        result.checked = verdict.status().is_proof().then(|| verdict.checked());
+        result.checked = verdict.status().has_derivation().then(|| verdict.checked());
         result.error = None;
         result.invalidated.take_if(|_| !verdict.is_inconsistent_set());
         record.origin = Some(origin.clone());

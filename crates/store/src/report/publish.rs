@@ -13,7 +13,7 @@ use crate::folder::{DRAFT, RESULTS, SUMMARY, replace_file_with};
 use crate::input::{Run, is_gone};
 use crate::proof_store::ProofStore;
 use crate::records::ProblemResult;
-use crate::summary::{RunFacts, Summary};
+use crate::summary::{RunFacts, SHOWN, Summary};
 
 impl RunReport {
     /// The result of each listed problem, in the order of entering.
@@ -39,6 +39,10 @@ impl RunReport {
             directory: as_text(Path::new(".")),
             folder: self.files.as_ref().map(|it| as_text(it.out())).unwrap_or_default(),
             store: store.map(as_text).unwrap_or_default(),
+            refuted: theory.refuted_units().count(),
+            refuted_names: (theory.refuted_units().take(SHOWN))
+                .map(|it| theory.name(it).into())
+                .collect(),
             inconsistent_sets,
             families: self.families.clone(),
             other_proofs: self.files.as_ref().map(|it| it.of_others()).unwrap_or_default(),

@@ -319,8 +319,9 @@ fn an_inconsistent_set_blames_its_newest_member_until_that_changes() {
     );
     night.store.consistency.note_checked(&night.theory, night.formulas("oops")[0]);
     for set in ["oops a b c", "oops a b"] {
-        let verdict = night.verdict(night.problem("s"), set, false);
-        assert!(night.store.consistency.note_inconsistent(&night.theory, &verdict));
+        let problem = night.problem("s");
+        let verdict = night.verdict(problem, set, false);
+        assert!(night.store.consistency.note_inconsistent(&night.theory, problem, &verdict));
     }
     night.settle(night.problem("s"), &night.verdict(night.problem("s"), "oops a b", false));
     night.prove("r", "oops q");
