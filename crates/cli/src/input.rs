@@ -67,6 +67,15 @@ impl InputOptions {
     }
 
     pub(crate) fn load_for(&self, purpose: Purpose) -> anyhow::Result<Input> {
+        self.load_with(purpose, &[])
+    }
+
+    /// The library's premises with the names in `further_goals` are goals too.
+    pub(crate) fn load_with(
+        &self,
+        purpose: Purpose,
+        further_goals: &[String],
+    ) -> anyhow::Result<Input> {
         let patterns = self.patterns()?;
         let mut proof_files: Vec<_> =
             self.proofs.iter().map(|path| read_proofs(path)).collect::<Result<_, _>>()?;
@@ -83,6 +92,7 @@ impl InputOptions {
         match &self.library {
             Some(path) => {
                 let mut extra_goals: HashSet<_> = goals.iter().flat_map(GoalList::names).collect();
+                extra_goals.extend(further_goals.iter().map(String::as_str));
                 if purpose != Purpose::Solving {
                     let proofs = proof_files.iter().flat_map(NamedProofs::named);
                     extra_goals.extend(proofs.map(|proof| proof.goal.as_str()));

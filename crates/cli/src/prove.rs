@@ -231,6 +231,7 @@ pub(crate) fn reason(stop: Stop) -> &'static str {
     match stop {
         Stop::Done => "nothing was left to try",
         Stop::Rechecked => "only a recheck was asked for",
+        Stop::Merged => "only a merge was asked for",
         Stop::Cpu => "the CPU budget was used up",
         Stop::Wall => "the wall-clock budget was used up",
         Stop::Interrupted => "it was interrupted",

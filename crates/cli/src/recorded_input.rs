@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use premisa_store::{STORE, SUMMARY, Summary};
+use premisa_store::{ProblemResult, RESULTS, STORE, SUMMARY, Summary, read_summary};
 use premisa_tptp::{ProblemId, Theory};
 use serde::Deserialize;
+
+use crate::input::InputOptions;
 
 /// The part of a summary's `input` that says where problems are. Problem files go by their own paths.
 #[derive(Default, Deserialize)]
@@ -61,6 +63,54 @@ impl RecordedInput {
             }
         }
         Ok(input)
+    }
+}
+
+/// What the output folder of a run says of that run. The folder may have been copied from another machine.
+pub struct RecordedRun {
+    pub out: PathBuf,
+    pub summary: Summary,
+    /// The options that named its input. Their paths count from `directory`.
+    pub input: InputOptions,
+    pub directory: PathBuf,
+    /// Where its store is today.
+    pub store: PathBuf,
+}
+
+impl RecordedRun {
+    /// `store` is where the run's store is, if the user has named it.
+    pub fn read(out: &Path, store: Option<&Path>) -> anyhow::Result<Self> {
+        let summary = read_summary(out).with_context(|| {
+            format!("{} is no output folder of premisa: it has no {SUMMARY}", out.display())
+        })?;
+        let input = InputOptions::deserialize(&summary.facts.input).unwrap_or_default();
+        let sample = input.library.iter().chain(&input.problems).chain(&input.inputs).next();
+        let directory = working_directory(&summary, out, sample.map_or("".as_ref(), |it| it));
+        let store = store.map_or_else(|| store_of(&summary, out, &directory), Path::to_owned);
+        anyhow::ensure!(
+            store.is_file(),
+            "the store of {} is not at {}",
+            out.display(),
+            store.display()
+        );
+        Ok(Self { out: out.to_owned(), summary, input, directory, store })
+    }
+
+    /// The lines of its `results.jsonl`.
+    pub fn results(&self) -> anyhow::Result<Vec<ProblemResult>> {
+        let path = self.out.join(RESULTS);
+        let read = || -> anyhow::Result<_> {
+            let text = std::fs::read_to_string(&path)?;
+            let lines = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+            Ok(lines.into_iter().collect::<Result<_, _>>()?)
+        };
+        read().with_context(|| path.display().to_string())
+    }
+
+    /// The names of its goals, if it had a list of goals. Such a list can make axioms goals.
+    pub fn listed_goals(&self) -> anyhow::Result<Vec<String>> {
+        let results = self.input.goals.as_ref().map(|_| self.results()).transpose()?;
+        Ok(results.into_iter().flatten().map(|it| it.problem).collect())
     }
 }
 

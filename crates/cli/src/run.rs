@@ -69,7 +69,7 @@ pub struct Preparation {
     pub config: Config,
     pub budget: Budget,
     portfolio: Portfolio,
-    store: Reservation,
+    pub store: Reservation,
     /// The external rankers, if the command can use any.
     pub external: Option<ExternalRankers>,
     is_counted: bool,

@@ -235,6 +235,11 @@ impl Consistency {
         age_in(&self.ages, theory.content_hash(formula)) == Some(self.run)
     }
 
+    /// Whether refuting a library's formula has been tried.
+    pub fn is_checked(&self, theory: &Theory, formula: FormulaId) -> bool {
+        !self.unchecked.contains(&theory.content_hash(formula))
+    }
+
     /// Notes that refuting a formula has been tried.
     pub fn note_checked(&mut self, theory: &Theory, formula: FormulaId) {
         self.unchecked.remove(&theory.content_hash(formula));

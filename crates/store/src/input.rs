@@ -76,17 +76,20 @@ pub(crate) fn input_of(database: &Database, summary: &Summary) -> Result<Option<
 }
 
 impl Run {
-    /// Adds a run on `library`, or else on problem files. `last` is the summary in the run's output folder.
+    /// Adds a run on `library`, or else on problem files. `last` is the summary in the run's output folder. `continued`
+    /// is the input that this is the next version of, if the caller knows that.
     pub fn begin(
         database: &Database,
         theory: &Theory,
         library: Option<&Path>,
         last: Option<&Summary>,
+        continued: Option<i64>,
     ) -> Result<Self> {
         let path = library.unwrap_or(Path::new("."));
         // Links are kept, so that one which is pointed at the next version of a library is still the same input.
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let input = find_input(database, theory, &path, library.is_some(), last)?;
+        let find = || find_input(database, theory, &path, library.is_some(), last);
+        let input = continued.map_or_else(find, Ok)?;
         let number = database.value("SELECT ifnull(max(id), 0) + 1 FROM runs", [])?;
         database.execute(
             "REPLACE INTO inputs VALUES (?, ?, ?, ?, unixepoch())",

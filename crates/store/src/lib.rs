@@ -35,12 +35,12 @@ pub use folder::{
 };
 pub use learned::Learned;
 pub use location::{Location, Reservation};
-pub use proof_store::{ProofStore, stored_proofs};
+pub use proof_store::{Offers, OtherStore, ProofStore, stored_proofs};
 pub use records::{
     Change, Credit, Fingerprint, Origin, ProblemRecord, ProblemResult, UnknownSymbol,
 };
 pub use refutation::{Refutation, Refutations};
-pub use report::{PremiseStatements, RunReport, statement};
+pub use report::{PremiseStatements, RunReport, near_miss, statement};
 pub use snapshot::Snapshot;
 pub use store::{Consequences, Settlement, Standing, Store};
 pub use summary::{InconsistentSet, Provenance, RunFacts, Stop, Summary};

@@ -8,6 +8,7 @@ use premisa_tptp::Theory;
 use crate::database::{ALL_INPUTS, Database};
 use crate::error::{Result, StoreError};
 use crate::folder::{self, PROOFS, STORE, read_summary};
+use crate::input::input_of;
 use crate::lock::{FileLock, Lock, this_run};
 use crate::store::Store;
 use crate::summary::Summary;
@@ -33,6 +34,8 @@ pub struct Reservation {
     pub(crate) out: Option<PathBuf>,
     /// The summary that the folder's last run left.
     pub(crate) last_summary: Option<Summary>,
+    /// The input of which this run's is the next version, whatever its path.
+    pub(crate) continued: Option<i64>,
     /// Last, so that they are released after the database is closed. Without them, nothing is written.
     pub(crate) locks: Option<Locks>,
     previous_provers: Vec<String>,
@@ -80,6 +83,7 @@ impl Location {
             database: Some(database),
             out: self.out,
             last_summary,
+            continued: None,
             locks: Some(Locks { _store_file: file_lock, _store: store_lock, _folder: folder_lock }),
         })
     }
@@ -94,6 +98,15 @@ impl Reservation {
     /// Whether there is a store, so that attempts are compared with those of other runs.
     pub fn has_store(&self) -> bool {
         self.database.is_some()
+    }
+
+    /// Takes this run's input for the next version of the one that `summary` is of, whatever its path.
+    pub fn continue_from(&mut self, summary: &Summary) -> Result<()> {
+        let Some(database) = &self.database else { return Ok(()) };
+        let missing =
+            || StoreError::unavailable(database.path(), "it does not have the run of that folder");
+        self.continued = Some(input_of(database, summary)?.ok_or_else(missing)?);
+        Ok(())
     }
 
     /// Reads what earlier runs left of this input: the `library` that `theory` was read from, or else problem files.

@@ -6,6 +6,7 @@
 
 mod cause;
 mod dependencies;
+mod other_store;
 mod refuted;
 mod stored;
 mod withdrawal;
@@ -21,6 +22,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::dependencies::NAMED_OPEN_THEOREMS;
 use self::dependencies::OpenTheorems;
+pub use self::other_store::{Offers, OtherStore};
 pub(crate) use self::stored::StoredProof;
 use self::withdrawal::Withdrawals;
 pub(crate) use self::withdrawal::{hashes, withdrawn_conjecture};

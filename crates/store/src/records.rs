@@ -146,7 +146,7 @@ impl Fingerprint {
 
 impl ProblemRecord {
     /// Whether it has a proof that does not just come from contradictory premises.
-    pub(crate) fn has_real_proof(&self) -> bool {
+    pub fn has_real_proof(&self) -> bool {
         let status = self.result.status;
         status.is_proof() && (status != Status::ContradictoryAxioms || self.learned_goal.is_some())
     }

@@ -19,6 +19,7 @@ use self::history::History;
 pub(crate) use self::statements::PREMISE_STATEMENTS;
 pub use self::statements::{PremiseStatements, statement};
 use self::symbols::SymbolIndex;
+pub use self::symbols::near_miss;
 use crate::database::{Database, Ending, Hash};
 use crate::error::Result;
 use crate::folder::{ProofFiles, REJECTED, create_numbered, safe_stem};
@@ -148,6 +149,18 @@ impl RunReport {
     pub fn was_listed(&self, theory: &Theory, problem: ProblemId) -> bool {
         self.continues_folder
             && self.history.of(theory.problem_name(problem), &identity(theory, problem)).is_some()
+    }
+
+    /// All that is reported of a problem that has entered.
+    pub fn record(&self, problem: ProblemId) -> &ProblemRecord {
+        &self.entry(problem).record
+    }
+
+    /// What the earlier runs left of a problem that has entered, if the last of them had the same goal.
+    pub fn earlier_record(&self, problem: ProblemId) -> Option<&ProblemRecord> {
+        let Entry { key, identity, .. } = self.entry(problem);
+        let named = self.history.named(key).filter(|it| it.identity == *identity);
+        Some(&named.into_iter().chain(self.history.same(identity)).find(|it| !it.was_gone)?.record)
     }
 
     /// Adds a problem, as one that has no verdict. Only a problem that `is_listed` is among the run's results.

@@ -93,7 +93,8 @@ impl Store {
         library: Option<&Path>,
     ) -> Result<Self> {
         let Some(database) = &reservation.database else { return Ok(Self::default()) };
-        let run = Run::begin(database, theory, library, reservation.last_summary.as_ref())?;
+        let Reservation { last_summary, continued, .. } = &reservation;
+        let run = Run::begin(database, theory, library, last_summary.as_ref(), *continued)?;
         let mut consistency =
             Consistency::read(database, run.input, run.number, library.map(|_| theory))?;
         consistency.review_old_sets(theory);
@@ -143,7 +144,7 @@ impl Store {
             // The saturations that led to a wrong verdict must not keep the problem from being tried again.
             attempts.retain(|attempt| attempt.ending != Ending::Saturated);
         }
-        if self.is_persistent() && !verdict.as_ref().is_some_and(|it| it.status().is_proof()) {
+        if self.database.is_some() && !verdict.as_ref().is_some_and(|it| it.status().is_proof()) {
             self.report.note_unknown_symbols(theory, problem);
         }
         for attempt in &attempts {
@@ -255,6 +256,7 @@ impl Store {
             };
             for (problem, cause) in lost {
                 self.report.invalidate(problem, cause);
+                self.report.note_unknown_symbols(theory, problem);
                 consequences.lost.push(problem);
             }
         }

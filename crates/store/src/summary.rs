@@ -20,6 +20,8 @@ pub enum Stop {
     Done,
     /// The run was a `--recheck`. The next run reports its changes again.
     Rechecked,
+    /// The run was a `merge`. As after a recheck, the next run reports its changes again.
+    Merged,
     /// The CPU budget was used up.
     Cpu,
     /// The wall-clock budget was used up.
@@ -77,9 +79,9 @@ impl RunFacts {
         self.effort_seconds.unwrap_or(self.cpu_seconds)
     }
 
-    /// Whether the run has ended, and was more than a recheck.
-    pub(crate) fn is_final(&self) -> bool {
-        self.stop_reason.is_some_and(|it| it != Stop::Rechecked)
+    /// Whether the run has ended, and was more than a recheck or a merge.
+    pub fn is_final(&self) -> bool {
+        self.stop_reason.is_some_and(|it| !matches!(it, Stop::Rechecked | Stop::Merged))
     }
 
     /// Whether the run has ended, and has called a prover. No other run ages the store's records.

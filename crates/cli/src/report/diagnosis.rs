@@ -111,21 +111,12 @@ impl Advisor {
             Status::Inappropriate => (format!("It cannot be tried: {error}"), "Install a prover that reads its language. `premisa doctor` says how.", None),
             Status::Error => (format!("The provers failed on it: {error}"), "Check the provers with `premisa doctor`.", None),
         };
-        let mut sentences = Vec::new();
-        if let Some(cause) = &result.invalidated {
-            sentences.push(format!("Its last result was found to be wrong: {cause}."));
-        } else if let Some(cause) = &result.cause {
-            sentences.push(format!("It lost its proof because {cause}."));
-            if result.status.is_open() {
-                advice = "Undo that change, or give it more time to find another proof.";
-            }
-        }
-        for UnknownSymbol { symbol, near_miss } in &record.unknown_symbols {
-            sentences.push(format!("No premise has the symbol {symbol}."));
-            if let Some(known) = near_miss {
-                sentences.push(format!("It may be a misspelling of {known}."));
-                advice = "Check the spelling, and try again.";
-            }
+        let mut sentences = circumstances(record);
+        if record.unknown_symbols.iter().any(|it| it.near_miss.is_some()) {
+            advice = "Check the spelling, and try again.";
+        } else if result.invalidated.is_none() && result.cause.is_some() && result.status.is_open()
+        {
+            advice = "Undo that change, or give it more time to find another proof.";
         }
         sentences.push(state);
         Some(Diagnosis { cause: sentences.join(" "), advice, retry })
@@ -135,4 +126,19 @@ impl Advisor {
     pub fn commands(&self, diagnosis: &Diagnosis) -> Option<String> {
         Some(self.command.clone()? + diagnosis.retry.as_ref()?)
     }
+}
+
+/// What is known of why a problem has no proof, apart from its status, in sentences.
+pub fn circumstances(record: &ProblemRecord) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if let Some(cause) = &record.result.invalidated {
+        sentences.push(format!("Its last result was found to be wrong: {cause}."));
+    } else if let Some(cause) = &record.result.cause {
+        sentences.push(format!("It lost its proof because {cause}."));
+    }
+    for UnknownSymbol { symbol, near_miss } in &record.unknown_symbols {
+        sentences.push(format!("No premise has the symbol {symbol}."));
+        sentences.extend(near_miss.iter().map(|it| format!("It may be a misspelling of {it}.")));
+    }
+    sentences
 }

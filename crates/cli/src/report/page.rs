@@ -11,8 +11,10 @@ use super::chart::Chart;
 use super::data::Data;
 use super::effort::{Effort, Payoff};
 use super::totals::Totals;
+use crate::lint::Lint;
 
 const LISTED_CHANGES: usize = 10;
+const LISTED_FINDINGS: usize = 200;
 const LISTED_PREMISES: usize = 15;
 const LISTED_RUNS: usize = 7;
 
@@ -30,6 +32,8 @@ pub struct Page<'a> {
     changes: Vec<Changed<'a>>,
     payoffs: Vec<Payoff>,
     most_used: Vec<(&'a str, usize)>,
+    /// What `premisa lint` last found, if it has been run.
+    lint: Option<Lint>,
     data: Data<'a>,
 }
 
@@ -62,6 +66,7 @@ impl<'a> Page<'a> {
             changes: changes(snapshot),
             payoffs: effort.payoffs(snapshot.strategies()?),
             most_used: most_used(snapshot),
+            lint: Lint::saved_in(out),
             data: Data::new(snapshot, effort, &totals, out)?,
             totals,
         })

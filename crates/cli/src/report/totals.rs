@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use premisa_proof::Status;
-use premisa_store::{Change, ProblemResult, Snapshot, Stop, Summary};
+use premisa_store::{Change, ProblemResult, Snapshot, Summary};
 
 /// The groups that are shown even if they are empty: each one's key, its title, and whether it is proved.
 const USUAL: [(&str, &str, bool); 5] = [
@@ -58,9 +58,7 @@ impl Totals {
             cards[place].count += 1;
         }
         // Changes count from the last run that finished a search.
-        let is_final =
-            |run: &&Summary| run.facts.stop_reason.is_some_and(|it| it != Stop::Rechecked);
-        let last = snapshot.earlier.iter().rfind(is_final);
+        let last = snapshot.earlier.iter().rfind(|run| run.facts.is_final());
         Self { cards, balance: last.map(|last| balance(last, &snapshot.summary)) }
     }
 

@@ -110,6 +110,18 @@ impl Session {
         Ok(())
     }
 
+    /// Takes a solution from elsewhere for a problem that has entered. The caller must have checked it. Returns whether
+    /// it is the problem's verdict now.
+    pub fn adopt(&mut self, problem: ProblemId, solution: &Solution) -> Result<bool, Error> {
+        let is_better = self.verdict(problem).is_none_or(|it| solution.verdict.is_better_than(it));
+        let is_taken = is_better && self.settle(problem, solution).is_ok();
+        self.take_implied_proofs()?;
+        if self.state.store.is_commit_due() {
+            self.commit()?;
+        }
+        Ok(is_taken)
+    }
+
     /// Takes in the goals that new proofs have settled too, such as a repetition of a theorem.
     pub(super) fn take_implied_proofs(&mut self) -> Result<(), Error> {
         self.apply_refutations();

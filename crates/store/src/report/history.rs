@@ -14,6 +14,8 @@ pub(super) struct PastProblem {
     pub run: u32,
     /// Whether that run got as far as its last summary, and was more than a recheck.
     was_reported: bool,
+    /// Whether it had left the input before this run.
+    pub was_gone: bool,
     pub proof: Option<i64>,
     pub record: ProblemRecord,
 }
@@ -65,9 +67,10 @@ impl History {
         for (place, (key, identity, run, proof, record)) in rows.into_iter().enumerate() {
             history.by_key.insert(key.clone(), place);
             history.by_identity.insert(identity, place);
-            let (was_reported, record) =
-                (!unreported.contains(&run), database.decode_json(&record)?);
-            history.problems.push(PastProblem { key, identity, run, was_reported, proof, record });
+            let record: ProblemRecord = database.decode_json(&record)?;
+            let (was_reported, was_gone) = (!unreported.contains(&run), record.is_gone);
+            let past = PastProblem { key, identity, run, was_reported, was_gone, proof, record };
+            history.problems.push(past);
         }
         Ok(history)
     }
@@ -78,6 +81,11 @@ impl History {
 
     pub fn of(&self, key: &str, identity: &Hash) -> Option<&PastProblem> {
         Some(&self.problems[self.place_of(key, identity)?])
+    }
+
+    /// The latest problem with this very goal.
+    pub fn same(&self, identity: &Hash) -> Option<&PastProblem> {
+        Some(&self.problems[*self.by_identity.get(identity)?])
     }
 
     /// What a problem was last time: the same goal under any name, or else another goal under the same name.

@@ -72,18 +72,22 @@ impl SymbolIndex {
         }
     }
 
-    /// The symbol of another formula than `goal` whose spelling is nearest, if one or two slips of the hand lead from it to `symbol`.
+    /// The near miss of a symbol among those of other formulas than `goal`.
     fn near_miss(&mut self, theory: &Theory, symbol: Symbol, goal: FormulaId) -> Option<String> {
-        let typed = theory.symbols().spelling(symbol);
-        let slips = (typed.len() / 4).min(2);
-        if slips == 0 || self.searches == MOST_SEARCHES {
+        if self.searches == MOST_SEARCHES {
             return None;
         }
         self.searches += 1;
         let others = (0..).zip(&self.spans).filter(|(_, it)| it.is_some_and(|it| it[0] != goal));
         let spellings = others.map(|(other, _)| theory.symbols().spelling(Symbol(other)));
-        let alike = spellings.filter(|other| other.len().abs_diff(typed.len()) <= slips);
-        let nearest = alike.map(|other| (strsim::osa_distance(typed, other), other)).min()?;
-        (nearest.0 <= slips).then(|| nearest.1.into())
+        near_miss(theory.symbols().spelling(symbol), spellings).map(Into::into)
     }
+}
+
+/// The nearest of `spellings`, if one or two slips of the hand lead from it to `typed`.
+pub fn near_miss<'a>(typed: &str, spellings: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let slips = (typed.len() / 4).min(2);
+    let alike = spellings.filter(|other| slips > 0 && other.len().abs_diff(typed.len()) <= slips);
+    let nearest = alike.map(|other| (strsim::osa_distance(typed, other), other)).min()?;
+    (nearest.0 <= slips).then_some(nearest.1)
 }

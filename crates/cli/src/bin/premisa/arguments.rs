@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 use premisa::{
-    InputOptions, compare, doctor, eval, explain, ltb, prove, report, select, serve, train, tune,
-    verify, worker,
+    InputOptions, compare, doctor, eval, explain, gate, lint, ltb, merge, prove, report, select,
+    serve, train, tune, verify, worker,
 };
 
 use crate::progress::Terminal;
@@ -136,6 +136,43 @@ pub enum Command {
     /// Show a formula's statement, its proof and the proofs that use it, or why it is open and what to try next
     #[command(after_help = "Example:\n  premisa explain nightly subset_transitive")]
     Explain(explain::Options),
+    /// Judge a changed library against a nightly run, which stays as it is
+    ///
+    /// Only new and changed theorems, invalidated proofs and new formulas are worked on. The exit status is 3 if a proof
+    /// is lost, a new or changed theorem is open or refuted, or the library has become inconsistent. The summary is
+    /// in Markdown.
+    #[command(after_help = "Example:\n  premisa gate --library library.p --baseline nightly")]
+    Gate {
+        #[command(flatten)]
+        options: Box<gate::Options>,
+        /// Print one JSON object instead of Markdown
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        terminal: Terminal,
+    },
+    /// Find duplicates, instances, needless hypotheses, stray symbols, and the open theorems that most proofs rest on
+    ///
+    /// A count or a checked proof backs each finding. The findings are also added to DIR/report.html.
+    #[command(after_help = "Example:\n  premisa lint nightly")]
+    Lint {
+        #[command(flatten)]
+        options: lint::Options,
+        /// Print one JSON object a line for each finding, with its proof
+        #[arg(long)]
+        json: bool,
+    },
+    /// Add the results of other runs to DIR, after checking them
+    ///
+    /// A proof is taken if it fits today's input and all its steps check. Any other result must be found again by a
+    /// prover. The exit status is 1 if a proof is wrong, and the others are still taken.
+    #[command(after_help = "Example:\n  premisa merge nightly machine-2 machine-3")]
+    Merge {
+        #[command(flatten)]
+        options: Box<merge::Options>,
+        #[command(flatten)]
+        terminal: Terminal,
+    },
     /// Print the proofs of the latest run as `goal:premise premise` lines, which --proofs reads back.
     ///
     /// Proofs from contradictory premises say nothing about their goals, and are left out. If problem files share a goal's

@@ -11,8 +11,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
 use premisa::{
-    check, compare, doctor, eval, explain, export, ltb, normalize, prove, report, select, serve,
-    train, tune, verify, worker,
+    check, compare, doctor, eval, explain, export, gate, lint, ltb, merge, normalize, prove,
+    report, select, serve, train, tune, verify, worker,
 };
 
 use self::arguments::{Cli, Command};
@@ -26,6 +26,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const LOST: u8 = 3;
 /// The exit status of `verify` when no proof is wrong, but some are not confirmed.
 const UNCONFIRMED: u8 = 3;
+/// The exit status of `gate` when the change does not pass.
+const REFUSED: u8 = 3;
 
 fn main() -> ExitCode {
     progress::start_logging();
@@ -124,6 +126,25 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         }
         Command::Report(source) => print_line(report::run(&source)?.display())?,
         Command::Explain(options) => print(&explain::run(&options)?.to_string())?,
+        Command::Gate { options, json, mut terminal } => {
+            let judgement = gate::run(&options, &mut terminal)?;
+            progress::clear();
+            match json {
+                true => print_line(serde_json::to_string(&judgement)?)?,
+                false => print(&judgement.to_string())?,
+            }
+            if !judgement.passed {
+                return Ok(REFUSED.into());
+            }
+        }
+        Command::Lint { options, json: true } => print(&lint::run(&options)?.json_lines())?,
+        Command::Lint { options, .. } => print_line(lint::run(&options)?)?,
+        Command::Merge { options, mut terminal } => {
+            let outcome = merge::run(&options, &mut terminal)?;
+            progress::clear();
+            print_line(&outcome)?;
+            had_errors = outcome.had_errors;
+        }
         Command::Export(source) => print(&export::run(&source)?)?,
         Command::Normalize { file } => normalize::run(&file, stdout().lock())?,
         Command::Check(options) => {
