@@ -11,7 +11,7 @@ use super::Kind;
 use crate::probe::{self, PROBE_LIMITS, probe};
 use crate::{
     Backend, BackendError, Command, Construct, Definition, Ending, Failure, Language, Limits,
-    Strategy,
+    ProofFormat, Strategy,
 };
 
 /// How long a run waits for a version. Without the version, it misses the cache of earlier attempts.
