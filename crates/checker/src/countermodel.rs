@@ -38,7 +38,8 @@ pub(crate) fn find(
     // With all its quantifiers in front, a conjunction of clauses would have far too many instances.
     let (premise, conclusion) = (bank.miniscope(premise, true)?, bank.miniscope(conclusion, true)?);
     let is_new = |symbol: Symbol| introduced.contains(&symbol);
-    for size in values.len().max(1)..=LARGEST_SIZE {
+    // A premise such as `1 != 2` has been simplified to `$true`, but its values must still exist.
+    for size in bank.value_count().max(1)..=LARGEST_SIZE {
         let mut domain =
             Domain { size, elements: FxHashMap::default(), cells: FxHashMap::default() };
         let mut grounder = domain.grounder(&mut kernel.bank, &|_| false, None);

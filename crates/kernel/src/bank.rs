@@ -166,6 +166,12 @@ impl Bank {
         &self.symbols[symbol.0 as usize]
     }
 
+    /// How many numerals and distinct objects have been read.
+    pub fn value_count(&self) -> usize {
+        let is_value = |it: &&Signature| matches!(it.meaning, Meaning::Numeral | Meaning::Object);
+        self.symbols.iter().filter(is_value).count()
+    }
+
     /// The root, below any negation.
     #[inline]
     pub fn head(&self, id: Id) -> Head {

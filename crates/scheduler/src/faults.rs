@@ -86,7 +86,9 @@ impl Faults {
         problem_name: &str,
         cause: &str,
     ) -> String {
-        let cause = format!("{} failed: {cause}", portfolio.name(strategy));
+        let (name, description) =
+            (portfolio.name(strategy), portfolio.strategy(strategy).description());
+        let cause = format!("{name} failed: {cause}\n  strategy: {description}");
         if !self.diagnosed.insert(strategy) || self.is_banned(strategy) {
             return cause;
         }

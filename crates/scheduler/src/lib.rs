@@ -4,9 +4,11 @@
 //!
 //! 1. `policy` chooses a problem and an arm: a selector, a premise count, a strategy and a limit.
 //! 2. `selection` ranks the premises, and makes the problem with the `transforms` that the selector asks for.
-//! 3. The [`Executor`] adapts it to the backend, runs it and judges the answer.
-//! 4. Each `technique` reviews the outcome, and may ask for further attempts.
-//! 5. The session gives the policy its feedback, stores the verdict and learns from it.
+//! 3. The [`Executor`] adapts it to the backend with `premisa_proof`, and runs it on a worker of `premisa_provers`.
+//!    `premisa_proof` then parses the answer and checks its leaves.
+//! 4. Each `technique` reviews the outcome, and may ask for further attempts. One of them has `premisa_checker` check
+//!    every step of a proof.
+//! 5. The session gives the policy its feedback, puts the verdict into `premisa_store`, and learns from it.
 //!
 //! [`Trials`] runs fixed attempts on the same executor, and [`tune`] evolves strategies with them.
 

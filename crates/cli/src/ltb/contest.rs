@@ -209,7 +209,7 @@ impl Contest {
             self.tasks.record(variant).solved += 1;
             self.deliver(session, task)?;
             for &(sibling, _) in self.tasks.all[task].loaded.iter().filter(|it| it.0 != problem) {
-                session.withdraw(sibling);
+                session.abandon(sibling);
                 carried_over(session, problem, sibling).inspect(|proof| session.learn(proof));
             }
             return Ok(());

@@ -203,7 +203,7 @@ impl<Tag: PartialEq> Server<Tag> {
     /// Ends work on the active queries. Those that are solved get their answers, and the others wait again.
     fn suspend(&mut self) -> anyhow::Result<()> {
         self.take_events()?;
-        self.active.keys().for_each(|&problem| self.session.withdraw(problem));
+        self.active.keys().for_each(|&problem| self.session.abandon(problem));
         let unsolved = self.active.extract_if(.., |&it, _| self.session.verdict(it).is_none());
         self.waiting.extend(unsolved);
         self.take_events()
@@ -212,7 +212,7 @@ impl<Tag: PartialEq> Server<Tag> {
     /// Drops the query with this tag, so that it gets no answer. Returns whether there was one.
     pub fn cancel(&mut self, tag: &Tag) -> bool {
         let Some(problem) = self.find(tag) else { return false };
-        self.session.withdraw(problem);
+        self.session.abandon(problem);
         self.active.remove(&problem).or(self.waiting.remove(&problem)).is_some()
     }
 

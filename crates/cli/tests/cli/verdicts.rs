@@ -138,3 +138,12 @@ fn a_librarys_hypothesis_excuses_no_contradiction() {
     );
     assert_eq!(sandbox.run("export run", 0).0, "");
 }
+
+#[test]
+fn a_proof_may_rest_on_values_that_none_of_its_leaves_mentions() {
+    for (prover, values) in [("e", "p(1) & p(2)"), ("builtin", r#"p("a") & p("b")"#)] {
+        let problem = format!("fof(x, axiom, {values}). fof(g, conjecture, ?[X,Y]: X != Y).");
+        let output = answer(prover, &problem);
+        assert!(is_proof(&output), "{output}");
+    }
+}

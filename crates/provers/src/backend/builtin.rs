@@ -106,7 +106,7 @@ impl Engine for Prover {
             saturation::Outcome::Stopped(Limit::Work | Limit::Time) => Ending::Timeout,
             saturation::Outcome::Stopped(Limit::Memory) => Ending::MemoryOut,
             saturation::Outcome::Stopped(Limit::Cancelled) => Ending::Cancelled,
-            saturation::Outcome::Inappropriate(cause) => Ending::Failed(refusal(cause)),
+            saturation::Outcome::Inappropriate(_) => Ending::GaveUp,
             saturation::Outcome::Panicked(message) => Ending::Failed(Failure {
                 cause: "the built-in prover has a bug".into(),
                 status: "it panicked".into(),

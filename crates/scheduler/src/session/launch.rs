@@ -17,7 +17,7 @@ use crate::policy::{Arm, ArmOutcome, Choice, Feedback};
 const OVERSHOOT: Duration = Duration::from_millis(6);
 /// The part of the learning share that may go to ranking problems that are waiting in the queue.
 const SPARE_PART: f64 = 0.8;
-/// On a small machine this many attempts may well finish together, with no core in danger of idling.
+/// With room for at most this many attempts, the queues count as full enough to spend time on ranking.
 const USUAL_ROOM: usize = 4;
 
 impl Session {
@@ -68,7 +68,7 @@ impl Session {
     /// Gives the policy's next problems their turns. Returns whether there were any.
     fn launch_batch(&mut self, left: TimeLeft) -> bool {
         let (room, start) = (self.state.executor.room(), Instant::now());
-        // While the workers' queues are running low, stale rankings must do.
+        // Ranking again takes time, so it waits while the workers are about to run out of attempts.
         let may_rank_again = room <= (self.slots() / 4).max(USUAL_ROOM)
             && self.state.selection.is_within_share(1.0, self.usage().total());
         let (mut batch, mut due) = (Vec::new(), Vec::new());

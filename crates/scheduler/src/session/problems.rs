@@ -71,8 +71,8 @@ impl Session {
         std::mem::take(&mut self.reopened)
     }
 
-    /// Whether a problem needs no more work. A library's theorem that follows from an inconsistent set does, because
-    /// it may well have a real proof too.
+    /// Whether work on a problem is over. It goes on for a library's theorem that only follows from an inconsistent
+    /// set, because the theorem may well have a real proof too.
     pub(super) fn is_settled(&self, problem: ProblemId) -> bool {
         let is_real =
             |it: &Verdict| !it.is_inconsistent_set() || self.theory().claim(problem).is_none();
@@ -159,7 +159,7 @@ impl Session {
     }
 
     /// Retires a problem that no longer matters, so that a prover's failure on it is no error.
-    pub fn withdraw(&mut self, problem: ProblemId) {
+    pub fn abandon(&mut self, problem: ProblemId) {
         self.state.faults.note_answer(problem);
         self.retire(problem);
     }

@@ -75,7 +75,7 @@ impl Session {
                 goal,
                 AttemptRecord { ranker: selection.names[arm.selector].clone(), ..record },
             );
-            // A failure on a type-erased problem is recorded as giving up, and so does not show that provers work.
+            // A type-erased attempt has a record even if its prover crashed, so it does not count as an answer.
             if attempt.problem.proofs_count() {
                 faults.note_answer(goal);
             }

@@ -78,7 +78,7 @@ impl Search {
         if theory.library_units().skip(theory.problem_size(last) + 1).any(is_due) {
             last = state.theory.load_query("premisa".as_ref(), END.as_bytes()).unwrap_or(last);
         }
-        // An automatic strategy does not count on there being a goal.
+        // Tuned strategies steer by the goal, and these problems have none.
         let mut strategies = state.searching(last);
         let portfolio = state.portfolio();
         strategies.retain(|&it| portfolio.writes_tstp(it) && portfolio.is_automatic(it));
@@ -189,7 +189,7 @@ impl Technique for Consistency {
         if let Some(refutation) = verdict.filter(|it| it.is_refutation()) {
             search.refuter.suspect(problem.id, refutation.premises().to_vec(), state);
         } else if new_set.is_some_and(|it| !it.premises().contains(&check.formula)) {
-            // A contradiction among its neighbours may have hidden one of its own.
+            // The prover stopped at a contradiction among the other premises, so the formula is still unchecked.
             search.checks.repeat(check);
         } else if check.is_last
             && !matches!(finished.outcome, Outcome::Cancelled | Outcome::Failed(_))

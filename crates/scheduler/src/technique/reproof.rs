@@ -9,9 +9,11 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use premisa_proof::{Checked, Problem, Verdict, is_first_order, is_plain_first_order};
+use premisa_proof::{
+    Checked, Problem, Verdict, is_first_order, is_plain_first_order, may_disprove,
+};
 use premisa_provers::{Role, StrategyId};
-use premisa_tptp::ProblemId;
+use premisa_tptp::{ProblemId, Theory};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interface::Technique;
@@ -34,7 +36,7 @@ const BACKGROUND_SHARE: f64 = 0.03;
 #[derive(Default)]
 pub(super) struct Reproof {
     /// By the id of the attempt that runs for it.
-    claims: FxHashMap<AttemptId, Claim>,
+    candidates: FxHashMap<AttemptId, Candidate>,
     /// The problems whose stored proofs are weakly checked, if the run looks after those.
     waiting: VecDeque<ProblemId>,
     seen: FxHashSet<ProblemId>,
@@ -43,20 +45,22 @@ pub(super) struct Reproof {
 }
 
 /// A proof that waits to be confirmed.
-struct Claim {
+struct Candidate {
     solution: Solution,
     /// The attempt that found it, unless it is already in the store.
     held: Option<Finished>,
     /// The attempts that have yet to be made, last first.
     rounds: Vec<Attempt>,
+    /// Whether a saturation of its premises would contradict it.
+    is_refutable: bool,
     /// The strategy that has saturated its premises, if one has.
-    doubter: Option<StrategyId>,
+    saturated_by: Option<StrategyId>,
 }
 
 impl Technique for Reproof {
     fn review(&mut self, finished: Finished, state: &mut State) -> Option<Finished> {
-        if let Some(claim) = self.claims.remove(&finished.id) {
-            return self.take_round(claim, finished, state);
+        if let Some(candidate) = self.candidates.remove(&finished.id) {
+            return self.take_round(candidate, finished, state);
         }
         let problem = &finished.attempt.problem;
         let Outcome::Solved(solution) = &finished.outcome else { return Some(finished) };
@@ -74,23 +78,31 @@ impl Technique for Reproof {
                 false => finished,
             });
         };
-        let doubter = (state.portfolio().strategies())
+        let is_refutable = is_plain(&state.theory, problem);
+        let saturated_by = (state.portfolio().strategies())
             .find(|&it| {
                 active.has_saturated(|other| other == it, verdict.premises().iter().copied())
             })
-            .filter(|_| is_refutable(state, problem.id, verdict));
-        let rounds = rounds(state, problem.id, solution);
+            .filter(|_| is_refutable);
+        let rounds = rounds(state, problem.id, solution, is_refutable);
         self.advance(
-            Claim { solution: (**solution).clone(), held: Some(finished), rounds, doubter },
+            Candidate {
+                solution: (**solution).clone(),
+                held: Some(finished),
+                rounds,
+                is_refutable,
+                saturated_by,
+            },
             state,
         )
     }
 
     fn release(&mut self, problem: ProblemId, state: &mut State) -> Vec<Finished> {
-        let is_own =
-            |claim: &Claim| claim.held.as_ref().is_some_and(|it| it.attempt.problem.id == problem);
-        let claims = self.claims.extract_if(|_, claim| is_own(claim));
-        claims.filter_map(|(_, claim)| claim.conclude(state)).collect()
+        let is_own = |candidate: &Candidate| {
+            candidate.held.as_ref().is_some_and(|it| it.attempt.problem.id == problem)
+        };
+        let candidates = self.candidates.extract_if(|_, candidate| is_own(candidate));
+        candidates.filter_map(|(_, candidate)| candidate.conclude(state)).collect()
     }
 
     fn maintain(&mut self, _: &mut State) {
@@ -132,29 +144,33 @@ impl Reproof {
         } else if solution.verdict.checked() == Checked::Leaves
             || is_checkable(state, problem, &solution.verdict)
         {
-            let mut rounds = rounds(state, problem, &solution);
+            let is_refutable = may_disprove(&state.theory, problem);
+            let mut rounds = rounds(state, problem, &solution, is_refutable);
             rounds
                 .retain(|it| !state.is_futile(&state.executor.prepare(&state.theory, it.clone())));
-            self.advance(Claim { solution, held: None, rounds, doubter: None }, state);
+            self.advance(
+                Candidate { solution, held: None, rounds, is_refutable, saturated_by: None },
+                state,
+            );
         }
     }
 
-    /// Starts a claim's next round, or concludes it if there is none.
-    fn advance(&mut self, mut claim: Claim, state: &mut State) -> Option<Finished> {
-        let Some(attempt) = claim.rounds.pop() else { return claim.conclude(state) };
-        let id = if claim.held.is_some() {
+    /// Starts a candidate's next round, or concludes it if there is none.
+    fn advance(&mut self, mut candidate: Candidate, state: &mut State) -> Option<Finished> {
+        let Some(attempt) = candidate.rounds.pop() else { return candidate.conclude(state) };
+        let id = if candidate.held.is_some() {
             state.follow_up(attempt)
         } else {
             self.background_cpu += attempt.limit;
             state.in_background(attempt)
         };
-        self.claims.insert(id, claim);
+        self.candidates.insert(id, candidate);
         None
     }
 
     fn take_round(
         &mut self,
-        mut claim: Claim,
+        mut candidate: Candidate,
         round: Finished,
         state: &mut State,
     ) -> Option<Finished> {
@@ -164,43 +180,40 @@ impl Reproof {
         }
         match round.outcome {
             Outcome::Solved(ref second) => {
-                let is_independent = !is_same_family(state, *strategy, &claim.solution);
-                if claim.take_second_proof(second, is_independent) {
-                    return match claim.held.is_some() {
-                        true => claim.conclude(state),
+                let is_independent = !is_same_family(state, *strategy, &candidate.solution);
+                if candidate.take_second_proof(second, is_independent) {
+                    return match candidate.held.is_some() {
+                        true => candidate.conclude(state),
                         false => Some(Finished {
-                            outcome: Outcome::Solved(claim.solution.into()),
+                            outcome: Outcome::Solved(candidate.solution.into()),
                             ..round
                         }),
                     };
                 }
             }
-            Outcome::Saturated(_)
-                if problem.preserves_disproofs()
-                    && is_refutable(state, problem.id, &claim.solution.verdict) =>
-            {
+            Outcome::Saturated(_) if problem.preserves_disproofs() && candidate.is_refutable => {
                 let is_complete = state.portfolio().role(*strategy).is_complete();
                 // A reported proof is withdrawn only on the word of a complete strategy.
-                if is_complete || claim.held.is_some() {
-                    claim.doubter = Some(*strategy);
+                if is_complete || candidate.held.is_some() {
+                    candidate.saturated_by = Some(*strategy);
                 }
-                if is_complete && claim.held.is_none() {
+                if is_complete && candidate.held.is_none() {
                     state.withdraw(problem.id, doubt(state, *strategy), true);
                     return None;
                 }
-                claim
+                candidate
                     .rounds
                     .retain(|it| !is_complete && state.portfolio().role(it.strategy).is_complete());
             }
-            Outcome::Cancelled => claim.rounds.clear(),
+            Outcome::Cancelled => candidate.rounds.clear(),
             _ => {}
         }
-        self.advance(claim, state)
+        self.advance(candidate, state)
     }
 }
 
-impl Claim {
-    /// Returns whether the second proof settles the claim.
+impl Candidate {
+    /// Returns whether the second proof settles the candidate.
     fn take_second_proof(&mut self, second: &Solution, is_independent: bool) -> bool {
         let Solution { verdict, credit } = &mut self.solution;
         // A proof from an inconsistent set says nothing of one that uses the goal.
@@ -222,7 +235,7 @@ impl Claim {
         } else {
             return false;
         }
-        self.doubter.take_if(|_| is_checked);
+        self.saturated_by.take_if(|_| is_checked);
         true
     }
 
@@ -231,12 +244,12 @@ impl Claim {
         let mut held = self.held?;
         let (portfolio, strategy) = (state.executor.portfolio(), held.attempt.strategy);
         let is_unchecked = self.solution.verdict.checked() == Checked::Leaves;
-        if let Some(doubter) = self.doubter {
-            let cause = doubt(state, doubter);
-            // A prover that prints no derivation has only its word, and that is now worth nothing.
+        if let Some(saturated_by) = self.saturated_by {
+            let cause = doubt(state, saturated_by);
+            // If all that the prover was given has a model, the prover is wrong, and not just its list of premises.
             let cites_all =
                 self.solution.verdict.premises().len() == held.attempt.problem.premises.len();
-            if portfolio.role(doubter).is_complete()
+            if portfolio.role(saturated_by).is_complete()
                 && cites_all
                 && !state.faults.is_banned(strategy)
             {
@@ -258,8 +271,8 @@ impl Claim {
     }
 }
 
-fn doubt(state: &State, doubter: StrategyId) -> String {
-    format!("{} has saturated the same premises", state.portfolio().name(doubter))
+fn doubt(state: &State, saturated_by: StrategyId) -> String {
+    format!("{} has saturated the same premises", state.portfolio().name(saturated_by))
 }
 
 /// The goal with just the premises of its proof.
@@ -274,9 +287,9 @@ fn is_checkable(state: &State, problem: ProblemId, verdict: &Verdict) -> bool {
     !problem.statements(&state.theory).any(has_numbers) && is_first_order(&state.theory, &problem)
 }
 
-/// Whether a saturation of a proof's premises would contradict it.
-fn is_refutable(state: &State, problem: ProblemId, verdict: &Verdict) -> bool {
-    let (theory, problem) = (&state.theory, from_premises(problem, verdict));
+/// Whether a problem has no interpreted symbol. Otherwise a proof can rest on a fact such as `1 != 2` without citing the
+/// premise that has those numerals, and then its premises may well be saturated.
+fn is_plain(theory: &Theory, problem: &Problem) -> bool {
     let mut formulas = problem.statements(theory).chain(problem.declarations(theory));
     formulas.all(|formula| is_plain_first_order(theory, formula))
 }
@@ -289,10 +302,15 @@ fn is_same_family(state: &State, strategy: StrategyId, solution: &Solution) -> b
 
 /// The attempts that may confirm a proof, last first: the built-in prover, then the backends of other families in turn,
 /// those with derivations first, and at last a complete strategy.
-fn rounds(state: &mut State, problem: ProblemId, solution: &Solution) -> Vec<Attempt> {
+fn rounds(
+    state: &mut State,
+    problem: ProblemId,
+    solution: &Solution,
+    is_refutable: bool,
+) -> Vec<Attempt> {
     let verdict = &solution.verdict;
     let (mut searching, mut complete) = (state.searching(problem), state.complete(problem));
-    let (portfolio, is_refutable) = (state.portfolio(), is_refutable(state, problem, verdict));
+    let portfolio = state.portfolio();
     let checking = portfolio.with_role(Role::Checking).next();
     let checking =
         checking.filter(|&it| !state.faults.is_banned(it) && is_checkable(state, problem, verdict));
