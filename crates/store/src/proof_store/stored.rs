@@ -131,7 +131,7 @@ impl StoredProof {
         let is_added = !["e", "e-ho", "vampire"].contains(&self.origin.prover.as_str());
         (is_added && self.verdict.is_suspect() && self.verdict.is_proof()).then_some(())?;
         let verdict = self.verdict.bind(theory, problem, find)?;
-        let units = &citable_units(theory, problem, verdict.premise_units());
+        let units = &citable_units(theory, problem, verdict.premise_units(), false);
         let text = verdict.render(theory, problem);
         match check(premisa_checker::Problem { theory, units }, &text, Options::default()) {
             Outcome::False(flaw) => {
