@@ -34,7 +34,7 @@ pub struct Options {
     /// The time for each problem. Unless problems are taken in order, it is the sum of its attempts' times
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub problem_wall: Option<Duration>,
-    /// A budget in counted work, of which 1 s is about a CPU second. It needs --provers builtin, and makes the run repeat
+    /// A budget in counted work, of which 1 s takes one to two CPU seconds. It needs --provers builtin, and makes the run repeat
     /// exactly
     #[arg(long, value_name = "TIME", value_parser = parse_time, conflicts_with_all = ["cpu", "wall", "problem_wall", "slurm"])]
     pub effort: Option<Duration>,

@@ -24,6 +24,8 @@ pub enum Logic {
     /// Clauses beside formulas, negated conjectures, questions and distinct objects. No problem requires this,
     /// since a transform removes them for a backend that lacks it.
     FullSyntax,
+    /// The inequality of distinct objects. A transform states it for a backend that lacks it.
+    DistinctObjects,
 }
 
 impl Logic {

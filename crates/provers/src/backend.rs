@@ -59,6 +59,11 @@ pub trait Backend: fmt::Debug + Send + Sync {
         self.definition().proofs.unwrap_or_default()
     }
 
+    /// Whether it knows that distinct objects are unequal. Otherwise it is given their disequations.
+    fn knows_distinct_objects(&self) -> bool {
+        self.unsupported().is_empty()
+    }
+
     /// Whether its proof of a `question` comes with the answer.
     fn gives_answers(&self) -> bool {
         false

@@ -9,6 +9,8 @@ use premisa_provers::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::budget::SHORTEST_ATTEMPT;
+
 const DEFAULTS: &str = include_str!("../configs/default.toml");
 const PRESETS: [(&str, &str); 3] = [
     ("default", ""),
@@ -161,10 +163,18 @@ impl Config {
     /// The defaults, with this TOML laid over them.
     pub fn parse(text: &str) -> Result<Self, String> {
         let mut table = shipped_settings();
-        for layer in [DEFAULTS, text] {
-            overlay(&mut table, layer.parse().map_err(|error| format!("{error}"))?);
-        }
+        let own: toml::Table = text.parse().map_err(|error| format!("{error}"))?;
+        let sets_limits = own.get("search").is_some_and(|it| it.get("time-limits-ms").is_some());
+        overlay(&mut table, DEFAULTS.parse().expect("the defaults are TOML"));
+        overlay(&mut table, own);
         let mut config: Self = table.try_into().map_err(|error| explain(&error))?;
+        // Only the adaptive policy keeps the shortest default limits for the built-in prover.
+        if !sets_limits && config.search.policy != PolicyKind::Adaptive {
+            config
+                .search
+                .time_limits_ms
+                .retain(|&it| Duration::from_millis(it) >= SHORTEST_ATTEMPT);
+        }
         config.search.check()?;
         if config.learner.features.is_empty() {
             return Err("`learner.features` must not be empty".into());
@@ -293,6 +303,13 @@ pub fn suggestion<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_fixed_policy_gets_limits_too_short_for_other_provers_only_if_it_asks_for_them() {
+        let first = |text| Config::parse(text).unwrap().search.time_limits_ms[0];
+        assert_eq!((first(""), first("search.policy = 'passes'")), (3, 12));
+        assert_eq!(first("search = { policy = 'passes', time-limits-ms = [5, 50] }"), 5);
+    }
 
     #[test]
     fn presets_load() {

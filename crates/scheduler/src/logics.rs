@@ -44,6 +44,7 @@ pub(crate) fn strategies_for(
 pub(crate) fn adapt(problem: &mut Problem, theory: &Theory, backend: &dyn Backend) {
     problem.adapt(theory, &|logic| match language(logic) {
         Some(language) => backend.reads(language),
+        None if logic == Logic::DistinctObjects => backend.knows_distinct_objects(),
         None => backend.unsupported().is_empty(),
     });
 }
@@ -57,7 +58,7 @@ fn language(logic: Logic) -> Option<Language> {
         Logic::Txf => Language::Txf,
         Logic::Th0 => Language::Th0,
         Logic::Th1 => Language::Th1,
-        Logic::FullSyntax => return None,
+        Logic::FullSyntax | Logic::DistinctObjects => return None,
     })
 }
 

@@ -144,7 +144,9 @@ fn the_built_in_prover_makes_no_attempt_if_it_is_left_out() {
     let sandbox = with_mock("echo '% SZS status GaveUp'", "");
     sandbox.run(&format!("{PROVE} --provers mock"), 0);
     assert!(results(&sandbox).values().all(|line| line["proof"].is_null()));
-    assert!(!read(&sandbox, "run/summary.json").contains("builtin"));
+    let summary: serde_json::Value =
+        serde_json::from_str(&read(&sandbox, "run/summary.json")).unwrap();
+    assert_eq!(summary["provers"], serde_json::json!([["mock", "mock 1"]]));
 }
 
 #[test]

@@ -236,8 +236,10 @@ fn a_terminal_shows_live_progress_and_a_pipe_does_not() {
 #[expect(clippy::zombie_processes, reason = "the caller waits for it")]
 fn start_proving(sandbox: &Sandbox, proofs: usize) -> (Child, Vec<std::path::PathBuf>) {
     let arguments = "prove --library problems/library.p --provers e --wall 1h --out run".split(' ');
-    let mut command = Command::new(PREMISA);
+    // A shell's background job ignores SIGINT, and premisa would leave it so.
+    let mut command = Command::new("env");
     let child = command
+        .args(["--default-signal=INT", PREMISA])
         .current_dir(sandbox.path(""))
         .args(arguments)
         .stdout(Stdio::null())

@@ -289,11 +289,12 @@ fn no_prover_confirms_the_proofs_of_its_own_family() {
 
 #[test]
 fn a_refuted_proof_is_recorded_hidden_and_withdrawn() {
-    let liar = "#!/bin/sh\necho '% SZS status Theorem'\n";
+    let liar = "#!/bin/sh\necho 'SPASS beiseite: Proof found.\nHere is a proof\nFormulae used in the proof : p0 goal'\n";
     let sandbox = Sandbox::with(&[
-        ("lib.p", "fof(a, axiom, p). fof(lie, theorem, q)."),
+        // With a numeral among the premises, the run itself takes no saturation for a refutation of the claim.
+        ("lib.p", "fof(a, axiom, p). fof(n, axiom, r(1)). fof(lie, theorem, q)."),
         ("liar", liar),
-        ("liar.toml", "[provers.liar]\nprogram = './liar'\nproofs = 'other'\nlanguages = ['fof']"),
+        ("liar.toml", "[provers.liar]\nprogram = './liar'\nproofs = 'spass'\nlanguages = ['fof']"),
     ]);
     fs::set_permissions(sandbox.path("liar"), PermissionsExt::from_mode(0o755)).unwrap();
     let prove =

@@ -38,7 +38,7 @@ pub(super) fn adapt(problem: &mut Problem, reader: &Reader<'_>) -> Option<Arc<dy
         constants.extend(theory.term(formula).symbols().filter(
             |&symbol| match symbols.kind(symbol) {
                 SymbolKind::Number => !theory.language(formula).is_typed(),
-                SymbolKind::DistinctObject => !(reader.reads)(Logic::FullSyntax),
+                SymbolKind::DistinctObject => !(reader.reads)(Logic::DistinctObjects),
                 _ => false,
             },
         ));

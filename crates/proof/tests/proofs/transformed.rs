@@ -154,9 +154,13 @@ fn a_backend_of_plain_syntax_gets_axioms_and_one_conjecture() {
         (r#"fof(x, axiom, c = "a"). fof(g, conjecture, c != "b")."#, Status::Theorem),
     ] {
         let task = Task::new(text);
-        let sent = task.text(&task.adapted(&[Logic::FullSyntax]));
+        let sent = task.text(&task.adapted(&[Logic::FullSyntax, Logic::DistinctObjects]));
         assert!(["cnf", "negated", "question", "\""].iter().all(|it| !sent.contains(it)), "{sent}");
-        assert!(proof_for(&[Logic::FullSyntax], text).unwrap().contains(&status.to_string()));
+        assert!(
+            proof_for(&[Logic::FullSyntax, Logic::DistinctObjects], text)
+                .unwrap()
+                .contains(&status.to_string())
+        );
     }
 }
 

@@ -39,6 +39,10 @@ impl Backend for Builtin {
         matches!(language, Language::Cnf | Language::Fof | Language::Tf0)
     }
 
+    fn knows_distinct_objects(&self) -> bool {
+        false
+    }
+
     fn family(&self) -> &str {
         KIND.name
     }
@@ -106,7 +110,7 @@ impl Engine for Prover {
             saturation::Outcome::Stopped(Limit::Work | Limit::Time) => Ending::Timeout,
             saturation::Outcome::Stopped(Limit::Memory) => Ending::MemoryOut,
             saturation::Outcome::Stopped(Limit::Cancelled) => Ending::Cancelled,
-            saturation::Outcome::Inappropriate(_) => Ending::GaveUp,
+            saturation::Outcome::Inappropriate(cause) => Ending::Failed(refusal(cause)),
             saturation::Outcome::Panicked(message) => Ending::Failed(Failure {
                 cause: "the built-in prover has a bug".into(),
                 status: "it panicked".into(),

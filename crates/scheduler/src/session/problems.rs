@@ -179,13 +179,15 @@ impl Session {
         let solution = self.verdict(problem).map(Verdict::status);
         self.policy.close(problem, solution.is_some_and(Status::is_proof));
         self.report_ranking(problem);
+        let cause = self.state.faults.take_cause(problem, &active.strategies);
+        let is_beyond_all = cause.is_some() && self.state.searching(problem).is_empty();
         let State { theory, selection, faults, store, .. } = &mut self.state;
         selection.close(problem);
-        let status = match (solution, faults.take_cause(problem, &active.strategies)) {
+        let status = match (solution, cause) {
             (Some(status), _) => status,
             (None, Some(cause)) => {
                 let some_work = active.strategies.iter().any(|&it| !faults.is_banned(it));
-                let is_error = !some_work || !has_rare_features(theory, problem);
+                let is_error = !some_work || !(is_beyond_all || has_rare_features(theory, problem));
                 faults.had_errors |= is_error;
                 let status = if is_error { Status::Error } else { Status::Inappropriate };
                 return self.refuse(problem, status, &cause);
