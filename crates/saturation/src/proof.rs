@@ -106,7 +106,16 @@ impl Printer<'_, '_> {
         if (&literals, assumptions) == (&expected, assumed) {
             return last;
         }
-        self.clause_step(&expected, assumed, "trivial_inequality_removal", &[last])
+        if expected.iter().all(|literal| literals.contains(literal)) {
+            return self.clause_step(&expected, assumed, "trivial_inequality_removal", &[last]);
+        }
+        // Replacing all occurrences has gone further than the search, which may not rewrite every side of an equation.
+        let (rewriter, active) = (&self.search.rewriter, &self.search.active);
+        let mut units: Vec<_> = rewriter.logged(log).map(|step| active.clause(step.by)).collect();
+        units.sort_unstable();
+        units.dedup();
+        let parents: Vec<_> = [parent].iter().chain(&units).map(|it| self.clauses[it]).collect();
+        self.clause_step(&expected, assumed, "rewriting", &parents)
     }
 
     /// The definitions of the names in a set.

@@ -109,3 +109,25 @@ fn new_names_avoid_those_of_the_input() {
     let proof = proof(problem, "");
     assert!(proof.contains("new_symbols(skolem,[sk__") && proof.contains("fof(c__"), "{proof}");
 }
+
+#[test]
+fn rewriting_that_spares_one_side_of_an_equation_is_printed_as_a_true_step() {
+    let problems = [
+        "cnf(c0,axiom,f(a,a)=k). cnf(c1,axiom,k=a|b=a). cnf(c2,axiom,f(f(a,a),f(a,a))=f(b,b)).
+         cnf(c3,axiom,f(f(X,X),f(X,X))=f(b,b)). cnf(c4,axiom,f(f(k,k),f(k,k))=b).
+         cnf(c5,negated_conjecture,a!=k).",
+        "cnf(c0,axiom,f(a,a)=k). cnf(c1,axiom,k=a|b=a). cnf(c2,axiom,f(f(b,a),f(b,a))=f(a,a)).
+         cnf(c3,axiom,f(b,b)=f(k,b)). cnf(c4,axiom,f(f(k,k),f(k,k))=b). cnf(c5,negated_conjecture,b!=f(b,a)).",
+        "cnf(c0,axiom,f(a,a)=k). cnf(c1,axiom,k=a|b=a). cnf(c2,axiom,f(f(k,b),f(a,k))=f(a,b)).
+         cnf(c3,axiom,f(f(b,b),f(b,b))=f(b,b)). cnf(c4,axiom,f(f(k,k),f(k,k))=b).
+         cnf(c5,negated_conjecture,f(f(k,b),f(b,b))!=f(b,a)).",
+    ];
+    let lpo = "--ordering=lpo --precedence=arity --selection=negative --splitting=given";
+    for (problem, arguments) in
+        problems.iter().flat_map(|it| [(it, lpo), (it, "--splitting=given")])
+    {
+        let outcome =
+            premisa_checker::check_text(problem, &proof(problem, arguments), Default::default());
+        assert_eq!(outcome, premisa_checker::Outcome::Checked, "{problem}");
+    }
+}
