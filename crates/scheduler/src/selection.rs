@@ -25,7 +25,7 @@ use crate::policy::{Arm, RankingStatistics};
 use crate::question::{Question, with_probabilities};
 use crate::transforms::{Request, Transforms};
 
-/// How much of a main ranking is kept. Attempts with more premises are rare, and rank afresh.
+/// How much of a main ranking is kept. A longer one is made only for an attempt that needs it.
 const KEPT: usize = 256;
 /// Fewer rankings than this are not worth waking other threads for.
 const PARALLEL_FROM: usize = 8;
@@ -278,13 +278,19 @@ impl Selection {
         let depth =
             if *noise > 0.0 { (4 * arm.count).min(KEPT.max(2 * arm.count)) } else { arm.count };
         let mut ranking: Ranking;
-        if *ranker == self.search.selectors[0].ranker && depth <= KEPT {
+        let is_main = *ranker == self.search.selectors[0].ranker;
+        if is_main && depth <= KEPT {
             ranking = ranked.ranking.iter().take(depth).copied().collect();
             ranked.note_attempt(size, &self.search);
+        } else if is_main && ranked.long.len() >= depth.min(size) && !ranked.is_outdated {
+            ranking = ranked.long.iter().take(depth).copied().collect();
         } else {
             let start = thread_cpu();
             let rankers = (&self.learner, &self.external);
             ranking = Question::of(theory, goal).rank(rankers, ranker, &ranked.hints, depth);
+            if is_main {
+                ranked.long.clone_from(&ranking);
+            }
             self.spent += self.ranking_cost(thread_cpu() - start);
         }
         with_probabilities(&mut ranking, ranker);

@@ -19,6 +19,8 @@ const OUTSIZE: usize = 10_000;
 pub(super) struct Ranked {
     pub hints: Vec<FormulaId>,
     pub ranking: Ranking,
+    /// A longer ranking by the same ranker, if an attempt has needed one since.
+    pub long: Ranking,
     /// For each ranked premise, its best place in any ranking that an attempt was cut from.
     tried_at: Vec<u16>,
     /// The best premises that earlier runs tried.
@@ -58,7 +60,7 @@ impl Ranked {
         let placed = goals.chain((1..).zip(ranking.iter().map(|&(formula, _)| formula)));
         let sizes = placed.map(|(place, formula)| (place, theory.term(formula).nodes().len()));
         self.outsize = sizes.filter(|&(_, nodes)| nodes > OUTSIZE).collect();
-        (self.ranking, self.is_outdated) = (ranking, false);
+        (self.ranking, self.long, self.is_outdated) = (ranking, Ranking::new(), false);
         let novelty = self.take_novelty(theory, search);
         self.statistics =
             Some(Arc::new(RankingStatistics { novelty, ..self.summarise(size, search) }));

@@ -105,7 +105,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Evolve strategies for E and Vampire on your own problems, and write them as a configuration
+    /// Evolve strategies for the built-in prover, E and Vampire on your own problems, and write them as a configuration
     ///
     /// It tunes on the problems that have a proof in the store or in --proofs, and first looks for proofs if there are
     /// few. The same command again goes on from where it stopped.
