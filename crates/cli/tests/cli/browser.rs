@@ -142,6 +142,7 @@ impl Browser {
             event["type"] = kind.into();
             self.call("Input.dispatchMouseEvent", event.clone());
         }
+        self.settle();
     }
 
     /// Presses Enter or Escape.
@@ -151,6 +152,15 @@ impl Browser {
             let event =
                 json!({ "type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text });
             self.call("Input.dispatchKeyEvent", event);
+        }
+        self.settle();
+    }
+
+    /// Lets the page handle the events that an input has queued for later, such as `hashchange` and a dialog's `close`.
+    fn settle(&mut self) {
+        let frame = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))";
+        for _ in 0..2 {
+            self.call("Runtime.evaluate", json!({ "expression": frame, "awaitPromise": true }));
         }
     }
 

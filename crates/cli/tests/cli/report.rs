@@ -42,6 +42,7 @@ fn in_browser(sandbox: &Sandbox, checks: impl Fn(&mut Browser)) {
 
 #[track_caller]
 fn assert_details(browser: &mut Browser, name: &str, parts: &[&str]) {
+    browser.wait_for(&format!("$('#subject').textContent === {}", serde_json::json!(name)));
     assert_eq!(browser.texts("#subject"), [name]);
     let details = browser.texts("#detail").concat();
     parts.iter().for_each(|part| assert!(details.contains(part), "no {part} in {details}"));
